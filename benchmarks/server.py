@@ -24,7 +24,7 @@ from heatdash.analyses.selection import Selection
 from heatdash.lab import people
 from heatdash.study.catalog import DEFAULT, Source
 from heatdash.web.jobs import ledger
-from tests.hosting.client import PASSWORD, Client, result_in, state
+from tests.hosting.client import PASSWORD, Client, state
 from tests.hosting.servers import Server, gunicorn
 
 PEOPLE = 20
@@ -134,7 +134,7 @@ def keep_a_job_running(client: Client, running: Event, stop: Event) -> float:
     for seed in count(1):
         view = {"study": DEFAULT, "strategies.seed": seed}
         while not stop.wait(0.24):
-            result = result_in(client.ask("strategies.count", view, f"job-{seed}"))
+            result = client.ask("strategies.count", view, f"job-{seed}").json()["result"]
             assert "problem" not in result and state(result) != "failed", result
             if state(result) is None:
                 break

@@ -20,6 +20,7 @@ _SETTLED = """() => {
         && heatdash.view.get("study") && !heatdash.view.get("open")
         && panels.every((panel) => panel.ariaBusy === "false"
             || (!panel.ariaBusy && panel.getBoundingClientRect().top >= innerHeight - 24))
+        && ![...heatdash.panels.values()].some((panel) => panel.unconfirmed)
         && [...document.images].every((image) => image.complete);
 }"""
 

@@ -10,10 +10,6 @@ import { view } from "./lib/view.js";
 window.heatdash = { act, call, panels, view }; // for tests and the console
 
 (window.dash_clientside ??= {}).heatdash = {
-  receive(result) {
-    if (result) panels.get(result.panel)?.receive(result);
-    return dash_clientside.no_update;
-  },
   changeField(value) {
     const { field, switch: key = field } = dash_clientside.callback_context.triggered_id ?? {};
     if (key) view.set({ [key]: value });

@@ -36,7 +36,7 @@ function addPlayhead(plot) {
 function movePlayheads() {
   const player = panels.get("time.player")?.result.data;
   for (const { plot } of panels.values()) {
-    if (!plot?.figure?.layout.meta?.playhead || !plot.graph._fullLayout) continue;
+    if (!plot?.figure?.layout.meta?.playhead || !plot.graph?._fullLayout) continue;
     if (!playheads.has(plot)) addPlayhead(plot);
     const [line, [low, high]] = [playheads.get(plot), plot.figure.layout.xaxis.range];
     const { t: top, h: height } = plot.graph._fullLayout._size;

@@ -5,21 +5,17 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
-from typing import Any
 from urllib.parse import parse_qs
 
-import orjson
-from dash import MATCH, ClientsideFunction, Dash, Input, Output, no_update
-from dash.exceptions import DependencyException, PreventUpdate
+from dash import MATCH, ClientsideFunction, Dash, Input, Output
+from dash.exceptions import DependencyException
 from flask import Flask, Response, abort, g, has_request_context, request, send_file
 from plotly.offline import get_plotlyjs_version
-from plotly.utils import PlotlyJSONEncoder
 from werkzeug.exceptions import NotFound
 
 from heatdash import paths
 from heatdash.cache import compartment, digest, shared_cache
 from heatdash.errors import HeatdashError
-from heatdash.figures.figure import Json
 from heatdash.figures.stimuli import image_file
 from heatdash.lab.access import Access, Right
 from heatdash.study import catalog, store
@@ -79,32 +75,18 @@ def create_app(first: catalog.Source | None = None, *, login: bool = False) -> D
     layouts = {logins: shell.layout(logins) for logins in (False, True)}
     app.layout = lambda: layouts[has_request_context() and g.get("needs_login", False)]
 
-    def part(name: str) -> dict[str, Any]:
-        return {"part": name, "panel": MATCH}
+    _connect_fields(app)
 
-    @app.callback(
-        Output(part("result"), "data"),
-        Output(part("controls"), "children"),
-        Output(part("body"), "children"),
-        Input(part("request"), "data"),
-        prevent_initial_call=True,
-    )
-    def answer(asked: Json | None) -> tuple[Any, ...]:
-        if not asked or asked["panel"] not in PANELS:
-            raise PreventUpdate
-        with viewing(asked["view"]) as view:
-            answered = rendering.answer(PANELS[asked["panel"]], view, asked["ticket"])
-        # Components that the browser already has are not sent again, so they keep their focus.
-        has, components = dict(asked["has"]), []
-        for name, children in [("controls", answered.controls), ("body", answered.body)]:
-            known = has.get(name)
-            encoded = _encode(children)
-            has[name] = known if children is None else digest(encoded)
-            components.append(no_update if has[name] == known else orjson.loads(encoded))
-        receipt = {"panel": asked["panel"], "ticket": asked["ticket"], "has": has}
-        return answered.result | receipt, *components
-
-    _connect_browser(app, part("result"))
+    # A Dash callback would do, but the browser takes 10 to 20 ms to dispatch each of its answers.
+    @server.post("/panel/<name>")
+    def show(name: str) -> Response:
+        asked = PANELS.get(name) or abort(404)
+        with viewing(request.form.get("view", "")) as view:
+            encoded = rendering.answer(asked, view, request.form.get("ticket", "")).encode()
+        tag = digest(encoded)
+        if tag == request.form.get("known"):
+            return Response(status=204)
+        return Response(encoded, mimetype="application/json", headers={"X-Tag": tag})
 
     @server.post("/action/<name>")
     def act(name: str) -> Response:
@@ -141,22 +123,12 @@ def create_app(first: catalog.Source | None = None, *, login: bool = False) -> D
     return app
 
 
-def _encode(components: Any) -> bytes:
-    """Given components as objects, Dash walks the whole answer in Python, figures and all."""
-    options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
-    return orjson.dumps(components, PlotlyJSONEncoder().default, options)
-
-
-def _connect_browser(app: Dash, result: dict[str, Any]) -> None:
-    """Results go to the scripts in assets/js, and so do changes to Mantine's controls."""
-    for function, component, changed, unused in [
-        ("receive", result, "data", "clear_data"),
-        ("changeField", {"field": MATCH}, "value", "name"),
-        ("changeField", {"switch": MATCH}, "checked", "className"),
-    ]:
+def _connect_fields(app: Dash) -> None:
+    """A change to one of Mantine's controls goes to `assets/js/main.mjs`."""
+    for kind, changed, unused in [("field", "value", "name"), ("switch", "checked", "className")]:
         app.clientside_callback(
-            ClientsideFunction("heatdash", function),
-            Output(component, unused),
-            Input(component, changed),
+            ClientsideFunction("heatdash", "changeField"),
+            Output({kind: MATCH}, unused),
+            Input({kind: MATCH}, changed),
             prevent_initial_call=True,
         )

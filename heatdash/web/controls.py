@@ -11,6 +11,9 @@ from heatdash.web.markup import attributes
 
 Options = Mapping[str, str] | Iterable[str]  # values, or values and their labels
 
+# A closed list is not built: it may hold every participant.
+_LIST = {"withinPortal": False, "floatingStrategy": "fixed", "keepMounted": False}
+
 
 def select(key: str, label: str, options: Options, value: str, width: int = 130) -> html.Label:
     choices = _choices(options)
@@ -25,12 +28,7 @@ def select(key: str, label: str, options: Options, value: str, width: int = 130)
             allowDeselect=False,
             searchable=len(choices) > 15,
             checkIconPosition="right",
-            comboboxProps={
-                "withinPortal": False,
-                "floatingStrategy": "fixed",
-                "width": "max-content",
-                "position": "bottom-start",
-            },
+            comboboxProps=_LIST | {"width": "max-content", "position": "bottom-start"},
         ),
     )
 
@@ -53,7 +51,7 @@ def multi_select(
             w=width,
             size="xs",
             searchable=True,
-            comboboxProps={"withinPortal": False, "floatingStrategy": "fixed"},
+            comboboxProps=_LIST,
         ),
     )
 

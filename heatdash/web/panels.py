@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from dash import dcc, html
+from dash import html
 
 from heatdash.analyses.selection import Selection
 from heatdash.figures.figure import Figure
@@ -97,7 +97,6 @@ class Panel:
                 html.Div(className="result"),
                 self._part("body"),
                 html.Div(className="notes"),
-                *self._wires(),
             ],
             id=f"panel-{self.name}",
             className=" ".join(
@@ -115,7 +114,6 @@ class Panel:
                 html.Div(className="result"),
                 self._part("body"),
                 html.Div(className="notes"),
-                *self._wires(),
             ],
             id=f"panel-{self.name}",
             className=f"slot {class_name}",
@@ -123,10 +121,7 @@ class Panel:
         )
 
     def _part(self, part: str) -> html.Div:
-        return html.Div(id={"part": part, "panel": self.name}, className=part)
-
-    def _wires(self) -> list[dcc.Store]:
-        return [dcc.Store({"part": part, "panel": self.name}) for part in ("request", "result")]
+        return html.Div(id=f"{part}-of-{self.name}", className=part)
 
 
 PANELS: dict[str, Panel] = {}

@@ -12,7 +12,9 @@ from dataclasses import asdict, dataclass, field
 from threading import Lock
 from typing import Any
 
+import orjson
 from cachetools import TTLCache
+from plotly.utils import PlotlyJSONEncoder
 
 from heatdash import progress
 from heatdash.errors import HeatdashError
@@ -32,11 +34,15 @@ _threads = ThreadPoolExecutor(16, thread_name_prefix="panel")
 
 @dataclass(frozen=True)
 class Answer:
-    """`result` goes to `assets/js/panel.js`. Components that are None stay as they are."""
+    """`result` goes to `assets/js/lib/panel.js`. Components that are None stay as they are."""
 
     result: Json
     controls: list[Any] | None = None
     body: list[Any] | None = None
+
+    def encode(self) -> bytes:
+        options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
+        return orjson.dumps(vars(self), PlotlyJSONEncoder().default, options)
 
 
 @dataclass

@@ -46,7 +46,8 @@ class Client:
 
     def ask(self, panel, view=None, ticket=None):
         """One request for a panel."""
-        return self.send("POST", "_dash-update-component", json=callback(panel, view, ticket))
+        form = {"view": urlencode(view or {}, doseq=True), "ticket": ticket or uuid4().hex}
+        return self.send("POST", f"panel/{panel}", data=form)
 
     def panel(self, name, view=None, *, until=None, seconds=120):
         """Ask as the page does, until the work has ended or `until(result)`."""
@@ -54,34 +55,11 @@ class Client:
         while True:
             response = self.ask(name, view, ticket)
             assert response.status_code == 200, response.text
-            result = result_in(response)
+            result = response.json()["result"]
             if until(result) if until else state(result) not in ("waiting", "running"):
                 return result | {"text": response.text}
             assert time.monotonic() < deadline, f"{name} is still {result}"
             time.sleep(0.12)
-
-
-def callback(panel, view=None, ticket=None):
-    def part(name):
-        return {"panel": panel, "part": name}
-
-    def pattern(name):
-        return json.dumps({"panel": ["MATCH"], "part": name}, separators=(",", ":"))
-
-    outputs = [("result", "data"), ("controls", "children"), ("body", "children")]
-    query = urlencode(view or {}, doseq=True)
-    asked = {"panel": panel, "view": query, "ticket": ticket or uuid4().hex, "has": {}}
-    return {
-        "output": f"..{'...'.join(f'{pattern(name)}.{prop}' for name, prop in outputs)}..",
-        "outputs": [{"id": part(name), "property": prop} for name, prop in outputs],
-        "inputs": [{"id": part("request"), "property": "data", "value": asked}],
-        "changedPropIds": [],
-    }
-
-
-def result_in(response):
-    parts = response.json()["response"]
-    return next(part["data"] for name, part in parts.items() if '"result"' in name)
 
 
 def state(result):

@@ -1,4 +1,4 @@
-"""Every route, callback, panel and action, as a stranger and as someone without access.
+"""Every route, panel and action, as a stranger and as someone without access.
 
 None is listed here: they are found in the app, and so are the keys and values that they read.
 """
@@ -23,7 +23,7 @@ from heatdash.web.app import create_app
 from heatdash.web.pages import all_pages
 from heatdash.web.panels import PANELS
 from tests.hosting import work
-from tests.hosting.client import PASSWORD, callback, state
+from tests.hosting.client import PASSWORD, state
 from tests.hosting.servers import at_home, enrol, gunicorn
 from tests.hosting.studies import BOX, add_study, files_of, upload
 
@@ -91,7 +91,11 @@ def private_files(lab):
 
 def requests_for_every_route():
     for rule in APP.server.url_map.iter_rules():
-        names = {"/action/<name>": ACTIONS, "/<path:path>": [*all_pages(), "no/such"]}
+        names = {
+            "/action/<name>": ACTIONS,
+            "/panel/<name>": PANELS,
+            "/<path:path>": [*all_pages(), "no/such"],
+        }
         for name in names.get(rule.rule, ["css/lab.css"]):
             path = re.sub("<.*?>", name, rule.rule)[1:]
             yield from ((method, path) for method in sorted(rule.methods))
@@ -131,9 +135,9 @@ def test_a_stranger_gets_the_login_page_and_nothing_else(lab):
     assert private_files(lab) == before
 
 
-def test_one_callback_runs_on_the_server_and_it_is_the_one_that_is_walked():
-    on_server = [output for output, entry in APP.callback_map.items() if "callback" in entry]
-    assert on_server == [callback("any")["output"]]
+def test_no_callback_runs_on_the_server_where_the_walks_would_miss_it():
+    assert APP.callback_map
+    assert [output for output, entry in APP.callback_map.items() if "callback" in entry] == []
 
 
 @pytest.mark.parametrize("name", ["outsider", "admin"])
@@ -144,8 +148,7 @@ def test_without_access_a_study_is_as_one_that_does_not_exist(lab, name):
         view = {"study": study}
         for panel in sorted(PANELS):
             if panel != "lab.log":  # the administrator's has every study's name
-                text = client.panel(panel, view)["text"]
-                yield panel, re.sub("[0-9a-f]{32}", "", text)  # the ticket, and digests of the rest
+                yield panel, client.panel(panel, view)["text"]
         for action in ACTIONS.values():
             if action.needs in ROLES:
                 response = client.act(action.name, view, dict.fromkeys(VALUE_NAMES, name))

@@ -1,5 +1,6 @@
 // Calling the server's actions (heatdash/web/actions.py).
 
+import { forgetAnswers } from "./answers.js";
 import { element, toast } from "./dom.js";
 import { view } from "./view.js";
 
@@ -16,9 +17,10 @@ export async function call(name, values = {}, { signal, query = view.query() } =
   if (response.status === 413) throw new Error("That is too large to send.");
   if (!response.ok) throw new Error(`That failed (${response.status}). The server’s log has the details.`);
   const fileName = response.headers.get("X-File-Name");
-  if (!fileName) return response.json();
-  save(await response.blob(), JSON.parse(fileName));
-  return {};
+  if (fileName) save(await response.blob(), JSON.parse(fileName));
+  const outcome = fileName ? {} : await response.json();
+  if (outcome.changed) forgetAnswers();
+  return outcome;
 }
 
 /** Like `call`, and then shows the message, changes the view and refreshes the panels. */

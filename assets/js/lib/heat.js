@@ -1,6 +1,8 @@
 // Painting heat maps. Plotly's own smoothing manages 20 frames a second; a canvas manages 60.
 // The rules are those of heatdash/figures/mosaic.py, which sends its constants along.
 
+import { Recent } from "./recent.js";
+
 const decoded = new WeakMap();
 
 /** The numbers of an array made by `figures.figure.packed`. */
@@ -29,6 +31,7 @@ export function threshold(root, share) {
 
 const OVERSHOOT = 1.25; // how far a Catmull–Rom curve can rise above its four cells
 const SHADES = 256;
+const palettes = {};
 
 function shades(colours) {
   const stops = colours.map((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)));
@@ -56,12 +59,22 @@ function taps(cells, pixels) {
   return { index, weight };
 }
 
+const images = new Recent(40e6);
+const numbers = new WeakMap();
+let count = 0;
+
 /** Fill a canvas with the colours of a square grid of root densities. */
-export function paint(canvas, root, { top, colours, share, opacity, fadeFrom }) {
+export function paint(canvas, root, style) {
   const { width, height } = canvas;
+  if (!numbers.has(root)) numbers.set(root, count++);
+  const key = JSON.stringify([numbers.get(root), width, height, style]);
+  canvas.getContext("2d").putImageData(images.get(key) ?? images.set(key, coloured(root, width, height, style), 4 * width * height), 0, 0);
+}
+
+function coloured(root, width, height, { top, colours, share, opacity, fadeFrom }) {
   const cells = Math.round(Math.sqrt(root.length));
   const [across, down] = [taps(cells, width), taps(cells, height)];
-  const colour = shades(colours);
+  const colour = (palettes[colours] ??= shades(colours));
   const edge = Math.min(threshold(root, share), top);
   const [faint, fade, toShade] = [fadeFrom * edge, (1 - fadeFrom) * edge, (SHADES - 1) / top];
   const image = new ImageData(width, height);
@@ -85,5 +98,5 @@ export function paint(canvas, root, { top, colours, share, opacity, fadeFrom }) 
       pixels[y * width + x] = colour[Math.min(value * toShade, SHADES - 1) | 0] | (alpha << 24);
     }
   }
-  canvas.getContext("2d").putImageData(image, 0, 0);
+  return image;
 }

@@ -1,27 +1,35 @@
 // A panel (heatdash/web/panels.py): it asks the server for itself whenever a key that it read changes.
+//
+// An answer that this tab has had before shows at once, and is then checked with the server,
+// since a colleague may have changed the study.
 
-import { act } from "./actions.js";
+import { ask, forgetAnswers, narrowed, recall } from "./answers.js";
+import { put } from "./components.js";
 import { element } from "./dom.js";
 import { plotOf } from "./plot.js";
+import { isWorking, showStatus } from "./status.js";
 import { tableOf } from "./table.js";
 import { tools } from "./tools.js";
 import { view } from "./view.js";
 
-const POLL_MS = 120;
+const JOB_POLL_MS = 240;
+const CHECK_AFTER_MS = 150; // once the page has been painted
 const PEEK = 24; // pixels of a card that can show at the window's foot with nothing of it to see
 const SILENCE_MS = 20_000;
+const SILENT = { problem: "The server does not answer.", silent: true };
 
 /** The panels on the page, by name. */
 export const panels = new Map();
 
+const answerOf = (name) => recall(name, view.query()) ?? panels.get(name)?.answer;
+const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+
 export class Panel {
-  result = {};
+  answer = { result: {} };
   plot = null;
-  #asked = { query: null, ticket: null };
-  #keys = null; // unknown until the first answer
-  #has = {};
+  /** The latest question. `keys`, those of the view that it depends on, come with the answer. */
+  #asked = null;
   #inSight = false;
-  #timer = null;
   #parts = { lead: element("p", { class: "lead" }), status: element("div", { class: "status", role: "status" }), table: element("div") };
   #stopListening = view.onChange((_, settled) => settled && this.#update());
   #sight = new IntersectionObserver((entries) => {
@@ -39,8 +47,17 @@ export class Panel {
     this.#update();
   }
 
+  get result() {
+    return this.answer.result;
+  }
+
+  /** Whether the server has yet to have its say on what shows. */
+  get unconfirmed() {
+    return !!this.#asked && !this.#asked.confirmed;
+  }
+
   close() {
-    clearTimeout(this.#timer);
+    this.#asked?.stop.abort();
     this.#stopListening();
     this.#sight.disconnect();
     this.plot?.close();
@@ -49,26 +66,9 @@ export class Panel {
 
   /** Ask again although the view is the same, since the study has changed. */
   refresh() {
-    this.#asked = { query: null, ticket: null };
+    this.#asked?.stop.abort();
+    this.#asked = null;
     this.#update();
-  }
-
-  async receive(result) {
-    if (result.ticket !== this.#asked.ticket) return;
-    clearTimeout(this.#timer);
-    this.#has = result.has;
-    this.#keys = result.keys ?? this.#keys;
-    const working = ["waiting", "running"].includes(result.status?.state);
-    if (working) this.#timer = setTimeout(() => this.#ask(), result.job ? 2 * POLL_MS : POLL_MS);
-    this.#showStatus(result, working);
-    if (!working) {
-      this.#update();
-      await this.#show(result);
-    }
-    if (!working && result.ticket === this.#asked.ticket) {
-      this.node.ariaBusy = "false";
-      this.node.dispatchEvent(new CustomEvent("heatdash:shown", { bubbles: true, detail: this }));
-    }
   }
 
   #own = (part) => this.node.querySelector(`:scope > .${part}, :scope > header > .${part}`);
@@ -77,61 +77,69 @@ export class Panel {
     // Until a study is settled on, only the page and the list of studies have anything to ask.
     const starting = !view.get("study") || view.get("open");
     if (!this.#inSight || (starting && this.name !== "shell.page") || !this.#isStale()) return;
-    this.#asked = { query: view.query(), ticket: Math.random().toString(36).slice(2) };
-    this.#keys = null;
+    this.#asked?.stop.abort();
+    this.#asked = { query: view.query(), keys: ["*"], stop: new AbortController() };
     this.node.ariaBusy = "true";
-    this.#ask();
+    this.#pursue(this.#asked);
   }
 
   #isStale() {
-    if (this.#asked.query === null) return true;
-    const [then, now] = [this.#asked.query, view.query()].map((query) => new URLSearchParams(query));
-    const reads = (key) => !this.#keys || this.#keys.some((read) => (read.endsWith("*") ? key.startsWith(read.slice(0, -1)) : key === read));
-    return [...then.keys(), ...now.keys()].some((key) => reads(key) && JSON.stringify(then.getAll(key)) !== JSON.stringify(now.getAll(key)));
+    const { query, keys } = this.#asked ?? {};
+    return !keys || narrowed(query, keys) !== narrowed(view.query(), keys);
   }
 
-  #ask() {
-    const { query, ticket } = this.#asked;
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#showStatus({ problem: "The server does not answer.", silent: true }), SILENCE_MS);
-    const data = { panel: this.name, view: query, ticket, has: this.#has, sent: performance.now() };
-    dash_clientside.set_props({ part: "request", panel: this.name }, { data });
-  }
-
-  #showStatus({ status, job, problem, silent }, working) {
-    const { status: node } = this.#parts;
-    const button = (label, onclick) => element("button", { class: "button", onclick }, label);
-    if (working && node.dataset.working === (job ?? "")) {
-      node.firstChild.textContent = status.message;
-    } else if (working) {
-      node.replaceChildren(element("p", {}, status.message), element("progress", { "aria-label": "Progress", value: 0.02 }), ...(job ? [button("Cancel", () => act("job.cancel", { job }))] : []));
-    } else if (status) {
-      const again = () => act("job.forget", { job }).then(refreshAll);
-      node.replaceChildren(element("p", {}, status.message || "Cancelled."), button("Run again", again));
-    } else {
-      node.replaceChildren(...(problem ? [element("p", {}, problem)] : []), ...(silent ? [button("Try again", refreshAll)] : []));
+  async #pursue(asked) {
+    const { signal } = asked.stop;
+    const ticket = Math.random().toString(36).slice(2);
+    let known = await recall(this.name, asked.query); // every panel first hears of the change
+    if (known && !signal.aborted) await this.#receive(known, asked).then(() => pause(CHECK_AFTER_MS));
+    while (!signal.aborted && !asked.confirmed) {
+      const silence = setTimeout(() => this.#showStatus(SILENT), SILENCE_MS);
+      const answer = await ask(this.name, asked.query, { ticket, known, signal }).catch(() => null);
+      clearTimeout(silence);
+      if (signal.aborted) return;
+      if (!answer) return this.#showStatus(SILENT);
+      const working = isWorking(answer.result);
+      if (answer === known) this.#showStatus(known.result);
+      else if (!known || !working || answer.result.job) [known] = [null, await this.#receive(answer, asked)];
+      asked.confirmed = !working;
+      if (working && answer.result.job) await pause(JOB_POLL_MS); // other work holds the request open
     }
-    if (working) {
-      node.dataset.working = job ?? "";
-      if (status.share_done) node.querySelector("progress").value = status.share_done;
-    } else delete node.dataset.working;
   }
 
-  async #show(result) {
-    const before = this.result;
-    this.result = result;
+  async #receive(answer, asked) {
+    const { result } = answer;
+    asked.keys = result.keys ?? asked.keys;
+    if (this.#isStale()) return this.#update(); // it has come to read a key that changed meanwhile
+    for (const part of ["controls", "body"]) put(`${part}-of-${this.name}`, answer[part], answerOf);
+    this.#showStatus(result);
+    this.node.ariaBusy = "true";
+    if (isWorking(result)) return;
+    await this.#show(answer);
+    if (asked.stop.signal.aborted) return;
+    this.node.ariaBusy = "false";
+    this.node.dispatchEvent(new CustomEvent("heatdash:shown", { bubbles: true, detail: this }));
+  }
+
+  #showStatus(result) {
+    showStatus(this.#parts.status, result, refreshAll);
+  }
+
+  async #show(answer) {
+    const [before, { result }] = [this.result, answer];
+    this.answer = answer;
     this.#parts.lead.textContent = result.lead ?? "";
     this.#own("notes").replaceChildren(...(result.notes ?? []).map((note) => element("p", {}, note)));
     if (JSON.stringify(result.table) !== JSON.stringify(before.table)) {
       const [old, table] = [this.#parts.table, result.table ? tableOf(result.table) : element("div")];
-      const { scrollTop } = old;
+      const scrollTop = before.table && old.scrollTop;
       old.replaceWith((this.#parts.table = table));
-      table.scrollTop = scrollTop;
+      if (scrollTop) table.scrollTop = scrollTop;
     }
     if (!result.figure !== !before.figure || !result.table !== !before.table) {
       this.#own("tools")?.replaceChildren(...tools.flatMap((make) => make(this) || []));
     }
-    if (Object.keys(result.implied ?? {}).length && result.ticket === this.#asked.ticket) view.imply(result.implied);
+    if (Object.keys(result.implied ?? {}).length) view.imply(result.implied);
     if (result.figure) {
       if (!this.plot) this.#parts.lead.after((this.plot = plotOf(this.name)).node);
       await this.plot.show(result.figure);
@@ -143,5 +151,6 @@ export class Panel {
 }
 
 export function refreshAll() {
+  forgetAnswers();
   for (const panel of panels.values()) panel.refresh();
 }

@@ -1,15 +1,9 @@
 // A figure on the page, linked to the view.
-//
-// A trace's `meta` says what a click on it does: `maps` selects the map in its `customdata`,
-// `pairs` makes a matrix's row and column the geodesic's ends, `onClick` lists changes by point.
 
 import { element } from "./dom.js";
-import { template } from "./theme.js";
-import { Tiles, unpainted } from "./tiles.js";
+import { Graphs } from "./graphs.js";
+import { Tiles } from "./tiles.js";
 import { view } from "./view.js";
-
-const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: "reset", scrollZoom: false };
-const LASSOED = { lasso: ["lassoed"] };
 
 const plots = new Map();
 
@@ -20,14 +14,14 @@ export function plotOf(panelName) {
 }
 
 class Plot {
-  graph = element("div", { class: "graph" });
+  graph = null;
+  #graphs = new Graphs(() => this.figure && this.#place());
   tiles = new Tiles();
   #marks = element("div", { class: "marks" });
-  node = element("div", { class: "plot", role: "img" }, this.tiles.node, this.graph, this.#marks);
+  node = element("div", { class: "plot", role: "img" }, this.tiles.node, this.#graphs.node, this.#marks);
   figure = null;
   #size = "";
   #resizes = new ResizeObserver(() => this.figure && this.#size !== this.#measure() && this.#draw());
-  #drawn = { as: "", done: null };
 
   constructor() {
     this.#resizes.observe(this.node);
@@ -86,38 +80,15 @@ class Plot {
   #measure = () => `${this.node.clientWidth} ${this.node.clientHeight}`;
 
   async #draw() {
-    const { figure, graph } = this;
+    // Plots take these steps side by side, so the browser lays the page out once for all of them.
+    const { figure, node } = await this;
     this.#size = this.#measure();
-    if (!this.node.clientWidth) return;
-    const { meta, ...rest } = figure.layout;
-    const size = { width: this.node.clientWidth, height: this.node.clientHeight };
-    const layout = { ...rest, ...size, ...(meta?.tiles && { images: [] }), template: template(), paper_bgcolor: "rgba(0,0,0,0)" };
-    // Often only the tiles differ. The text is also the copy that Plotly is free to change.
-    const as = JSON.stringify([unpainted(figure), layout]);
-    if (as !== this.#drawn.as) {
-      const isNew = !graph.on;
-      this.#drawn = { as, done: Plotly.react(graph, ...JSON.parse(as), CONFIG) };
-      if (isNew) this.#listen();
-    }
-    await this.#drawn.done;
-    if (this.figure === figure) this.#place();
-  }
-
-  #listen() {
-    this.graph.on("plotly_relayout", () => this.figure && this.#place());
-    this.graph.on("plotly_click", ({ points: [point] }) => {
-      const { meta } = point.data;
-      if (meta?.maps) view.set({ map: point.customdata[0] });
-      else if (meta?.pairs) view.set({ a: meta.pairs[point.y], b: meta.pairs[point.x] });
-      else if (meta?.onClick) view.set(meta.onClick[point.pointNumber]);
-    });
-    this.graph.on("plotly_selected", (selected) => {
-      const points = selected?.points.filter(({ data }) => data.meta?.maps);
-      if (!points?.length || !selected.lassoPoints) return;
-      const group = [points[0].data.meta.stamp, ...points.map(({ customdata }) => customdata[1])].join(".");
-      this.#drawn.as = ""; // Plotly has changed the drawing by itself
-      view.set({ group, map: JSON.stringify(["mean", LASSOED, group]), "f.lasso": null });
-    });
+    const [width, height] = await [node.clientWidth, node.clientHeight];
+    if (!width || this.figure !== figure) return;
+    const graph = await this.#graphs.show(figure, width, height);
+    if (this.figure !== figure || !graph.isConnected) return;
+    this.graph = graph;
+    this.#place();
   }
 
   #place() {
@@ -137,8 +108,8 @@ class Plot {
   }
 
   #follow(changed) {
-    if (!this.figure || !this.graph._fullLayout) return;
-    if (changed.length) this.tiles.paint(!changed.includes("share") && !changed.includes("opacity"));
+    if (!this.figure || !this.graph?._fullLayout) return;
+    if (changed.length) this.tiles.paint();
     if (changed.length && !changed.some((key) => ["map", "a", "b"].includes(key))) return;
     this.tiles.mark();
     this.#mark();

@@ -1,6 +1,7 @@
 // The tiles of a mosaic (heatdash/figures/mosaic.py), painted beneath Plotly's own drawing.
 
 import { element } from "./dom.js";
+import { paintGaze, penOf } from "./dots.js";
 import { paint, unpack } from "./heat.js";
 import { motions } from "./motions.js";
 import { view } from "./view.js";
@@ -18,6 +19,13 @@ export function tileState(figure, tile) {
   const state = { ...tile, ...still, ...(tile.motion && motions[tile.motion.kind](tile.motion)) };
   let total = 0;
   return { ...state, opacities: state.weights.map((weight) => weight && weight / (total += weight)) };
+}
+
+const liveStates = new WeakMap();
+
+function liveState(figure, tile) {
+  if (!liveStates.has(tile)) liveStates.set(tile, view.derived(() => tileState(figure, tile)));
+  return liveStates.get(tile);
 }
 
 export function heatStyle(figure) {
@@ -50,7 +58,7 @@ export class Tiles {
       const shown = (this.#shown[index] ??= this.#newTile());
       const [x, y, width, height] = tile.box;
       const [[left, top], [right, bottom]] = [toPixels(x, y), toPixels(x + width, y + height)];
-      Object.assign(shown, { tile, left, top, right, bottom });
+      Object.assign(shown, { left, top, right, bottom, painted: null, stateNow: liveState(figure, tile) });
       shown.node.style.cssText = `left:${left}px;top:${top}px;width:${right - left}px;height:${bottom - top}px`;
       const scale = Math.min(devicePixelRatio, LARGEST_CANVAS / Math.max(right - left, bottom - top));
       shown.canvas.width = Math.max(1, scale * (right - left));
@@ -66,23 +74,10 @@ export class Tiles {
     this.paint();
   }
 
-  /** Plotly takes a tenth of a second over one trial's samples. */
   #placeGaze(toPixels) {
     const traces = this.#figure.data.filter(isGaze);
     if (!traces.length) return this.#gaze.remove();
-    const canvas = this.node.appendChild(this.#gaze);
-    [canvas.width, canvas.height] = [this.node.clientWidth, this.node.clientHeight].map((side) => side * devicePixelRatio);
-    const pen = canvas.getContext("2d");
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    for (const { x, y, marker } of traces) {
-      Object.assign(pen, { fillStyle: marker.color, strokeStyle: marker.line.color, lineWidth: marker.line.width });
-      unpack(x).forEach((across, i) => {
-        pen.beginPath();
-        pen.arc(...toPixels(across, unpack(y)[i]), marker.size / 2, 0, 2 * Math.PI);
-        pen.fill();
-        pen.stroke();
-      });
-    }
+    paintGaze(penOf(this.node.appendChild(this.#gaze), this.node.clientWidth, this.node.clientHeight), traces, toPixels);
   }
 
   /** Plotly's own colour bar takes longer to draw than all the rest of a click. */
@@ -97,10 +92,15 @@ export class Tiles {
     this.#scale.replaceChildren(element("div", { class: "scale", style: `left:${left}px;top:${top + layout.margin.b}px` }, title.text, bar));
   }
 
-  paint(movingOnly = false) {
-    for (const shown of this.#shown.filter(({ tile }) => tile.motion || !movingOnly)) {
-      const state = (shown.state = tileState(this.#figure, shown.tile));
-      if (state.root) paint(shown.canvas, state.root, heatStyle(this.#figure));
+  /** A tile is painted only if its map or its colours are not those that it has. */
+  paint() {
+    const style = this.#shown.length && heatStyle(this.#figure);
+    for (const shown of this.#shown) {
+      const state = (shown.state = shown.stateNow());
+      const look = JSON.stringify([style, shown.canvas.width, shown.canvas.height]);
+      if (state === shown.painted?.state && look === shown.painted.look) continue;
+      shown.painted = { state, look };
+      if (state.root) paint(shown.canvas, state.root, style);
       state.opacities.forEach((opacity, index) => (shown.images.children[index].style.opacity = opacity));
       shown.caption.value = state.caption ?? "";
     }

@@ -3,6 +3,7 @@
 
 const listeners = new Set();
 let state = read();
+let keysRead = null;
 
 function read() {
   const keys = new URLSearchParams(location.hash.slice(1) || location.search);
@@ -21,13 +22,13 @@ function announce(before, settled) {
 export const view = {
   /** Values that panels chose for keys that the URL leaves open. */
   implied: {},
-  get: (key) => state.get(key),
+  get: (key) => (keysRead?.add(key), state.get(key)),
   all: (key) => state.getAll(key),
   shown: (key) => view.implied[key] ?? state.get(key),
   query: () => state.toString(),
 
   number(key, fallback, low = -Infinity, high = Infinity) {
-    const value = parseFloat(state.get(key));
+    const value = parseFloat(view.get(key));
     return Number.isFinite(value) ? Math.min(Math.max(value, low), high) : fallback;
   },
 
@@ -59,6 +60,18 @@ export const view = {
   onChange(listener) {
     listeners.add(listener);
     return () => listeners.delete(listener);
+  },
+
+  /** A function that gives what `work()` does, and runs it again only if a key that it read has changed. */
+  derived(work) {
+    let [value, read] = [null, null];
+    return () => {
+      if (read?.every(([key, was]) => state.get(key) === was)) return value;
+      keysRead = new Set();
+      value = work();
+      [read, keysRead] = [[...keysRead].map((key) => [key, state.get(key)]), null];
+      return value;
+    };
   },
 
   /** What `work()` gives under another view, such as a pinned one. Nothing hears of the change. */

@@ -1,0 +1,49 @@
+// Asking the server for a panel, and remembering what it said. Nothing is kept beyond this tab.
+
+import { Recent } from "./recent.js";
+
+const MOST_CHARACTERS = 60e6;
+
+let memory;
+
+/** After a change to a study, no answer is known to hold. */
+export function forgetAnswers() {
+  memory = { answers: new Recent(MOST_CHARACTERS), keyLists: new Map() };
+}
+forgetAnswers();
+
+/** The part of a query that a panel depends on. A key that ends in * stands for all that begin so. */
+export function narrowed(query, keys) {
+  const reads = (key) => keys.some((read) => (read.endsWith("*") ? key.startsWith(read.slice(0, -1)) : key === read));
+  const kept = new URLSearchParams([...new URLSearchParams(query)].filter(([key]) => reads(key)));
+  kept.sort();
+  return kept.toString();
+}
+
+const placeOf = (name, query, keys) => `${name} ${keys} ${narrowed(query, keys)}`;
+
+/** An earlier answer to the same question, if there is one. */
+export function recall(name, query) {
+  for (const keys of memory.keyLists.get(name)?.values() ?? []) {
+    const answer = memory.answers.get(placeOf(name, query, keys));
+    if (answer) return answer;
+  }
+}
+
+/** Resolves to `{ result, controls, body }`, which is `known` itself if that still holds. */
+export async function ask(name, query, { ticket, known, signal }) {
+  const { answers, keyLists } = memory; // as it is now: an answer may be older than a change
+  const body = new URLSearchParams({ view: query, ticket, known: known?.tag ?? "" });
+  const response = await fetch(`panel/${name}`, { method: "POST", body, signal });
+  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+  if (response.status === 204) return known;
+  const text = await response.text();
+  const answer = { ...JSON.parse(text), tag: response.headers.get("X-Tag") };
+  const { keys, status, problem } = answer.result;
+  if (known) answers.delete(placeOf(name, query, known.result.keys));
+  if (!status && !problem) {
+    keyLists.set(name, (keyLists.get(name) ?? new Map()).set(String(keys), keys));
+    answers.set(placeOf(name, query, keys), answer, text.length);
+  }
+  return answer;
+}

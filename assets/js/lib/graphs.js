@@ -1,0 +1,64 @@
+// Plotly's drawings. The latest are kept, since it takes tens of milliseconds over the plainest.
+
+import { element } from "./dom.js";
+import { dotsOf, withOneDot } from "./dots.js";
+import { Recent } from "./recent.js";
+import { template, theme } from "./theme.js";
+import { unpainted } from "./tiles.js";
+import { view } from "./view.js";
+
+const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: "reset", scrollZoom: false };
+const LASSOED = { lasso: ["lassoed"] };
+const MOST_KEPT = 12;
+
+/** The drawings of one plot. `onLayout()` hears when the user has moved the axes. */
+export class Graphs {
+  node = element("div", { class: "graph" });
+  #kept = new Recent(MOST_KEPT, ({ graph }) => Plotly.purge(graph));
+
+  constructor(onLayout) {
+    this.onLayout = onLayout;
+  }
+
+  /** Resolves to Plotly's element, once that shows the figure. */
+  async show(figure, width, height) {
+    const { meta, ...rest } = figure.layout;
+    const layout = { ...rest, width, height, ...(meta?.tiles && { images: [] }), paper_bgcolor: "rgba(0,0,0,0)" };
+    // Often only the tiles differ. The text is also the copy that Plotly is free to change.
+    const text = JSON.stringify([unpainted(figure).map(withOneDot), layout, theme()]);
+    const kept = this.#kept.get(text);
+    const drawing = kept && !kept.isAltered ? kept : this.#kept.set(text, { graph: element("div") });
+    if (drawing.graph !== this.node.firstChild) this.node.replaceChildren(drawing.graph);
+    await (drawing.done ??= this.#draw(drawing, ...JSON.parse(text)));
+    return drawing.graph;
+  }
+
+  async #draw(drawing, data, layout) {
+    const graph = await Plotly.newPlot(drawing.graph, data, { ...layout, template: template() }, CONFIG);
+    if (data.some(({ meta }) => meta?.maps)) graph.querySelector(".main-svg").after(dotsOf(graph));
+    graph.on("plotly_relayout", this.onLayout);
+    graph.on("plotly_click", followClick);
+    graph.on("plotly_selected", (selected) => {
+      drawing.isAltered = true;
+      followLasso(selected);
+    });
+  }
+}
+
+/**
+ * A trace's `meta` says what a click on it does: `maps` selects the map in its `customdata`,
+ * `pairs` makes a matrix's row and column the geodesic's ends, `onClick` lists changes by point.
+ */
+function followClick({ points: [point] }) {
+  const { meta } = point.data;
+  if (meta?.maps) view.set({ map: point.customdata[0] });
+  else if (meta?.pairs) view.set({ a: meta.pairs[point.y], b: meta.pairs[point.x] });
+  else if (meta?.onClick) view.set(meta.onClick[point.pointNumber]);
+}
+
+function followLasso(selected) {
+  const points = selected?.points.filter(({ data }) => data.meta?.maps);
+  if (!points?.length || !selected.lassoPoints) return;
+  const group = [points[0].data.meta.stamp, ...points.map(({ customdata }) => customdata[1])].join(".");
+  view.set({ group, map: JSON.stringify(["mean", LASSOED, group]), "f.lasso": null });
+}

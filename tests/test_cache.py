@@ -90,3 +90,25 @@ def test_a_damaged_or_deleted_cache_costs_only_time(total, empty_home):
     shutil.rmtree(empty_home / "cache")
     assert [total(np.ones(3)), total(np.ones(3))] == [3, 3]
     assert total.calls == 3
+
+
+def test_arrays_come_back_whole_aligned_and_writable(empty_home):
+    random = np.random.default_rng(0)
+    arrays = [np.arange(3, dtype=np.int8), random.random((5, 7)).T, np.empty((0, 2))]
+    arrays += [random.random(9)[::2], np.float32(random.random((2, 3, 3)))]
+    frame = pd.DataFrame({"name": ["a", None], "level": pd.Categorical(["x", "y"]), "n": [1, 2]})
+    shared_cache().set("key", (arrays, frame))
+    found, found_frame = shared_cache().get("key")
+    pd.testing.assert_frame_equal(found_frame, frame)
+    for array, expected in zip(found, arrays, strict=True):
+        np.testing.assert_array_equal(array, expected, strict=True)
+        assert array.flags.aligned and array.flags.writeable
+
+
+def test_a_file_cut_at_any_length_is_a_miss(empty_home):
+    shared_cache().set("key", np.ones(3))
+    (path,) = (empty_home / "cache").iterdir()
+    content = path.read_bytes()
+    for length in range(len(content)):
+        path.write_bytes(content[:length])
+        assert shared_cache().get("key") is None

@@ -1,15 +1,17 @@
 """A Flask-Caching backend that is bounded in bytes and survives damage to its files."""
 
 import os
-import pickle
 import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 from cachelib.serializers import FileSystemSerializer
 from flask_caching.backends.filesystemcache import FileSystemCache
-from xxhash import xxh3_64_digest
+from xxhash import xxh3_64, xxh3_64_digest
+
+from heatdash.cache import pickles
 
 _CHECKSUM_BYTES = 8
 _DISK_RESERVE_BYTES = 500_000_000
@@ -20,13 +22,18 @@ _WRITERS = 8  # processes that share the headroom
 class CheckedSerializer(FileSystemSerializer):
     """A file that was cut short or altered reads as a miss."""
 
-    def dump(self, value: Any, f: IO[bytes], protocol: int = pickle.HIGHEST_PROTOCOL) -> None:
-        content = pickle.dumps(value, protocol)
-        f.writelines([xxh3_64_digest(content), content])
+    def dump(self, value: Any, f: IO[bytes], *args: Any, **kwargs: Any) -> None:
+        pieces, checksum = pickles.pieces(value), xxh3_64()
+        for piece in pieces:
+            checksum.update(piece)
+        f.writelines([checksum.digest(), *pieces])
 
-    def load(self, f: IO[bytes], *args: Any, **kwargs: Any) -> Any:
-        checksum, content = f.read(_CHECKSUM_BYTES), f.read()
-        return pickle.loads(content) if xxh3_64_digest(content) == checksum else None
+    def load(self, f: Any, *args: Any, **kwargs: Any) -> Any:
+        checksum, start = f.read(_CHECKSUM_BYTES), f.tell()
+        content = np.empty(f.seek(0, os.SEEK_END) - start, np.uint8).data  # in large pages
+        f.seek(start)
+        f.readinto(content)
+        return pickles.loads(content) if xxh3_64_digest(content) == checksum else None
 
 
 class ByteBoundedCache(FileSystemCache):

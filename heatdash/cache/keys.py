@@ -1,6 +1,7 @@
 """Digests of content. Flask-Caching's own keys use `repr`, which abbreviates arrays."""
 
 import dataclasses
+import hashlib
 from collections.abc import Mapping
 from enum import Enum
 from functools import cache
@@ -19,6 +20,11 @@ def digest(*values: object) -> str:
     hasher = xxh3_128()
     _feed(hasher, values)
     return hasher.hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxh3_128).hexdigest()
 
 
 @cache

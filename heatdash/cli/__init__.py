@@ -11,6 +11,7 @@ from importlib import import_module
 import typer
 
 from heatdash import __version__
+from heatdash.cli._terminal import printable
 from heatdash.errors import HeatdashError
 
 
@@ -37,7 +38,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         build_app()(words, prog_name="heatdash")
     except HeatdashError as error:
-        sys.exit(str(error))
+        sys.exit("\n".join(map(printable, str(error).split("\n"))))
     except OSError as error:
         sys.exit(f"{error.filename}: {error.strerror}" if error.filename else str(error))
 

@@ -32,3 +32,8 @@ def progress_bar() -> Iterator[None]:
 
 def print_table(table: "pd.DataFrame") -> None:
     print(table.to_string(index=False, float_format="{:.3f}".format))
+
+
+def printable(line: str) -> str:
+    """Names come from files, and must not steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in line)

@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from heatdash.words import counted
+
 
 def command(
     file: Annotated[
@@ -14,7 +16,6 @@ def command(
     import sys
     from datetime import datetime
 
-    from heatdash.analyses.wording import count
     from heatdash.cli._terminal import progress_bar
     from heatdash.errors import HeatdashError
     from heatdash.lab import backup
@@ -29,4 +30,4 @@ def command(
         file /= f"heatdash-{datetime.now():%Y-%m-%d-%H%M%S}.zip"
     with progress_bar():
         names = backup.save(file)
-    print(f"Saved {count(len(names), 'stored study', 'stored studies')} in {file}.")
+    print(f"Saved {counted(len(names), 'stored study', 'stored studies')} in {file}.")

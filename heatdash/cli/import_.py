@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from heatdash.cli._terminal import progress_bar
+from heatdash.cli._terminal import printable, progress_bar
 from heatdash.errors import HeatdashError, require_choice
 
 if TYPE_CHECKING:
@@ -168,7 +168,7 @@ def command(
                 break
             plan = _ask(review, topics[0])
         if delivery.refused and not delivery.gaze and not earlier:
-            refusals = (_printable(str(n)) for n in review.refusals)
+            refusals = (printable(str(n)) for n in review.refusals)
             raise HeatdashError("\n".join(["No gaze could be read.", *refusals]))
         _describe(review)
         _check_names(review, leave_out or [], keep or [])
@@ -248,15 +248,10 @@ def _describe(review: "Review") -> None:
     from heatdash.study.importing.summary import understood
 
     for label, text in understood(review).items():
-        print(_printable(f"{label:<16} {text}"))
+        print(printable(f"{label:<16} {text}"))
     for notice in review.notices:
         if not notice.blocks:
-            print(_printable(f"! {notice.in_full}"))
-
-
-def _printable(text: str) -> str:
-    """Names come from files, and must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
+            print(printable(f"! {notice.in_full}"))
 
 
 def _say_saved(name: str) -> None:

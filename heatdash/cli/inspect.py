@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from heatdash.cli._terminal import printable, progress_bar
 from heatdash.errors import HeatdashError
+from heatdash.words import listed
 
 if TYPE_CHECKING:
     from heatdash.readers.gather import Gathered
@@ -28,7 +30,6 @@ def command(
     """Show what heatdash understands of an export, without importing it."""
     from tempfile import TemporaryDirectory
 
-    from heatdash.cli._terminal import progress_bar
     from heatdash.readers import archives
     from heatdash.readers.exports import read_file
     from heatdash.readers.gather import gather
@@ -68,8 +69,8 @@ def _described_contents(found: dict[str, list[Any]]) -> Iterator[str]:
     yield from map(_described, found["recordings"])
     for title, key in (("Images", "images"), ("Other tables", "tables")):
         if found[key]:
-            yield _printable(f"{title}: {_some(found[key])}")
-    yield from (_printable(f"Left out: {refused['reason']}") for refused in found["refused"])
+            yield printable(f"{title}: {_some(found[key])}")
+    yield from (printable(f"Left out: {refused['reason']}") for refused in found["refused"])
 
 
 def _described(summary: dict[str, Any]) -> str:
@@ -92,14 +93,8 @@ def _described(summary: dict[str, Any]) -> str:
         "Not stated": ", ".join(_QUESTIONS[name] for name in summary["not_stated"]),
     }
     lines = [summary["file"], *(f"  {name:<15}{fact}" for name, fact in facts.items() if fact)]
-    return "\n".join(map(_printable, lines + [f"  {'Note':<15}{n}" for n in summary["notes"]]))
+    return "\n".join(map(printable, lines + [f"  {'Note':<15}{n}" for n in summary["notes"]]))
 
 
 def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-    return ", ".join(name[:60] for name in names[:5]) + more
-
-
-def _printable(line: str) -> str:
-    """Names come from the file, and must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in line)
+    return listed((name[:60] for name in names), 5)

@@ -2,6 +2,9 @@ from typing import Annotated
 
 import typer
 
+from heatdash.cli._startup import loading
+from heatdash.cli._terminal import progress_bar
+
 
 def command(
     study: Annotated[
@@ -15,9 +18,12 @@ def command(
     ] = False,
 ) -> None:
     """Serve the dashboard."""
-    from heatdash.cli._terminal import progress_bar
-    from heatdash.study import catalog
-    from heatdash.web.serving import serve
+    with loading():
+        from heatdash.study import catalog
+        from heatdash.web.pages import all_pages
+        from heatdash.web.serving import serve
+
+        all_pages()
 
     source = catalog.locate(study or catalog.DEFAULT)
     if study:

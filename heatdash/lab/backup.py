@@ -14,6 +14,7 @@ from heatdash import __version__, paths, progress
 from heatdash.errors import HeatdashError
 from heatdash.lab import people
 from heatdash.study import journal, store
+from heatdash.study.disk import replacing
 from heatdash.study.layout import FILES, MANIFEST
 from heatdash.study.records import Records
 
@@ -27,16 +28,8 @@ def save(file: Path) -> list[str]:
         raise HeatdashError(f"{file} exists already. Choose another name.")
     if not file.parent.is_dir():
         raise HeatdashError(f"There is no folder {file.parent}.")
-    draft = file.with_name(f".{file.name}.part")
-    try:
-        with store.disk_space(), open(draft, "wb", opener=_private) as stream:
-            names = write(stream)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
-    return names
+    with store.disk_space(), replacing(file, mode=0o600) as stream:
+        return write(stream)
 
 
 def write(stream: IO[bytes]) -> list[str]:
@@ -85,7 +78,3 @@ def _kept_files(home: Path) -> Iterator[Path]:
             # A leading dot marks a file that is still being written.
             kept = [name for name in names if name[0] != "." and not name.endswith(".lock")]
             yield from (Path(parent, name) for name in kept)
-
-
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)

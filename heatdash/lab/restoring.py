@@ -15,11 +15,13 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from heatdash import paths, progress
+from heatdash.cache import file_digest
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.lab import backup, people
 from heatdash.study import journal, layout, sharing, store
+from heatdash.study.disk import write_atomically
 from heatdash.study.layout import MANIFEST, RECORDS
-from heatdash.study.records import Records, write_atomically
+from heatdash.study.records import Records
 
 
 def restore(file: Path, only: Collection[str] | None = None) -> list[str]:
@@ -33,7 +35,7 @@ def restore(file: Path, only: Collection[str] | None = None) -> list[str]:
             require_choice("backed-up study", name, studies)
         chosen = [folder for name, folder in sorted(studies.items()) if not only or name in only]
         for folder in chosen:
-            layout.read_study(folder, folder.name, _manifest(folder).content)
+            layout.read_study(folder, folder.name, layout.read_manifest(folder).content)
         done = [] if only else list(_restore_lab(scratch))
         for folder in chosen:
             done += _restore_study(folder)
@@ -94,7 +96,7 @@ def _restore_lab(scratch: Path) -> Iterator[str]:
 
 
 def _restore_study(folder: Path) -> list[str]:
-    name, study_id = folder.name, _manifest(folder).id
+    name, study_id = folder.name, layout.read_manifest(folder).id
     with store.lock():
         present = _by_id("studies").get(study_id)
         if present and _state(present) == _state(folder):
@@ -104,7 +106,7 @@ def _restore_study(folder: Path) -> list[str]:
         journal.note("restored from a backup", name, study_id=study_id)
         if present:
             name = present.name
-            present.rename(store.area("trash") / f"{time.time_ns()} {name}")
+            store.move_to_trash(present)
         taken = {path.name.casefold() for path in store.area("studies").iterdir()}
         names = (f"{name[:54]} ({number})" if number > 1 else name for number in count(1))
         name = next(name for name in names if name.casefold() not in taken)
@@ -135,7 +137,7 @@ def _restore_trash(scratch: Path) -> None:
         here = _by_id("studies") | _by_id("trash")
         erased = {entry.study_id for entry in journal.entries() if entry.what == "erased"}
         for found in scratch.glob(f"trash/*/{MANIFEST}"):
-            if _manifest(found.parent).id not in {*here, *erased}:
+            if layout.read_manifest(found.parent).id not in {*here, *erased}:
                 found.parent.rename(store.area("trash") / found.parent.name)
 
 
@@ -144,14 +146,10 @@ def _by_id(area: str) -> dict[str, Path]:
     folders = {}
     for found in sorted(store.area(area).glob(f"*/{MANIFEST}")):
         try:
-            folders[_manifest(found.parent).id] = found.parent
+            folders[layout.read_manifest(found.parent).id] = found.parent
         except HeatdashError:
             continue
     return folders
-
-
-def _manifest(folder: Path) -> layout.Manifest:
-    return layout.parse_manifest((folder / MANIFEST).read_bytes(), folder.name)
 
 
 def _state(folder: Path) -> dict[str, str]:
@@ -161,4 +159,4 @@ def _state(folder: Path) -> dict[str, str]:
         *folder.glob(f"{RECORDS}/*.json"),
         *folder.glob(f"{layout.FILES}/*"),
     ]
-    return {path.name: layout.content_name(path) for path in files}
+    return {path.name: file_digest(path) for path in files}

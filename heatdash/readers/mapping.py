@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from heatdash.errors import require_choice
@@ -97,8 +96,7 @@ def guess_mapping(path: Path) -> ColumnMapping | None:
 
 
 def _numbers(table: Table, column: str | None) -> np.ndarray:
-    cells = pd.Series(table.examples(column) if column else [], dtype="str")
-    values = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").to_numpy(float)
+    values = table.example_numbers(column) if column else np.empty(0)
     return values[np.isfinite(values)]
 
 

@@ -163,9 +163,10 @@ class Table(ABC):
         tidied = {cell: cells.tidy(cell) for cell in set(found)}
         return [tidied[cell] for cell in found]
 
-    def preview(self, rows: int = 10) -> pd.DataFrame:
-        shown = {column: self.examples(column)[:rows] for column in self.columns}
-        return pd.DataFrame(shown, dtype="str")
+    def example_numbers(self, column: str) -> Floats:
+        """A rough reading of those cells, to guess from: NaN where there is no number."""
+        texts = pd.Series([cell[:30] for cell in self.examples(column)], dtype="str")
+        return pd.to_numeric(texts.str.replace(",", "."), errors="coerce").to_numpy(float)
 
     def read(self, *, numbers: Sequence[str] = (), labels: Sequence[str] = ()) -> Columns:
         """Whole columns, by the names that `find` gives."""

@@ -1,5 +1,8 @@
 """Finding a study by name or folder, and keeping it open while it stays the same."""
 
+import os
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Condition
@@ -30,9 +33,7 @@ class Source:
     def _stamp(self) -> object:
         if self.folder is None:
             return None if self.name == DEFAULT else store.stamp(self.name)
-        files = sorted([*self.folder.glob("*"), *self.folder.glob("*/*")])
-        statuses = [(path, path.stat()) for path in files if path.is_file()]
-        return tuple((path, status.st_mtime_ns, status.st_size) for path, status in statuses)
+        return frozenset(_files(self.folder))
 
 
 def named_sources() -> dict[str, Source]:
@@ -55,6 +56,16 @@ def locate(name_or_folder: str | Path) -> Source:
     raise HeatdashError(
         f"There is no study or folder “{name_or_folder}”. The studies are: {', '.join(named)}."
     )
+
+
+def _files(folder: Path | str, *, among_images: bool = False) -> Iterator[tuple[str, int, int]]:
+    """The path, time and size of each table, and of each image however deep it lies."""
+    with suppress(OSError), os.scandir(folder) as entries:  # reading the study will say why
+        for entry in entries:
+            if entry.is_file():
+                yield entry.path, entry.stat().st_mtime_ns, entry.stat().st_size
+            elif not entry.is_symlink() if among_images else entry.name.casefold() == "stimuli":
+                yield from _files(entry.path, among_images=True)
 
 
 def _weight(study: Study) -> int:

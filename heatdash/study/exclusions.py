@@ -16,6 +16,7 @@ from pydantic import BaseModel, Field
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.study.model import TRIAL_KEYS, Study
 from heatdash.study.quality import MEASURES, participant_quality, trial_quality
+from heatdash.words import listed
 
 RECORD = "exclusions"
 LONGEST_REASON = 500
@@ -52,7 +53,7 @@ class Exclusion(BaseModel):
         if self.rule:
             return str(self.rule)
         named = [*self.participants, *(f"{p} on {s} (trial {t})" for p, s, t in self.trials)]
-        return ", ".join(named[:5]) + (f" and {len(named) - 5} more" if len(named) > 5 else "")
+        return listed(named, 5)
 
     def covers(self, study: Study) -> NDArray[np.bool_]:
         """Which rows of `study.trials` it names, whether or not it has been undone."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from heatdash import progress
 from heatdash.cache import cached
 from heatdash.errors import HeatdashError
-from heatdash.study.model import Event, Gaze, Stimulus, Study
+from heatdash.study.model import Event, Gaze, Stimulus, Study, once_per_study
 
 VELOCITY_LIMIT_DEGREES_S = 30.0
 DISPERSION_LIMIT_DEGREES = 1.0
@@ -26,11 +26,14 @@ class Method(Enum):
     DISPERSION = "a dispersion threshold (I-DT, 1°, at least 100 ms)"
 
 
+@once_per_study
 def fixations_of(study: Study) -> Gaze:
     """The fixations of every trial. Those of a fixation table may lack times and durations."""
     if study.samples is None:
         return study.gaze
-    return _fixations(study)
+    if study.fixations and set(_methods(study)) <= {Method.TRACKER}:
+        return study.fixations
+    return _detected(study)
 
 
 def fixation_source(study: Study) -> str:
@@ -40,10 +43,8 @@ def fixation_source(study: Study) -> str:
 
 
 @cached
-def _fixations(study: Study) -> Gaze:
+def _detected(study: Study) -> Gaze:
     methods = _methods(study)
-    if study.fixations and set(methods) <= {Method.TRACKER}:
-        return study.fixations
     found = [np.empty((0, 4))]
     for trial, (method, name) in enumerate(zip(methods, study.trials["stimulus"], strict=True)):
         if trial % 256 == 0:
@@ -53,10 +54,9 @@ def _fixations(study: Study) -> Gaze:
     return Gaze(np.cumsum([len(rows) for rows in found]), x, y, start, duration)
 
 
+@once_per_study
 def _methods(study: Study) -> list[Method]:
     """A method for each trial. It is the same for all of a person's trials."""
-    from heatdash.gaze.fixations import sample_interval
-
     samples = study.samples
     if samples is None:
         return [Method.TRACKER] * len(study.trials)
@@ -68,7 +68,7 @@ def _methods(study: Study) -> list[Method]:
     has_table = has_labels = np.zeros(len(people), bool)
     if study.fixations:
         has_table = people_with(np.diff(study.fixations.offsets))
-    if samples.event is not None:
+    if samples.event is not None and not has_table.all():
         labelled = np.flatnonzero(samples.event == Event.FIXATION)
         has_labels = people_with(np.diff(np.searchsorted(labelled, samples.offsets)))
 
@@ -82,6 +82,8 @@ def _methods(study: Study) -> list[Method]:
             )
         if has_labels[who]:
             return Method.LABELS
+        from heatdash.gaze.fixations import sample_interval
+
         theirs = np.flatnonzero(person == who)
         longest = theirs[np.argmax(np.diff(samples.offsets)[theirs])]
         step = sample_interval(samples.time_ms[samples.rows(longest)])

@@ -9,16 +9,18 @@ import pandas as pd
 import xxhash
 
 from heatdash import paths
+from heatdash.cache import digest, file_digest
 from heatdash.errors import HeatdashError
+from heatdash.gaze.angles import pixels_per_degree
 from heatdash.readers import attributes, cells, images, text
 from heatdash.readers.table import key_of, open_table
 from heatdash.study.folder_gaze import GazeTable, read_gaze_table
 from heatdash.study.model import TRIAL_KEYS, Gaze, Stimulus, Study
 from heatdash.study.records import Records
+from heatdash.words import listed
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".parquet", ".csv.gz", ".tsv.gz")
 _SCALE = "pixels_per_degree"
-_READING_VERSION = b"1"  # part of the fingerprint: raise it when the same files read differently
 
 
 def read_folder(path: Path | str) -> Study:
@@ -105,16 +107,15 @@ def _about(trials: pd.DataFrame, key: str, file: Path | None) -> pd.DataFrame:
     absent, unused = names.difference(table.index, sort=False), table.index.difference(names)
     if len(absent) and len(unused):  # one alone is a missing survey or recording; both, a slip
         raise HeatdashError(
-            f"{file.name} has no row for {key} {_listed(absent)}, and no gaze belongs to its "
-            f"{_listed(unused)}. Spell the names as in the table of gaze, or add the rows; their "
+            f"{file.name} has no row for {key} {_quoted(absent)}, and no gaze belongs to its "
+            f"{_quoted(unused)}. Spell the names as in the table of gaze, or add the rows; their "
             "other cells may be empty."
         )
     return table.reindex(names)
 
 
-def _listed(names: Iterable[str]) -> str:
-    quoted = [f"“{name}”" for name in names]
-    return ", ".join(quoted[:5]) + (f" and {len(quoted) - 5} more" if len(quoted) > 5 else "")
+def _quoted(names: Iterable[str]) -> str:
+    return listed((f"“{name}”" for name in names), 5)
 
 
 def _stimuli(names: pd.Index, folder: Path | None) -> list[Stimulus]:
@@ -133,7 +134,7 @@ def _stimuli(names: pd.Index, folder: Path | None) -> list[Stimulus]:
     found = {n: [files[n]] if n in files else loosely.get(n.casefold(), []) for n in names}
     if absent := [name for name, matches in found.items() if len(matches) != 1]:
         raise HeatdashError(
-            f"The folder “stimuli” has no image named {_listed(absent)}. Add it, or write the "
+            f"The folder “stimuli” has no image named {_quoted(absent)}. Add it, or write the "
             "file's full name in the column “stimulus”."
         )
     return [Stimulus(name, *images.image_size(file), file) for name, [file] in found.items()]
@@ -164,8 +165,7 @@ def _scale_of_screen(file: Path) -> float:
             f"{file.name} needs one row, with a number above zero under each of "
             f"{', '.join(wanted)}. Correct it."
         )
-    pixels, width, distance = values[:, 0]
-    return float(pixels / width * 2 * distance * np.tan(np.radians(0.5)))
+    return pixels_per_degree(*values[:, 0].tolist())
 
 
 def _without_repeated_columns(
@@ -190,10 +190,8 @@ def _without_repeated_columns(
 
 
 def _fingerprint(files: Iterable[Path]) -> str:
-    digest = xxhash.xxh3_128(_READING_VERSION)
+    contents = []
     for file in files:
-        with text.reading(file), file.open("rb") as content:
-            digest.update(b"%s %d\n" % (bytes(Path(file.name)), file.stat().st_size))
-            while block := content.read(text.BLOCK_BYTES):
-                digest.update(block)
-    return digest.hexdigest()
+        with text.reading(file):
+            contents.append((file.name, file_digest(file)))
+    return digest(contents)

@@ -21,6 +21,7 @@ import pyarrow.parquet as pq
 import xxhash
 from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, ValidationError
 
+from heatdash.cache import file_digest
 from heatdash.errors import HeatdashError
 from heatdash.study.model import TRIAL_KEYS, Gaze, Stimulus, Study
 from heatdash.study.records import Records
@@ -107,6 +108,10 @@ class Manifest(BaseModel):
     provenance: Provenance = Provenance()
 
 
+def read_manifest(folder: Path) -> Manifest:
+    return parse_manifest((folder / MANIFEST).read_bytes(), folder.name)
+
+
 def parse_manifest(text: bytes, label: str) -> Manifest:
     try:
         document = json.loads(text)
@@ -126,7 +131,7 @@ def write_content(study: Study, folder: Path) -> Content:
         write(draft)
         with draft.open("r+b") as file:
             os.fsync(file.fileno())
-        return draft.replace(folder / f"{content_name(draft)}{suffix}").name
+        return draft.replace(folder / f"{file_digest(draft)}{suffix}").name
 
     def add_table(table: pa.Table, **options: Any) -> str:
         return add(
@@ -169,14 +174,6 @@ def write_content(study: Study, folder: Path) -> Content:
     )
 
 
-def content_name(path: Path) -> str:
-    digest = xxhash.xxh3_128()
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()
-
-
 def read_study(folder: Path, name: str, content: Content) -> Study:
     """Read the study whose files and records are in a folder."""
     files = folder / FILES
@@ -188,12 +185,7 @@ def read_study(folder: Path, name: str, content: Content) -> Study:
     def gaze(stored: StoredGaze | None) -> Gaze | None:
         if stored is None:
             return None
-        with pq.ParquetFile(files / stored.rows, page_checksum_verification=True) as rows:
-            # A column at a time, so that the gaze is never in memory twice.
-            columns = {key: rows.read([key])[key].to_numpy() for key in rows.schema_arrow.names}
-        columns["offsets"] = table(stored.offsets)["offsets"].to_numpy()
-        # Arrow lends short columns read-only, for which numba would compile everything again.
-        return Gaze(**{key: np.require(values, None, "W") for key, values in columns.items()})
+        return Gaze(**_arrays(files / stored.offsets), **_arrays(files / stored.rows))
 
     try:
         study = Study(
@@ -219,11 +211,25 @@ def read_study(folder: Path, name: str, content: Content) -> Study:
             opening_filter=content.opening_filter,
             credit=content.credit,
         )
-    except (OSError, pa.ArrowException, ValueError, KeyError, TypeError) as error:
+    except (OSError, pa.ArrowException, ValueError, KeyError, TypeError, RuntimeError) as error:
         raise _damaged(name) from error
     if not _is_consistent(study):
         raise _damaged(name)
     return study
+
+
+def _arrays(file: Path) -> dict[str, np.ndarray]:
+    """Filled a batch at a time, so that the gaze is never in memory twice."""
+    with pq.ParquetFile(file, page_checksum_verification=True, pre_buffer=False) as parquet:
+        rows, done = parquet.metadata.num_rows, 0
+        arrays = {f.name: np.empty(rows, f.type.to_pandas_dtype()) for f in parquet.schema_arrow}
+        for batch in parquet.iter_batches():
+            for name, array in arrays.items():
+                array[done : done + len(batch)] = batch[name].to_numpy(zero_copy_only=False)
+            done += len(batch)
+    if done != rows:
+        raise ValueError(f"{done} rows of {rows}")
+    return arrays
 
 
 def _is_consistent(study: Study) -> bool:

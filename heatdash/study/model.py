@@ -1,15 +1,20 @@
 """What a study is, wherever it came from."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
+import cachetools
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from heatdash.readers.recording import Event as Event
 from heatdash.study.records import Records
+
+Result = TypeVar("Result")
 
 TRIAL_KEYS = ("participant", "stimulus", "trial")
 
@@ -94,3 +99,11 @@ class Study:
     @property
     def trial_factors(self) -> list[str]:
         return [column for column in self.trials.columns if column not in TRIAL_KEYS]
+
+
+def once_per_study(function: Callable[[Study], Result]) -> Callable[[Study], Result]:
+    """Keep a result for as long as its study is open. All callers share it, so none may change it.
+
+    It is for what every request needs and is too large to fetch from the cache each time.
+    """
+    return cachetools.cached(WeakKeyDictionary(), key=lambda study: study)(function)

@@ -10,6 +10,7 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, is_zipfile
 
 from heatdash import progress
+from heatdash.cache import file_digest
 from heatdash.errors import HeatdashError
 from heatdash.study import layout
 from heatdash.study.layout import FILES, MANIFEST, RECORDS, Manifest
@@ -66,7 +67,7 @@ def extract(file: Path, folder: Path) -> Manifest:
             with archive.open(name) as entry, target.open("wb") as copy:
                 shutil.copyfileobj(entry, copy)
             # Cache keys come from these names, so a name must not stand for other content.
-            if target.parent.name == FILES and layout.content_name(target) != target.stem:
+            if target.parent.name == FILES and file_digest(target) != target.stem:
                 raise BadZipFile(name)
     return manifest
 

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter
 from heatdash import paths, progress
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.study import layout, store
-from heatdash.study.records import write_atomically
+from heatdash.study.disk import write_atomically
 
 HOST = "https://raw.githubusercontent.com"
 MAX_FILE_BYTES = 200 << 20  # GitHub itself takes no file over 100 MB

@@ -1,7 +1,6 @@
 """What users add to a study: small JSON documents, each changed whole or not at all."""
 
 import json
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 from filelock import FileLock
 
 from heatdash.errors import HeatdashError
+from heatdash.study.disk import write_atomically
 
 FORMAT_VERSION = 1
 
@@ -43,16 +43,3 @@ class Records:
             document = {"format": FORMAT_VERSION, "content": change(self.read(name, default))}
             text = json.dumps(document, indent=1, allow_nan=False)
             write_atomically(self.folder / f"{name}.json", text.encode())
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """Replace a file so that a crash or a full disk leaves the earlier one whole."""
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Annotated, Any, Literal
@@ -13,6 +14,7 @@ from heatdash.errors import HeatdashError
 from heatdash.gaze.regions.shapes import Region
 from heatdash.study.model import Study
 from heatdash.study.regions import merge_regions, regions_of
+from heatdash.words import counted, listed
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 20_000_000
@@ -44,8 +46,7 @@ class RegionImport:
 
     @property
     def sentence(self) -> str:
-        shapes = f"{self.shapes:,} shape{'s' * (self.shapes != 1)}"
-        text = f"Imported {shapes} on {self.images:,} image{'s' * (self.images != 1)}."
+        text = f"Imported {counted(self.shapes, 'shape')} on {counted(self.images, 'image')}."
         if self.unmatched:
             text += f" Left out, since the study has no such image: {_some(self.unmatched)}."
         return text
@@ -94,7 +95,7 @@ def import_regions(study: Study, path: Path) -> RegionImport:
     if unmatched and not added:
         raise HeatdashError(
             f"None of the images in {path.name} is in this study. "
-            f"The file names {_some(tuple(unmatched))}; the study has {_some((*study.stimuli,))}."
+            f"The file names {_some(unmatched)}; the study has {_some(study.stimuli)}."
         )
     if not any(added.values()):
         raise HeatdashError(f"{path.name} holds no regions.")
@@ -152,6 +153,5 @@ def _stem(name: str) -> str:
     return path.stem if path.suffix[1:].isalpha() else path.name
 
 
-def _some(names: tuple[str, ...]) -> str:
-    rest = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-    return ", ".join(name[:80] for name in names[:5]) + rest
+def _some(names: Iterable[str]) -> str:
+    return listed((name[:80] for name in names), 5)

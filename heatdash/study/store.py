@@ -6,34 +6,36 @@ store's lock, so a long save holds up nobody, and a killed one changes nothing.
 
 import errno
 import re
-import shutil
 import time
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 
 from filelock import FileLock
-from natsort import natsorted, ns
+from natsort import natsort_keygen, ns
 
 from heatdash import paths
 from heatdash.errors import HeatdashError
-from heatdash.study import journal, layout, package, sharing
+from heatdash.study import journal, layout, package, sharing, simulation
+from heatdash.study.disk import erase_untouched, write_atomically
 from heatdash.study.layout import FILES, MANIFEST, RECORDS, Manifest, Provenance
 from heatdash.study.model import Study
-from heatdash.study.records import Records, write_atomically
+from heatdash.study.records import Records
 
-BUILT_IN = ("waterpipe-simulated",)
+BUILT_IN = (simulation.NAME,)
 DAYS_IN_TRASH = 30
 
 _NAME = re.compile(r"\w([\w .,()+&'’–-]{0,58}[\w)])?")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
-_ABANDONED_AFTER_S = 24 * 3600
+_ABANDONED_AFTER_HOURS = 24
+_natural_order = lru_cache(4096)(natsort_keygen(alg=ns.IGNORECASE))
 
 
 @dataclass(frozen=True)
@@ -46,14 +48,14 @@ class Deleted:
 
 
 def names() -> list[str]:
-    found = [manifest.parent.name for manifest in area("studies").glob(f"*/{MANIFEST}")]
-    return natsorted(found, alg=ns.IGNORECASE)
+    found = [path.name for path in area("studies").iterdir() if (path / MANIFEST).is_file()]
+    return sorted(found, key=_natural_order)
 
 
 def check_new_name(name: str) -> str:
     """Return the name as it would be stored, or refuse one that is unsafe or taken."""
     name = unicodedata.normalize("NFC", name.strip())
-    if not _NAME.fullmatch(name) or _WINDOWS_DEVICE.fullmatch(name):
+    if not _is_name(name):
         raise HeatdashError(
             f"“{name}” cannot be a study’s name. Use up to 60 letters, digits, spaces and hyphens."
             if name
@@ -66,8 +68,8 @@ def check_new_name(name: str) -> str:
 
 def free_name(wish: str) -> str:
     """The wished name, with a number if it is taken, or a plain one if it cannot be a name."""
-    stem = wish if _NAME.fullmatch(f"{wish} 9999") and not _WINDOWS_DEVICE.fullmatch(wish) else ""
-    stem = stem if _NAME.fullmatch(stem) else "My study"
+    is_usable = _is_name(wish) and _is_name(f"{wish} 9999")
+    stem = wish if is_usable else "My study"
     numbered = (f"{stem} {number}" if number > 1 else stem for number in count(1))
     return next(name for name in numbered if not _is_taken(name))
 
@@ -79,7 +81,7 @@ def stamp(name: str) -> str:
 
 
 def manifest(name: str) -> Manifest:
-    return layout.parse_manifest((_folder(name) / MANIFEST).read_bytes(), name)
+    return layout.read_manifest(_folder(name))
 
 
 def load(name: str) -> Study:
@@ -126,7 +128,12 @@ def delete(name: str) -> None:
     with lock():
         folder = _folder(name)
         _note("deleted", name, folder)
-        folder.rename(area("trash") / f"{time.time_ns()} {name}")
+        move_to_trash(folder)
+
+
+def move_to_trash(folder: Path) -> None:
+    """Under the store's lock."""
+    folder.rename(area("trash") / f"{time.time_ns()} {folder.name}")
 
 
 def deleted() -> list[Deleted]:
@@ -184,9 +191,7 @@ def disk_space() -> Iterator[None]:
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """A private folder on the store's disk. One that a killed process left goes after a day."""
-    for folder in area("drafts").iterdir():
-        if time.time() - folder.stat().st_mtime > _ABANDONED_AFTER_S:
-            shutil.rmtree(folder, ignore_errors=True)
+    erase_untouched(area("drafts").iterdir(), _ABANDONED_AFTER_HOURS)
     with disk_space(), TemporaryDirectory(dir=area("drafts")) as scratch:
         yield Path(scratch)
 
@@ -232,7 +237,7 @@ def _note(what: str, name: str, folder: Path, detail: str = "") -> None:
     """Called before the change, so that none goes unrecorded."""
     study_id = ""
     with suppress(HeatdashError):  # a damaged study can still be deleted
-        study_id = layout.parse_manifest((folder / MANIFEST).read_bytes(), name).id
+        study_id = layout.read_manifest(folder).id
     journal.note(what, name, detail, study_id)
 
 
@@ -249,6 +254,10 @@ def _erase(folder: Path) -> None:
     """Take it out of the trash first, so that half a study can never be restored."""
     with scratch_folder() as scratch:
         folder.rename(scratch / "erased")
+
+
+def _is_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(name)) and not _WINDOWS_DEVICE.fullmatch(name)
 
 
 def _is_taken(name: str) -> bool:

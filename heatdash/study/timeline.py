@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 from heatdash.core.arrays import Floats
 from heatdash.gaze.regions.looks import Clock, Timeline
 from heatdash.study.fixations import fixations_of
-from heatdash.study.model import Gaze, Study
+from heatdash.study.model import Gaze, Study, once_per_study
 
 
+@once_per_study
 def clock_of(study: Study) -> Clock:
     fixations = fixations_of(study)
     if _is_complete(fixations.time_ms, fixations):

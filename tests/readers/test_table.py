@@ -67,7 +67,7 @@ def test_parquet_keeps_names_as_text(tmp_path):
     frame.astype({"a": "category"}).to_parquet(path := tmp_path / "t.bin")
     table = open_table(path)
     columns = table.read(labels=["a", "b"], numbers=["x"])
-    assert table.columns == ("a", "b", "x") and table.preview(1).iloc[0].tolist() == [
+    assert table.columns == ("a", "b", "x") and table.sample[0] == [
         "007",
         "7",
         "1",

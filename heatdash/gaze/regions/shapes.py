@@ -41,9 +41,10 @@ class Region:
             raise HeatdashError(
                 f"The {self.shape} “{self.name}” needs {needed}, not {len(self.points):,}."
             )
-        if not (np.abs(self.points) <= MAX_COORDINATE).all():
+        if not all(abs(x) <= MAX_COORDINATE and abs(y) <= MAX_COORDINATE for x, y in self.points):
             raise HeatdashError(f"A corner of “{self.name}” is not a position in image pixels.")
-        if not np.ptp(self.points, axis=0).all():
+        left, top, right, bottom = self.box
+        if left == right or top == bottom:
             raise HeatdashError(f"“{self.name}” has no width or no height. Move its corners apart.")
 
     @classmethod

@@ -168,8 +168,7 @@ def _table(source: Source, physio: _Physio) -> Table:
 
 def _steps(table: Table) -> np.ndarray:
     """The first steps of the time column; none unless it rises like a clock."""
-    times = [cell.replace(",", ".")[:30] for cell in table.examples("timestamp")]
-    steps = np.diff(pd.to_numeric(pd.Series(times, dtype="str"), errors="coerce").to_numpy(float))
+    steps = np.diff(table.example_numbers("timestamp"))
     return (
         steps[steps > 0]
         if (steps >= 0).all() and (steps > 0).sum() > 0.4 * len(steps)

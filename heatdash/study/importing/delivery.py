@@ -12,6 +12,7 @@ from typing import Any, get_args
 from filelock import FileLock
 
 from heatdash import progress
+from heatdash.cache import pickles
 from heatdash.cache.keys import code_version, digest
 from heatdash.errors import HeatdashError
 from heatdash.readers.gather import Found, Gathered, Refused
@@ -19,9 +20,9 @@ from heatdash.readers.images import image_size
 from heatdash.readers.mapping import ColumnMapping, guess_mapping
 from heatdash.readers.recording import Kind, Recording
 from heatdash.readers.table import open_table
+from heatdash.study.disk import write_atomically
 from heatdash.study.importing.plan import Plan
 from heatdash.study.layout import Source
-from heatdash.study.records import write_atomically
 
 
 @dataclass(frozen=True)
@@ -30,31 +31,6 @@ class Image:
     path: Path
     width: int
     height: int
-
-
-@dataclass(frozen=True)
-class _OnDisk:
-    """A recording pickled without its arrays, which lie at these places in a file."""
-
-    path: Path
-    pickled: bytes
-    places: list[slice]
-
-    @classmethod
-    def save(cls, recording: Recording, path: Path) -> "_OnDisk":
-        places = []
-        with path.open("wb") as file:
-
-            def write(array: pickle.PickleBuffer) -> None:
-                file.write(bytes(8 - file.tell() % 8))
-                places.append(slice(file.tell(), file.tell() + file.write(array.raw())))
-
-            return cls(path, pickle.dumps(recording, 5, buffer_callback=write), places)
-
-    def load(self) -> Recording:
-        with self.path.open("rb") as file:
-            mapped = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
-        return pickle.loads(self.pickled, buffers=[mapped[place] for place in self.places])
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +45,15 @@ class GazeFile:
     facts: Recording
     kinds: tuple[str, ...]
     unsaid: tuple[str, ...]
-    held: "Recording | _OnDisk"
+    held: Recording | Path
     memo: dict[Any, Any] = field(default_factory=dict)
 
     @property
     def recording(self) -> Recording:
-        return self.held if isinstance(self.held, Recording) else self.held.load()
+        if isinstance(self.held, Recording):
+            return self.held
+        with self.held.open("rb") as file:
+            return pickles.loads(memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,8 +150,9 @@ class _Reading:
         with FileLock(folder / f"{key}.lock"):
             if not rest.exists():
                 file = self.held(plan)
-                held = _OnDisk.save(file.recording, rows)
-                write_atomically(rest, pickle.dumps(replace(file, held=held)))
+                with rows.open("wb") as written:
+                    written.writelines(pickles.pieces(file.recording))
+                write_atomically(rest, pickle.dumps(replace(file, held=rows)))
         return pickle.loads(rest.read_bytes())
 
 

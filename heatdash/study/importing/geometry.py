@@ -1,9 +1,9 @@
 """From a tracker's coordinates to an image's pixels."""
 
-import math
 from collections.abc import Collection
 from typing import NamedTuple, TypeVar
 
+from heatdash.gaze.angles import pixels_per_degree
 from heatdash.readers.recording import Floats, Frame, Origin, Rectangle, Unit
 from heatdash.study.importing.plan import Placement, Plan
 from heatdash.study.importing.trials import Trial
@@ -125,8 +125,7 @@ class Setup(NamedTuple):
         """In the image's pixels, at the middle of the screen."""
         if not (self.screen_px and self.screen_width_mm and self.distance_mm):
             return None
-        degree_mm = 2 * self.distance_mm * math.tan(math.radians(0.5))
-        on_screen = degree_mm * self.screen_px[0] / self.screen_width_mm
+        on_screen = pixels_per_degree(self.screen_px[0], self.screen_width_mm, self.distance_mm)
         return on_screen * image[0] / self.place(image).width
 
 

@@ -1,7 +1,8 @@
 """What an import has to ask, and what it has to tell."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+
+from heatdash.words import listed
 
 QUESTIONS = {
     "mapping": "Which column holds what?",
@@ -46,14 +47,3 @@ class Notice:
 
     def __str__(self) -> str:
         return f"{self.text}: {listed(self.names)}" if self.names else self.text
-
-
-def listed(names: Iterable[str], most: int = 12) -> str:
-    names = list(names)
-    return ", ".join(names[:most]) + (
-        f" and {len(names) - most:,} more" if len(names) > most else ""
-    )
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -15,9 +15,10 @@ from heatdash.study.importing.delivery import Delivery, GazeFile, Image
 from heatdash.study.importing.geometry import Setup, Size, setup_of
 from heatdash.study.importing.history import AwaitingImage, Earlier, History
 from heatdash.study.importing.plan import MESSAGE, ONE_IMAGE, Plan, TableRole
-from heatdash.study.importing.questions import QUESTIONS, Notice, Question, counted
+from heatdash.study.importing.questions import QUESTIONS, Notice, Question
 from heatdash.study.importing.trials import Cut, Trial, cut
 from heatdash.study.model import TRIAL_KEYS, Stimulus
+from heatdash.words import counted
 
 MOST_STIMULI = 20_000
 MOST_TRIALS = 500_000

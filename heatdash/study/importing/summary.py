@@ -12,8 +12,8 @@ from heatdash.study.importing.plan import (
     PLACEMENTS,
     Plan,
 )
-from heatdash.study.importing.questions import counted, listed
 from heatdash.study.importing.review import Review
+from heatdash.words import counted, listed
 
 _RECTANGLE = "{2:.0f} × {3:.0f} px at {0:.0f}, {1:.0f}"
 
@@ -134,5 +134,4 @@ def _placement(setup: Setup) -> str:
 
 
 def _distinct(texts: Iterable[str]) -> str:
-    found = list(dict.fromkeys(filter(None, texts)))
-    return "; ".join(found[:3]) + (f" and {len(found) - 3} more" if len(found) > 3 else "")
+    return listed(dict.fromkeys(filter(None, texts)), 3, "; ")

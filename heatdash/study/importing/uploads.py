@@ -8,7 +8,6 @@ import pickle
 import re
 import secrets
 import shutil
-import time
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,13 +22,13 @@ from heatdash.cache.keys import code_version, digest
 from heatdash.errors import HeatdashError
 from heatdash.readers.gather import gather
 from heatdash.study import journal, store
+from heatdash.study.disk import erase_untouched, write_atomically
 from heatdash.study.importing import whole
 from heatdash.study.importing.assembly import commit
 from heatdash.study.importing.delivery import Delivery, receive
 from heatdash.study.importing.history import Earlier
 from heatdash.study.importing.plan import Plan
 from heatdash.study.importing.review import Review
-from heatdash.study.records import write_atomically
 
 MOST_BYTES = 20 * 10**9
 MOST_FILES = 20_000
@@ -190,10 +189,7 @@ def save_whole(upload: Upload, name: str) -> str:
 
 def sweep() -> None:
     """Erase uploads that nobody came back to."""
-    for folder in paths.home().glob("uploads/*/*"):
-        with suppress(FileNotFoundError):
-            if time.time() - folder.stat().st_mtime > KEPT_HOURS * 3600:
-                shutil.rmtree(folder, ignore_errors=True)
+    erase_untouched(paths.home().glob("uploads/*/*"), KEPT_HOURS)
 
 
 def _safe_path(name: str) -> Path:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import xxhash
 
 from heatdash import paths
+from heatdash.cache import digest, file_digest
 from heatdash.errors import HeatdashError
 from heatdash.study.model import Study
 from heatdash.study.records import Records
@@ -98,7 +98,5 @@ def _check(participants: int, seed: int, rate_hz: float) -> None:
 
 def _fingerprint(*arguments: object) -> str:
     # NumPy may change its random streams from one release to the next.
-    digest = xxhash.xxh3_128(repr((arguments, np.__version__)).encode())
-    for path in sorted([*FOLDER.glob("*.*"), *Path(__file__).parent.glob("*.py")]):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
+    files = sorted([*FOLDER.glob("*.*"), *Path(__file__).parent.glob("*.py")])
+    return digest(arguments, np.__version__, [file_digest(file) for file in files])

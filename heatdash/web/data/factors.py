@@ -7,7 +7,6 @@ from natsort import natsorted
 
 from heatdash.study.importing import summary
 from heatdash.study.importing.factors import split_names
-from heatdash.study.importing.questions import listed
 from heatdash.study.importing.review import Review
 from heatdash.web import controls
 from heatdash.web.data import fields
@@ -15,6 +14,7 @@ from heatdash.web.data.answers import MOST_NAME_PARTS, key
 from heatdash.web.data.session import session_of
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import View
+from heatdash.words import listed
 
 _SEPARATORS = {"_": "_", "-": "-", " ": "space", ".": "."}
 _ROLES = {

@@ -9,7 +9,7 @@ from dash import html
 from heatdash.errors import HeatdashError
 from heatdash.study import store
 from heatdash.study.importing import uploads, whole
-from heatdash.study.importing.questions import Notice, listed
+from heatdash.study.importing.questions import Notice
 from heatdash.study.importing.summary import understood
 from heatdash.web import controls, jobs
 from heatdash.web.actions import Action, Outcome, action
@@ -17,6 +17,7 @@ from heatdash.web.data import asking, factors, fields, previewing
 from heatdash.web.data.session import session_of, stored_name, upload_of
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import View
+from heatdash.words import listed
 
 _NAMES_IN_A_LINE = 3
 

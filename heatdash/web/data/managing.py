@@ -14,7 +14,6 @@ from heatdash.lab.access import Right
 from heatdash.study import package, store
 from heatdash.study.fixations import fixation_source
 from heatdash.study.importing.history import History
-from heatdash.study.importing.questions import counted, listed
 from heatdash.study.importing.summary import settings_used
 from heatdash.study.model import Study
 from heatdash.web import controls
@@ -24,6 +23,7 @@ from heatdash.web.data.session import is_stored, stored_name
 from heatdash.web.data.transfers import extend_study
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import View
+from heatdash.words import counted, listed
 
 
 @action("data.rename", needs="own")

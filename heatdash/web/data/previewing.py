@@ -12,7 +12,6 @@ from natsort import natsorted
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.figures.stimuli import image_file
 from heatdash.study.importing.preview import likely_size, preview
-from heatdash.study.importing.questions import counted
 from heatdash.study.importing.review import Review
 from heatdash.web import controls
 from heatdash.web.actions import Outcome, action
@@ -22,6 +21,7 @@ from heatdash.web.data.session import session_of
 from heatdash.web.markup import attributes
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import View
+from heatdash.words import counted
 
 _MOST_IMAGES_OFFERED = 500
 

@@ -15,7 +15,6 @@ from heatdash.figures import quality as figures
 from heatdash.figures.table import Table
 from heatdash.study import exclusions
 from heatdash.study.exclusions import Rule
-from heatdash.study.importing.questions import counted
 from heatdash.study.model import Study
 from heatdash.study.quality import MEASURES, participant_quality, trial_quality
 from heatdash.web import controls
@@ -23,6 +22,7 @@ from heatdash.web.actions import Download, Outcome, action
 from heatdash.web.data import fields
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import View
+from heatdash.words import counted
 
 _LEVELS = {"trial": "Trials", "participant": "Participants"}
 _PRECISION = (

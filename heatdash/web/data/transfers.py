@@ -6,7 +6,6 @@ from dash import html
 from werkzeug.datastructures import FileStorage
 
 from heatdash.errors import HeatdashError
-from heatdash.study.importing.questions import listed
 from heatdash.study.importing.uploads import Upload
 from heatdash.web import controls
 from heatdash.web.actions import Outcome, action
@@ -15,6 +14,7 @@ from heatdash.web.data.session import stored_name, upload_of
 from heatdash.web.markup import attributes
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import View
+from heatdash.words import listed
 
 _MOST_NAMED = 8
 

@@ -15,7 +15,7 @@ from typing import Literal
 from filelock import FileLock, Timeout
 
 from heatdash import paths
-from heatdash.study.records import write_atomically
+from heatdash.study.disk import write_atomically
 
 State = Literal["waiting", "running", "done", "failed", "cancelled"]
 

@@ -14,6 +14,7 @@ from heatdash.web.lab.parts import by_name, listing, signed_in
 from heatdash.web.markup import attributes
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import View
+from heatdash.words import counted
 
 _CHOICES: dict[Role | None, str] = {None: "No access", "view": "View", "edit": "Edit"}
 
@@ -52,11 +53,7 @@ def sharing(view: View) -> Content:
         (person.name, "", _choices(name, person, found.shared.get(person.id))) for person in others
     ]
     shared = len(found.shared)
-    state = (
-        f"is shared with {shared} {'person' if shared == 1 else 'people'}"
-        if shared
-        else "is private"
-    )
+    state = f"is shared with {counted(shared, 'person', 'people')}" if shared else "is private"
     take = controls.action_button("Make it mine", share, {"name": me.name, "role": "own"})
     return Content(
         controls=[] if found.owner else [take],

@@ -80,7 +80,7 @@ def test_a_forgotten_upload_is_erased(upload):
 def test_an_export_is_read_once_and_erased_when_saved(upload, tmp_path):
     drop(upload, "p1.txt", exports.smi_samples(tmp_path / "p1.txt", "1").read_bytes())
     first = uploads.read(upload, upload.version, Plan().reading, frozenset())
-    rows = uploads.delivery_in(first).gaze[0].held.path
+    rows = uploads.delivery_in(first).gaze[0].held
     written = rows.stat().st_mtime_ns
     drop(
         upload,
@@ -88,7 +88,7 @@ def test_an_export_is_read_once_and_erased_when_saved(upload, tmp_path):
         next(exports.write_images(tmp_path).glob("*lung.png")).read_bytes(),
     )
     second = uploads.read(upload, upload.version, Plan().reading, frozenset())
-    assert (uploads.delivery_in(second).gaze[0].held.path, rows.stat().st_mtime_ns) == (
+    assert (uploads.delivery_in(second).gaze[0].held, rows.stat().st_mtime_ns) == (
         rows,
         written,
     )

@@ -13,10 +13,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.population import crossed, draw_maps, pull, unequal_trials, with_gaps
+from heatdash.core.scaling import gower
 from heatdash.core.sphere import distance_matrix
 from heatdash.inference.difference import difference_map
 from heatdash.inference.interaction import interaction
-from heatdash.inference.permanova import gower, only_levels, pairwise, permanova
+from heatdash.inference.permanova import only_levels, pairwise, permanova
 from heatdash.inference.prediction import predict
 from heatdash.inference.schemes import ALPHA, describe_design, scheme_for
 from heatdash.inference.spread import equal_spread, spread

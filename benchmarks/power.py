@@ -9,8 +9,9 @@ import numpy as np
 
 from benchmarks.population import crossed, draw_maps, pull
 from heatdash.core.mean import karcher_mean
+from heatdash.core.scaling import gower
 from heatdash.core.sphere import distance_matrix
-from heatdash.inference.permanova import gower, permanova
+from heatdash.inference.permanova import permanova
 from heatdash.inference.power import pilot
 from heatdash.inference.schemes import ALPHA, permutation_scheme
 from heatdash.inference.spread import spread

@@ -7,14 +7,16 @@ from numpy.typing import NDArray
 
 from heatdash.analyses.settings import Settings
 from heatdash.cache import cached
-from heatdash.core.arrays import Floats, Integers
-from heatdash.core.density import PointSets, estimate, rule_bandwidths
+from heatdash.core.arrays import Floats, Integers, gather
+from heatdash.core.density import PointSets, centres_of_attention, estimate, rule_bandwidths
 from heatdash.core.sphere import distance_matrix
 from heatdash.errors import HeatdashError
-from heatdash.study.model import Event, Study
+from heatdash.study.model import Event, Stimulus, Study
+from heatdash.study.timeline import image_sizes
 
 MOST_CELLS = 400_000_000  # 40,000 maps on the default grid
 MOST_COMPARED = 6000  # maps whose every pair is held in memory
+_TRIALS_AT_A_TIME = 500
 _DEFAULT_SHARE_OF_WIDTH = 0.03
 _RATES_DIFFER_FROM = 1.1  # below this ratio, two rates are one tracker's jitter
 
@@ -42,6 +44,10 @@ class MapSources:
         )
 
     @property
+    def first_trials(self) -> Integers:
+        return self.trials[self.offsets[:-1]]
+
+    @property
     def rule(self) -> str:
         """The bandwidth setting, with "auto" decided."""
         if self.settings.bandwidth != "auto":
@@ -58,6 +64,14 @@ class Estimate:
     points: PointSets
 
 
+@dataclass(frozen=True)
+class Geometry:
+    """The distance between every two maps, and each one's centre of attention."""
+
+    distances: Floats
+    centres: Floats
+
+
 def estimate_maps(sources: MapSources) -> Estimate:
     grid = sources.settings.grid
     if len(sources) * grid**2 > MOST_CELLS:
@@ -66,34 +80,36 @@ def estimate_maps(sources: MapSources) -> Estimate:
             f"{MOST_CELLS // grid**2:,}. Narrow the filter or choose a coarser grid."
         )
     points, per_trial = points_of(sources)
-    if sources.rule == "fixed":
-        bandwidths = fixed_bandwidths(sources)
-    else:
-        counts = np.add.reduceat(per_trial * sources.count_scales, sources.offsets[:-1])
-        bandwidths = rule_bandwidths(points, sources.rule, grid, np.maximum(counts, 1))
+    bandwidths = _bandwidths(sources, points, per_trial)
     return Estimate(estimate(points, bandwidths, grid, np.float32), bandwidths, points)
 
 
 def points_of(sources: MapSources) -> tuple[PointSets, Integers]:
     """The points of each map, and how many each of the trials gave."""
-    study = sources.study
-    rows, offsets = gather(study.gaze.offsets, sources.trials)
-    xy, weights = _unit_points(study, sources.settings, sources.trials, rows, offsets)
-    used = weights > 0
-    offsets = np.r_[0, np.cumsum(used)][offsets]
-    points = PointSets(xy.compress(used, axis=1), offsets[sources.offsets], weights[used])
-    return points, np.diff(offsets)
+    points = _unit_points(sources.study, sources.settings, sources.trials)
+    return replace(points, offsets=points.offsets[sources.offsets]), np.diff(points.offsets)
 
 
 @cached
 def maps_of(sources: MapSources) -> Floats:
+    """For maps that will be needed again. Storing them costs about as much as making them."""
     return estimate_maps(sources).maps
 
 
 @cached
-def distances_of(sources: MapSources) -> Floats:
+def bandwidths_of(sources: MapSources) -> Floats:
+    return _bandwidths(sources, *points_of(sources))
+
+
+@cached
+def geometry_of(sources: MapSources) -> Geometry:
     require_comparable(sources)
-    return distance_matrix(maps_of(sources))
+    maps = estimate_maps(sources).maps
+    return Geometry(distance_matrix(maps), centres_of_attention(maps))
+
+
+def distances_of(sources: MapSources) -> Floats:
+    return geometry_of(sources).distances
 
 
 def require_comparable(sources: MapSources) -> None:
@@ -123,18 +139,11 @@ def count_scales(study: Study, in_use: NDArray[np.bool_]) -> Floats:
     return np.where((ratios > 0) & (ratios * _RATES_DIFFER_FROM < 1), ratios, 1)
 
 
-def gather(offsets: Integers, chosen: Integers) -> tuple[Integers, Integers]:
-    """The rows of the chosen segments, end to end, and the segments' new offsets."""
-    lengths = offsets[chosen + 1] - offsets[chosen]
-    packed = np.r_[0, np.cumsum(lengths)]
-    return np.repeat(offsets[chosen] - packed[:-1], lengths) + np.arange(packed[-1]), packed
-
-
 @cached
 def _points_used(study: Study, settings: Settings) -> Integers:
-    offsets = study.gaze.offsets
-    _, weights = _unit_points(study, settings, np.arange(len(study.trials)), slice(None), offsets)
-    return np.diff(np.r_[0, np.cumsum(weights > 0)][offsets])
+    trials = np.arange(len(study.trials))
+    batches = np.split(trials, trials[_TRIALS_AT_A_TIME::_TRIALS_AT_A_TIME])
+    return np.concatenate([np.diff(_unit_points(study, settings, its).offsets) for its in batches])
 
 
 @cached
@@ -149,48 +158,58 @@ def _sample_intervals(study: Study) -> Floats:
     return intervals
 
 
-def _unit_points(
-    study: Study, settings: Settings, trials: Integers, rows: Integers | slice, offsets: Integers
-) -> tuple[Floats, Floats]:
-    """Rows of gaze in the unit square, and their weights: zero for a point that is left out."""
+def _unit_points(study: Study, settings: Settings, trials: Integers) -> PointSets:
+    """Each trial's usable gaze in the unit square. A trial may have none."""
     gaze = study.gaze
-    images = [study.stimuli[name] for name in study.trials["stimulus"].to_numpy()[trials]]
-    sizes = np.array([[image.width for image in images], [image.height for image in images]])
+    rows, offsets = gather(gaze.offsets, trials)
     xy = np.array([gaze.x[rows], gaze.y[rows]])
-    xy /= np.repeat(sizes, np.diff(offsets), axis=1)
+    xy /= np.repeat(image_sizes(study, trials).T, np.diff(offsets), axis=1)
     inside = (xy >= 0) & (xy <= 1)
     used = inside[0] & inside[1]
     if gaze.event is not None:
-        used &= gaze.event[rows] != Event.BLINK
+        event = gaze.event[rows]
+        used &= event != int(Event.BLINK)
         if not settings.keep_saccades:
-            used &= gaze.event[rows] != Event.SACCADE
-    weights = 1.0 if gaze.duration_ms is None else gaze.duration_ms[rows]
+            used &= event != int(Event.SACCADE)
+    weights = None if gaze.duration_ms is None else gaze.duration_ms[rows]
     if settings.window_ms:
         if gaze.time_ms is None:
             raise HeatdashError("This study’s gaze has no times, so it has no time window.")
         (start, end), times = settings.window_ms, gaze.time_ms[rows]
-        if gaze.duration_ms is None:
+        if weights is None:
             used &= (times >= start) & (times < end)
         else:
             weights = np.minimum(times + weights, end) - np.maximum(times, start)
-    return xy, np.where(used & (weights > 0), weights, 0)
+    kept = np.flatnonzero(used if weights is None else used & (weights > 0))
+    return PointSets(
+        xy.take(kept, axis=1),
+        np.searchsorted(kept, offsets),
+        None if weights is None else weights[kept],
+    )
 
 
-def fixed_bandwidths(sources: MapSources) -> Floats:
-    study, settings = sources.study, sources.settings
-    bandwidths = []
-    for name in study.trials["stimulus"].to_numpy()[sources.trials[sources.offsets[:-1]]]:
-        image = study.stimuli[name]
-        if settings.width is None:
-            pixels = image.pixels_per_degree or _DEFAULT_SHARE_OF_WIDTH * image.width
-        elif settings.width_unit == "px":
-            pixels = settings.width
-        elif image.pixels_per_degree:
-            pixels = settings.width * image.pixels_per_degree
-        else:
-            raise HeatdashError(
-                "This study does not say how large the images were or how far away people sat. "
-                "Give the kernel’s width in pixels."
-            )
-        bandwidths.append((pixels / image.width, pixels / image.height))
-    return np.array(bandwidths)
+def _bandwidths(sources: MapSources, points: PointSets, per_trial: Integers) -> Floats:
+    if sources.rule == "fixed":
+        return fixed_bandwidths(sources.study, sources.settings, sources.first_trials)
+    counts = np.add.reduceat(per_trial * sources.count_scales, sources.offsets[:-1])
+    return rule_bandwidths(points, sources.rule, sources.settings.grid, np.maximum(counts, 1))
+
+
+def fixed_bandwidths(study: Study, settings: Settings, trials: Integers) -> Floats:
+    """(hx, hy) in the unit square, on the image of each trial."""
+    image, names = study.trials["stimulus"].iloc[trials].factorize()
+    pixels = np.array([_fixed_pixels(study.stimuli[name], settings) for name in names])
+    return pixels[image, None] / image_sizes(study, trials)
+
+
+def _fixed_pixels(image: Stimulus, settings: Settings) -> float:
+    if settings.width is None:
+        return image.pixels_per_degree or _DEFAULT_SHARE_OF_WIDTH * image.width
+    if settings.width_unit == "px":
+        return settings.width
+    if not image.pixels_per_degree:
+        raise HeatdashError(
+            "This study does not say how large the images were or how far away people sat. "
+            "Give the kernel’s width in pixels."
+        )
+    return settings.width * image.pixels_per_degree

@@ -3,7 +3,7 @@
 import numpy as np
 
 from heatdash import progress
-from heatdash.analyses.estimation import MapSources, estimate_maps, maps_of
+from heatdash.analyses.estimation import MapSources, estimate_maps
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats, Integers
 from heatdash.core.sphere import to_roots
@@ -24,7 +24,9 @@ def landmarks_among(count: int) -> Integers:
 def inner_products(sources: MapSources) -> Floats:
     """Of every map with every landmark. The maps are made in batches, and never all held."""
     count = len(sources)
-    landmarks = to_roots(maps_of(sources.take(landmarks_among(count)))).astype(np.float32)
+    landmarks = to_roots(estimate_maps(sources.take(landmarks_among(count))).maps).astype(
+        np.float32
+    )
     products = np.empty((count, len(landmarks)), np.float32)
     for start in range(0, count, _MAPS_AT_A_TIME):
         batch = np.arange(start, min(start + _MAPS_AT_A_TIME, count))

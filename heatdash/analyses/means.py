@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from heatdash import progress
 from heatdash.analyses import lasso
 from heatdash.analyses.estimation import MapSources, estimate_maps
 from heatdash.analyses.references import NamedMap, map_kind, reference
@@ -15,6 +14,8 @@ from heatdash.analyses.wording import count, describe_selection
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats, Integers
 from heatdash.core.mean import KarcherMean, karcher_mean
+from heatdash.core.parallel import in_turn
+from heatdash.inference.grouping import combine, rows_of_each
 from heatdash.study.model import Stimulus
 
 
@@ -42,23 +43,16 @@ class Means:
 def strata(selection: Selection, by: Sequence[str]) -> dict[tuple[str, ...], Integers]:
     """The maps of each stratum, in the order of the levels. With no factor, there is one."""
     columns = [selection.levels(name) for name in by]
-    codes = np.array([column.codes for column in columns]).reshape(len(by), len(selection))
-    cells, membership = np.unique(codes, axis=1, return_inverse=True)
+    cells = combine(np.zeros(len(selection), np.intp), *(column.codes for column in columns))
     return {
-        tuple(
-            column.categories[code] for column, code in zip(columns, cell, strict=True)
-        ): np.flatnonzero(membership == index)
-        for index, cell in enumerate(cells.T)
+        tuple(column[members[0]] for column in columns): members for members in rows_of_each(cells)
     }
 
 
 def means(selection: Selection, by: Sequence[str] = ()) -> Means:
     groups = strata(selection, by)
-    found = []
-    for done, members in enumerate(groups.values()):
-        with progress.part(done / len(groups), (done + 1) / len(groups)):
-            progress.report(0, "Averaging maps")
-            found.append(_mean(selection.sources.take(members)))
+    parts = map(selection.sources.take, groups.values())
+    found = in_turn(_mean, parts, "Averaging maps")
     people = selection.levels("participant").codes
     return Means(
         by=tuple(by),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from heatdash.analyses.estimation import MapSources, maps_of, require_comparable
+from heatdash.analyses.estimation import MapSources, estimate_maps, require_comparable
 from heatdash.analyses.references import NamedMap, map_kind
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import describe_selection
@@ -43,4 +43,4 @@ def signed(number: float) -> str:
 
 @cached
 def _pca(sources: MapSources, kept: int) -> TangentPCA:
-    return tangent_pca(maps_of(sources), modes=kept)
+    return tangent_pca(estimate_maps(sources).maps, modes=kept)

@@ -203,7 +203,7 @@ class Selection:
 
     @cached_property
     def _first_trials(self) -> Integers:
-        return self.sources.trials[self.sources.offsets[:-1]]
+        return self.sources.first_trials
 
     @cached_property
     def _identity(self) -> list[str]:

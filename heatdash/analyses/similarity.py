@@ -5,19 +5,21 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 import pandas as pd
 
-from heatdash import progress
 from heatdash.analyses import lasso
-from heatdash.analyses.estimation import MapSources, distances_of, maps_of
+from heatdash.analyses.estimation import MapSources, distances_of, geometry_of
 from heatdash.analyses.landmarks import inner_products, landmarks_among
 from heatdash.analyses.means import strata
 from heatdash.analyses.references import reference
 from heatdash.analyses.selection import Selection
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats, Integers
-from heatdash.core.clustering import Clustering, agreement, centre_weights, cluster
-from heatdash.core.density import centres_of_attention
+from heatdash.core.clustering import Clustering, agreement, cluster
+from heatdash.core.mean import centre_weights
+from heatdash.core.parallel import in_parallel, in_turn
 from heatdash.core.scaling import Embedding, mds, place_among
 from heatdash.errors import HeatdashError
+
+_MOST_SIDE_BY_SIDE = 500  # maps in a stratum; larger ones fill the cores, and memory, alone
 
 
 @dataclass(frozen=True)
@@ -80,34 +82,44 @@ def agreements(selection: Selection, factor: str, method: str = "kmeans") -> Agr
         selection,
         filters={name: kept for name, kept in selection.filters.items() if name not in by},
     )
-    for place, columns in [(everywhere, by), (selection, [])]:
-        truth = place.levels(factor).codes
-        groups = {
-            levels: members
-            for levels, members in strata(place, columns).items()
-            if 1 < len(np.unique(truth[members])) < len(members)
-        }
-        if groups:
-            break
-    else:
+    found = _agreements(everywhere, factor, by, method) or _agreements(
+        selection, factor, [], method
+    )
+    if not found:
         raise HeatdashError(
             f"Clusters can be set against {factor} only where it has two levels or more, "
             "and fewer levels than maps. Widen the filter or choose another factor."
         )
-    rows = []
-    for done, members in enumerate(groups.values()):
-        with progress.part(done / len(groups), (done + 1) / len(groups)):
-            progress.report(0, "Clustering each stratum")
-            rows.append(_score(place.sources.take(members), truth[members], method))
-    return Agreements(factor, tuple(columns), list(groups), pd.DataFrame(rows))
+    return found
+
+
+@cached
+def _agreements(selection: Selection, factor: str, by: list[str], method: str) -> Agreements | None:
+    truth, sources = selection.levels(factor).codes, selection.sources
+    groups = {
+        levels: members
+        for levels, members in strata(selection, by).items()
+        if 1 < len(np.unique(truth[members])) < len(members)
+    }
+    if not groups:
+        return None
+
+    def score(members: Integers) -> dict[str, float]:
+        found = _clusters(sources.take(members), len(np.unique(truth[members])), method)
+        indices = asdict(agreement(found.labels, truth[members]))
+        return {"maps": len(members), **indices, "tied": found.tied}
+
+    each = in_parallel if max(map(len, groups.values())) <= _MOST_SIDE_BY_SIDE else in_turn
+    rows = each(score, groups.values(), "Clustering each stratum")
+    return Agreements(factor, tuple(by), list(groups), pd.DataFrame(rows))
 
 
 @cached
 def _embedding(sources: MapSources) -> Embedding:
     if len(landmarks := landmarks_among(len(sources))) < len(sources):
         return place_among(_embedding(sources.take(landmarks)), inner_products(sources))
-    centres = centres_of_attention(maps_of(sources))
-    return mds(distances_of(sources), align_to=centres * [1, -1])  # y up
+    geometry = geometry_of(sources)
+    return mds(geometry.distances, align_to=geometry.centres * [1, -1])  # y up
 
 
 @cached
@@ -120,9 +132,3 @@ def _clusters(sources: MapSources, number: int, method: str) -> Clustering:
     labels = np.argmax(inner_products(sources) @ centres.astype(np.float32), axis=1)
     labels[landmarks] = found.labels
     return replace(found, labels=labels)
-
-
-@cached
-def _score(sources: MapSources, truth: Integers, method: str) -> dict[str, float]:
-    found = _clusters(sources, len(np.unique(truth)), method)
-    return {"maps": len(sources), **asdict(agreement(found.labels, truth)), "tied": found.tied}

@@ -1,4 +1,4 @@
-"""Array types, and the checks that every entry point of the core makes."""
+"""Array types, ragged arrays, and the checks that every entry point of the core makes."""
 
 from typing import Any
 
@@ -11,6 +11,13 @@ Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 
 
+def gather(offsets: Integers, chosen: Integers) -> tuple[Integers, Integers]:
+    """The rows of the chosen segments, end to end, and the segments' new offsets."""
+    lengths = offsets[chosen + 1] - offsets[chosen]
+    packed = np.concatenate([[0], np.cumsum(lengths)])
+    return np.repeat(offsets[chosen] - packed[:-1], lengths) + np.arange(packed[-1]), packed
+
+
 def as_maps(maps: ArrayLike) -> Floats:
     """One or more heat maps of one size, as an array of shape (maps, y, x)."""
     try:
@@ -19,6 +26,9 @@ def as_maps(maps: ArrayLike) -> Floats:
         raise HeatdashError("The maps differ in size. Estimate them on the same grid.") from error
     if stack.ndim != 3 or stack.size == 0:
         raise HeatdashError(f"Maps must have the shape (maps, y, x), not {stack.shape}.")
+    peaks = stack.max(axis=(1, 2)).astype(float)
+    if not (stack.min() >= 0 and 0 < peaks.min() <= peaks.max() < 1e300):
+        raise HeatdashError("A heat map must be finite, nowhere negative, and not all zero.")
     return stack
 
 

@@ -1,13 +1,14 @@
 """Groups of similar maps, and their agreement with a known grouping."""
 
 from dataclasses import dataclass
+from math import comb
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from heatdash.core.arrays import Floats, Integers, as_distances
 from heatdash.core.linkage import cut, merge_tree
-from heatdash.core.mean import mean_weights
+from heatdash.core.mean import centre_weights
 from heatdash.errors import HeatdashError, require_choice
 
 METHODS = {
@@ -57,21 +58,23 @@ def cluster(distances: ArrayLike, clusters: int, method: str = "kmeans") -> Clus
 
 
 def agreement(labels: ArrayLike, truth: ArrayLike) -> Agreement:
-    """How well two groupings of the same maps agree."""
-    from sklearn.metrics import adjusted_rand_score, rand_score
-
+    """How well two groupings of the same maps agree (Hubert and Arabie 1985)."""
     if np.shape(labels) != np.shape(truth):
         raise HeatdashError("The two groupings must each have one label for every map.")
-    return Agreement(float(rand_score(truth, labels)), float(adjusted_rand_score(truth, labels)))
+    one, other = (np.unique_inverse(each).inverse_indices for each in (labels, truth))
+    pairs = comb(len(one), 2)
+    in_one, in_other, in_both = map(_pairs_together, (one, other, one * len(one) + other))
+    if in_one == in_other == in_both:
+        return Agreement(1.0, 1.0)
+    by_chance = in_one * in_other / pairs
+    return Agreement(
+        1 - (in_one + in_other - 2 * in_both) / pairs,
+        (in_both - by_chance) / ((in_one + in_other) / 2 - by_chance),
+    )
 
 
-def centre_weights(gram: Floats, labels: Integers) -> Floats:
-    """(maps, clusters): the weights that sum the maps' roots to each cluster's Karcher mean."""
-    weights = np.zeros((len(gram), labels.max() + 1))
-    for label in range(weights.shape[1]):
-        members = np.flatnonzero(labels == label)
-        weights[members, label], _ = mean_weights(gram[np.ix_(members, members)])
-    return weights
+def _pairs_together(labels: Integers) -> int:
+    return sum(comb(size, 2) for size in np.unique_counts(labels).counts.tolist())
 
 
 def _k_means(gram: Floats, labels: Integers) -> Integers:

@@ -2,20 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from heatdash import progress
 from heatdash.core.arrays import Floats, Integers
 from heatdash.core.bandwidth import RULES
-from heatdash.core.parallel import in_parallel
+from heatdash.core.parallel import in_parallel, in_turn
 from heatdash.errors import HeatdashError, require_choice
 
 GRID_RANGE = (32, 256)
 _NARROWEST_RULE = 0.25  # of a cell, because a stare has no spread
 _MAPS_AT_A_TIME = 48
+_MOST_BATCHES = 100
 
 
 @dataclass(frozen=True)
@@ -78,11 +77,17 @@ def rule_bandwidths(sets: PointSets, rule: str, grid: int, counts: Floats | None
     """(hx, hy) of each set. `counts` replaces the number of points in the rule's formula."""
     require_choice("bandwidth rule", rule, RULES)
     sizes = np.diff(sets.offsets) if counts is None else counts
-    widths = np.empty((len(sets), 2))
-    for index, (start, stop) in enumerate(pairwise(sets.offsets.tolist())):
-        if index and index % _MAPS_AT_A_TIME == 0:
-            progress.report(index / len(sets), "Choosing bandwidths")
-        widths[index] = RULES[rule](sets.xy[:, start:stop], float(sizes[index]))
+    ends = sets.offsets.tolist()
+
+    def choose(first: int) -> list[Floats]:
+        batch = range(first, min(first + _MAPS_AT_A_TIME, len(sets)))
+        return [RULES[rule](sets.xy[:, ends[i] : ends[i + 1]], float(sizes[i])) for i in batch]
+
+    # Silverman's rule is so quick that threads would only queue for the GIL.
+    each = in_turn if rule == "silverman" else in_parallel
+    widths = np.concatenate(
+        each(choose, range(0, len(sets), _MAPS_AT_A_TIME), "Choosing bandwidths")
+    )
     return np.maximum(widths, _NARROWEST_RULE / grid)
 
 
@@ -91,9 +96,10 @@ def estimate(sets: PointSets, bandwidths: Floats, grid: int, dtype: DTypeLike = 
     from heatdash.core.kernel_sum import sum_kernels
 
     maps = np.empty((len(sets), grid, grid), dtype)
+    batch_size = max(_MAPS_AT_A_TIME, len(sets) // _MOST_BATCHES)
 
     def fill(first: int) -> None:
-        batch = slice(first, first + _MAPS_AT_A_TIME)
+        batch = slice(first, first + batch_size)
         offsets = sets.offsets[first : batch.stop + 1].astype(np.int64)
         points = slice(offsets[0], offsets[-1])
         x, y = (np.multiply(axis[points], grid, dtype=float) for axis in sets.xy)
@@ -101,11 +107,9 @@ def estimate(sets: PointSets, bandwidths: Floats, grid: int, dtype: DTypeLike = 
         if sets.weights is not None:
             weights = sets.weights[points] / sets.weights[points].mean(dtype=float)
         widths = np.clip(bandwidths[batch] * grid, 1e-6, 1e6, order="C", dtype=float)
-        sums = np.zeros(maps[batch].shape)
-        sum_kernels(x, y, weights, offsets - offsets[0], widths, sums)
-        np.multiply(sums, 1 / sums.mean(axis=(1, 2), keepdims=True), out=maps[batch])
+        sum_kernels(x, y, weights, offsets - offsets[0], widths, maps[batch])
 
-    in_parallel(fill, range(0, len(sets), _MAPS_AT_A_TIME), "Estimating heat maps")
+    in_parallel(fill, range(0, len(sets), batch_size), "Estimating heat maps")
     return maps
 
 

@@ -13,41 +13,67 @@ _LONGEST_RUN = 64
 _RUN_RADIUS = 3.0
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 def _profiles(positions: Floats, bandwidth: float, grid: int) -> tuple[Floats, int]:
     """Each point's kernel along one axis, over the cells that any reaches, and the first cell."""
     reach = min(int(REACH * bandwidth) + 1, 2 * grid)
-    low, high = grid, 0
+    low, high = grid - 1, 0
     for position in positions:
-        low, high = min(low, int(position)), max(high, int(position))
-    first, last = max(low - reach, 0), min(high + reach, grid - 1)
-    profiles = np.zeros((len(positions), last - first + 1), np.float32)
+        low, high = min(low, int(position)), max(high, min(int(position), grid - 1))
+    first = low - reach
+    profiles = np.zeros((len(positions), high + reach + 1 - first), np.float32)
     sharpness = 0.5 / bandwidth**2
     decay = math.exp(-2 * sharpness)
     for point in range(len(positions)):
         nearest = min(int(positions[point]), grid - 1)
         offset = nearest + 0.5 - positions[point]
+        # Unsigned indices spare numba its check for negative ones.
+        row, middle = profiles[point], np.uint64(nearest - first)
         # Heights are relative to the nearest cell's, so the narrowest kernel cannot underflow.
-        profiles[point, nearest - first] = 1.0
-        for step in (-1, 1):
-            # From cell to cell a Gaussian falls by a ratio that itself falls by a constant.
-            height = ratio = math.exp(-sharpness * (1 + 2 * step * offset))
-            cell = nearest + step
-            while height > _NIL and -grid <= cell < 2 * grid and abs(cell - nearest) <= reach:
-                reflected = min(max(cell, -1 - cell), 2 * grid - 1 - cell)
-                profiles[point, reflected - first] += height
-                ratio *= decay
-                height *= ratio
-                cell += step
+        row[middle] = 1.0
+        # From cell to cell a Gaussian falls by a ratio that itself falls by a constant.
+        after = after_ratio = math.exp(-sharpness * (1 + 2 * offset))
+        before = before_ratio = math.exp(-sharpness * (1 - 2 * offset))
+        for step in range(np.uint64(1), np.uint64(reach + 1)):
+            row[middle + step] = after if after > _NIL else 0.0
+            row[middle - step] = before if before > _NIL else 0.0
+            after_ratio *= decay
+            before_ratio *= decay
+            after *= after_ratio
+            before *= before_ratio
+    if first < 0 or high + reach >= grid:
+        return _reflected(profiles, first, grid), max(first, 0)
     return profiles, first
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@njit(inline="always")
+def _reflected(profiles: Floats, first: int, grid: int) -> Floats:
+    """The part on the grid, with what lies beyond each edge folded back once."""
+    end = first + profiles.shape[1]
+    start, stop = max(first, 0), min(end, grid)
+    folded = np.zeros((len(profiles), stop - start), np.float32)
+    for point in range(len(profiles)):
+        row, target = profiles[point], folded[point]
+        for cell in range(stop - start):
+            target[cell] = row[np.uint64(start - first + cell)]
+        for cell in range(min(start - first, grid)):
+            target[cell] += row[np.uint64(-1 - cell - first)]
+        for cell in range(min(end - stop, grid)):
+            target[np.uint64(stop - start - 1 - cell)] += row[np.uint64(grid + cell - first)]
+    return folded
+
+
+@njit(inline="always")
 def _add_run(x: Floats, y: Floats, weights: Floats, widths: Floats, density: Floats) -> None:
     across, left = _profiles(x, widths[0], len(density))
     down, top = _profiles(y, widths[1], len(density))
     for point in range(len(x)):
-        scale = np.float32(weights[point] / (across[point].sum() * down[point].sum()))
+        wide = tall = np.float32(0)
+        for column in range(across.shape[1]):
+            wide += across[point, column]
+        for row in range(down.shape[1]):
+            tall += down[point, row]
+        scale = np.float32(weights[point] / (wide * tall))
         for column in range(across.shape[1]):
             across[point, column] *= scale
     patch = np.dot(down.T, across)
@@ -61,11 +87,13 @@ def _add_run(x: Floats, y: Floats, weights: Floats, widths: Floats, density: Flo
 def sum_kernels(
     x: Floats, y: Floats, weights: Floats, offsets: Integers, widths: Floats, maps: Floats
 ) -> None:
-    """Add to `maps[i]` the kernels of points `offsets[i]:offsets[i + 1]`, each of its weight.
+    """Set `maps[i]` to the weighted kernels of points `offsets[i]:offsets[i + 1]`, with mean 1.
 
     Gaze rests between jumps, so a run of points covers one small patch, and since the kernel is
     separable that patch is one matrix product.
     """
+    grid = maps.shape[1]
+    density = np.zeros((grid, grid))
     for index in range(len(maps)):
         start, end = offsets[index], offsets[index + 1]
         while start < end:
@@ -76,5 +104,13 @@ def sum_kernels(
                 and abs(y[stop] - y[start]) < _RUN_RADIUS + widths[index, 1]
             ):
                 stop += 1
-            _add_run(x[start:stop], y[start:stop], weights[start:stop], widths[index], maps[index])
+            _add_run(x[start:stop], y[start:stop], weights[start:stop], widths[index], density)
             start = stop
+        total = 0.0
+        for row in range(grid):
+            for column in range(grid):
+                total += density[row, column]
+        for row in range(grid):
+            for column in range(grid):
+                maps[index, row, column] = density[row, column] * (grid * grid / total)
+                density[row, column] = 0.0

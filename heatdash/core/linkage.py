@@ -12,8 +12,9 @@ def merge_tree(distances: Floats, method: str) -> Floats:
     if method == "complete":
         return _complete_linkage(distances)
     from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
 
-    return linkage(distances[np.triu_indices(len(distances), k=1)], method)
+    return linkage(squareform(distances, checks=False), method)
 
 
 def cut(tree: Floats, clusters: int) -> Integers:

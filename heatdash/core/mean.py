@@ -1,21 +1,23 @@
 """The Karcher mean and variance (Angeles et al. 2023, Equations 4 and 5).
 
-The mean's root is a weighted sum of the maps' roots, so the descent needs only inner products.
+The mean's root is a weighted sum of the maps' roots, so where their distances are known the descent
+needs nothing else.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from heatdash.core.arrays import Floats, as_distances, as_maps
-from heatdash.core.sphere import angles, stretch, to_map, to_roots
+from heatdash.core.arrays import Floats, Integers, as_distances, as_maps
+from heatdash.core.parallel import in_parallel
+from heatdash.core.sphere import angles, exp_root, stretch, to_map, to_roots
 from heatdash.errors import HeatdashError
 
 _TOLERANCE = 1e-10  # radians
 _MOST_ROUNDS = 2000
-_LARGEST_GRAM = 600  # beyond it, forming every inner product costs more than the descent saves
+_CELLS_AT_A_TIME = 5_000_000
+_UNSETTLED = "The Karcher mean did not settle. Are these distances between heat maps?"
 
 
 @dataclass(frozen=True)
@@ -32,13 +34,26 @@ class KarcherMean:
 
 def karcher_mean(maps: ArrayLike) -> KarcherMean:
     """The map with the least mean squared Fisher–Rao distance to the given ones."""
+    from heatdash.core.root_sum import sum_logarithms
+
     stack = as_maps(maps)
-    roots = to_roots(stack)
-    if len(roots) <= _LARGEST_GRAM:
-        weights, distances = mean_weights(roots @ roots.T)
-    else:
-        weights, distances = _descend(lambda mix: roots @ (mix @ roots), len(roots))
-    return KarcherMean(to_map(weights @ roots, stack.shape[1:]), distances)
+    precision = np.float32 if stack.dtype == np.float32 else float
+    cells = np.require(stack.reshape(len(stack), -1), precision, "CW")
+    (root,) = to_roots(stack.sum(axis=0, keepdims=True, dtype=float))
+    cosines, batch_size = np.empty(len(cells)), -(-_CELLS_AT_A_TIME // len(root))
+
+    def pull(first: int) -> Floats:
+        batch, total = slice(first, first + batch_size), np.zeros_like(root)
+        sum_logarithms(cells[batch], root, cosines[batch], total)
+        return total
+
+    for _ in range(_MOST_ROUNDS):
+        step = np.sum(in_parallel(pull, range(0, len(cells), batch_size)), axis=0) / len(cells)
+        if np.linalg.norm(step) < _TOLERANCE:
+            return KarcherMean(to_map(root, stack.shape[1:]), angles(cosines))
+        root = exp_root(root, step)
+        root /= np.linalg.norm(root)
+    raise HeatdashError(_UNSETTLED)
 
 
 def karcher_variance(distances: ArrayLike) -> float:
@@ -49,23 +64,28 @@ def karcher_variance(distances: ArrayLike) -> float:
 
 def mean_weights(gram: Floats) -> tuple[Floats, Floats]:
     """From the roots' inner products: the weights that sum them to the mean, and its distances."""
-    return _descend(gram.dot, len(gram))
-
-
-def _descend(inner_products: Callable[[Floats], Floats], count: int) -> tuple[Floats, Floats]:
-    """Full gradient steps. `inner_products(w)` are those of each root with the w-weighted sum."""
+    count = len(gram)
     weights = np.ones(count)
-    cosines = inner_products(weights)
+    cosines = gram @ weights
     for _ in range(_MOST_ROUNDS):
         norm = np.sqrt(weights @ cosines)
         weights, cosines = weights / norm, cosines / norm
         distances = angles(cosines)
         pulls = stretch(distances) / count
         step = pulls - (pulls @ cosines) * weights
-        step_cosines = inner_products(step)
+        step_cosines = gram @ step
         length = np.sqrt(np.maximum(step @ step_cosines, 0))
         if length < _TOLERANCE:
             return weights, distances
         reach = np.tan(length) / length  # once normalised, this is the exponential map
         weights, cosines = weights + reach * step, cosines + reach * step_cosines
-    raise HeatdashError("The Karcher mean did not settle. Are these distances between heat maps?")
+    raise HeatdashError(_UNSETTLED)
+
+
+def centre_weights(gram: Floats, labels: Integers) -> Floats:
+    """(maps, groups): the weights that sum the roots to each group's mean. Label -1 is in none."""
+    weights = np.zeros((len(gram), labels.max() + 1))
+    for label in range(weights.shape[1]):
+        members = np.flatnonzero(labels == label)
+        weights[members, label], _ = mean_weights(gram[members][:, members])
+    return weights

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from heatdash.core.arrays import Floats, as_maps
 from heatdash.core.eigen import leading_eigenpairs
 from heatdash.core.mean import KarcherMean, mean_weights
-from heatdash.core.sphere import exp_root, stretch, to_map, to_roots
+from heatdash.core.sphere import exp_root, stretch, tangent_products, to_map, to_roots
 from heatdash.errors import require_choice
 
 _NO_VARIANCE = 1e-12
@@ -65,7 +65,7 @@ def tangent_pca(maps: ArrayLike, *, modes: int | None = None) -> TangentPCA:
     gram = roots @ roots.T
     weights, distances = mean_weights(gram)
     cosines, stretches = gram @ weights, stretch(distances)
-    tangent_gram = (gram - np.outer(cosines, cosines)) * np.outer(stretches, stretches)
+    tangent_gram = tangent_products(gram, cosines)
 
     squares, vectors = leading_eigenpairs(tangent_gram, modes or len(roots))
     varies = squares > _NO_VARIANCE * len(roots)

@@ -1,6 +1,8 @@
 """Multidimensional scaling: a picture in the plane of the distances between maps."""
 
+import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +15,7 @@ from heatdash.core.sphere import angles
 
 _MOST_ROUNDS = 300
 _PLACED_AT_A_TIME = 500
+_PAIRS_AT_A_TIME = 750_000
 _TOLERANCE = 1e-5  # relative fall in squared error
 
 
@@ -30,18 +33,16 @@ def mds(distances: ArrayLike, *, align_to: ArrayLike | None = None) -> Embedding
     The picture is turned or mirrored to best match `align_to`, a position for each map. Without
     it, the widest spread lies along x and each axis has its longer tail on the positive side.
     """
-    from heatdash.core.smacof import guttman_step
-
-    matrix = np.array(as_distances(distances), order="C")
+    matrix = np.require(as_distances(distances), requirements="CW")
     total = np.vdot(matrix, matrix)
     if total == 0:
         return Embedding(np.zeros((len(matrix), 2)), 0.0)
     points = _classical(matrix)
-    moved, error = guttman_step(matrix, points)
+    moved, error = _guttman_step(matrix, points)
     for done in range(_MOST_ROUNDS):
         progress.report(done / _MOST_ROUNDS, "Laying out the maps")
         points, earlier = moved, error
-        moved, error = guttman_step(matrix, points)
+        moved, error = _guttman_step(matrix, points)
         if earlier - error <= _TOLERANCE * earlier:
             break
     return Embedding(_oriented(points.T, align_to), float(np.sqrt(error / total)))
@@ -64,12 +65,30 @@ def place_among(landmarks: Embedding, inner_products: Floats) -> Embedding:
     return Embedding(points, float(np.sqrt(error / total)) if total else 0.0)
 
 
-def _classical(distances: Floats) -> Floats:
-    products = -0.5 * distances**2
+def gower(distances: Floats) -> Floats:
+    """Inner products, about their centroid, of points that lie at these distances."""
+    products = np.square(distances, dtype=float)
+    products *= -0.5
     products -= products.mean(axis=0)
     products -= products.mean(axis=1, keepdims=True)
-    values, vectors = leading_eigenpairs(products, 2)
+    return products
+
+
+def _classical(distances: Floats) -> Floats:
+    values, vectors = leading_eigenpairs(gower(distances), 2)
     return np.ascontiguousarray((vectors * np.sqrt(np.maximum(values, 0))).T)
+
+
+def _guttman_step(distances: Floats, points: Floats) -> tuple[Floats, float]:
+    """Better points, of shape (2, n), and the given ones' squared error over all ordered pairs."""
+    from heatdash.core.smacof import sum_pulls
+
+    count = len(distances)
+    parts = math.ceil(count**2 / 2 / _PAIRS_AT_A_TIME)
+    ends = [round(count * math.sqrt(part / parts)) for part in range(parts + 1)]
+    sums = in_parallel(lambda rows: sum_pulls(distances, points, *rows), pairwise(ends))
+    pulls, errors = zip(*sums, strict=True)
+    return np.sum(pulls, axis=0) / count, 2 * sum(errors)
 
 
 def _oriented(points: Floats, target: ArrayLike | None) -> Floats:

@@ -11,40 +11,53 @@ _PLACING_ROUNDS = 30
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy", inline="always")
-def _pull(x: float, y: float, distances: Floats, points: Floats) -> tuple[float, float, float]:
-    """Where the centred `points` would have (x, y) go, and its squared error where it is."""
-    to_x = to_y = error = 0.0
-    for other in range(len(distances)):
-        dx, dy = x - points[0, other], y - points[1, other]
-        apart = math.sqrt(dx * dx + dy * dy)
-        ratio = distances[other] / max(apart, 1e-12)
-        to_x += ratio * dx
-        to_y += ratio * dy
-        error += (apart - distances[other]) ** 2
-    return to_x / len(distances), to_y / len(distances), error
+def _pull(dx: float, dy: float, distance: float) -> tuple[float, float, float]:
+    """The offset between two points, stretched to their `distance`, and its squared error."""
+    apart = math.sqrt(dx * dx + dy * dy)
+    ratio = distance / max(apart, 1e-12)
+    return ratio * dx, ratio * dy, (apart - distance) ** 2
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def guttman_step(distances: Floats, points: Floats) -> tuple[Floats, float]:
-    """Better points, of shape (2, n), and the given ones' squared error over all ordered pairs."""
-    moved = np.empty((2, len(distances)))
+def sum_pulls(distances: Floats, points: Floats, start: int, stop: int) -> tuple[Floats, float]:
+    """Over the pairs of a point from `start` to `stop` with an earlier one: the summed pulls on
+    each of the `points`, of shape (2, n), and the squared error."""
+    moved = np.zeros((2, len(distances)))
+    xs, ys, moved_xs, moved_ys = points[0], points[1], moved[0], moved[1]
     error = 0.0
-    for i in range(len(distances)):
-        moved[0, i], moved[1, i], own_error = _pull(
-            points[0, i], points[1, i], distances[i], points
-        )
-        error += own_error
+    for i in range(start, stop):
+        row, x, y = distances[i], xs[i], ys[i]
+        to_x = to_y = 0.0
+        for other in range(i):  # each pair once: its two points move by opposite amounts
+            pull_x, pull_y, miss = _pull(x - xs[other], y - ys[other], row[other])
+            to_x += pull_x
+            to_y += pull_y
+            moved_xs[other] -= pull_x
+            moved_ys[other] -= pull_y
+            error += miss
+        moved_xs[i], moved_ys[i] = to_x, to_y
     return moved, error
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def settle(distances: Floats, fixed: Floats, points: Floats) -> float:
-    """Move each of `points`, of shape (n, 2), among the fixed ones. Returns the squared error."""
-    error = 0.0
+    """Move each of `points`, of shape (n, 2), among the fixed ones, which are centred.
+
+    Returns the squared error.
+    """
+    xs, ys = fixed[0], fixed[1]
+    total = 0.0
     for i in range(len(distances)):
-        for _ in range(_PLACING_ROUNDS):
-            points[i, 0], points[i, 1], _error = _pull(
-                points[i, 0], points[i, 1], distances[i], fixed
-            )
-        error += _pull(points[i, 0], points[i, 1], distances[i], fixed)[2]
-    return error
+        row, to_x, to_y, error = distances[i], points[i, 0], points[i, 1], 0.0
+        for _ in range(_PLACING_ROUNDS + 1):  # the last only measures the error
+            x, y = to_x, to_y
+            to_x = to_y = error = 0.0
+            for other in range(len(row)):
+                pull_x, pull_y, miss = _pull(x - xs[other], y - ys[other], row[other])
+                to_x += pull_x
+                to_y += pull_y
+                error += miss
+            to_x, to_y = to_x / len(row), to_y / len(row)
+        points[i, 0], points[i, 1] = x, y
+        total += error
+    return total

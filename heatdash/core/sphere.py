@@ -16,10 +16,8 @@ def to_roots(maps: ArrayLike) -> Floats:
     """The root of each map, as rows. Maps may have any positive scale."""
     stack = as_maps(maps)
     cells = stack.reshape(len(stack), -1)
-    totals = cells.sum(axis=1, dtype=float, keepdims=True)
-    if not (cells.min() >= 0 and 0 < totals.min() <= totals.max() < np.inf):
-        raise HeatdashError("A heat map must be finite, nowhere negative, and not all zero.")
-    roots = cells * (1 / totals)
+    roots = cells.astype(float)
+    roots *= 1 / roots.sum(axis=1, keepdims=True)
     return np.sqrt(roots, out=roots)
 
 
@@ -36,12 +34,25 @@ def arc(a: Floats, b: Floats) -> Floats:
 
 def angles(inner_products: Floats) -> Floats:
     """Distances from inner products. What is only rounding error away from one gives zero."""
-    return np.arccos(np.where(inner_products > 1 - 1e-13, 1, np.maximum(inner_products, 0)))
+    cosines = np.maximum(inner_products, 0)
+    cosines[cosines > 1 - 1e-13] = 1
+    return np.arccos(cosines, out=cosines)
 
 
 def stretch(angle: Floats) -> Floats:
     """θ / sin θ: how much longer an arc is than its shadow on the tangent plane."""
-    return 1 / np.sinc(angle / np.pi)
+    angle = np.maximum(angle, 1e-20)
+    return angle / np.sin(angle)
+
+
+def tangent_products(gram: Floats, cosines: Floats) -> Floats:
+    """Inner products of tangent vectors, from the roots' own and from theirs with the base."""
+    stretches = stretch(angles(cosines))
+    products = np.outer(cosines, -cosines)
+    products += gram
+    products *= stretches
+    products *= stretches[:, None]
+    return products
 
 
 def exp_root(base: Floats, tangent: Floats) -> Floats:

@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 
 from heatdash import __version__
-from heatdash.analyses.estimation import MapSources, estimate_maps
+from heatdash.analyses.estimation import MapSources, bandwidths_of
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import Settings
 from heatdash.analyses.wording import count, describe_window
-from heatdash.cache import cached
 from heatdash.core.arrays import Floats
 from heatdash.export.bibliography import cited_in
 from heatdash.export.checklist import checklist
 from heatdash.study import exclusions
 from heatdash.study.model import Study
+from heatdash.study.timeline import image_sizes
 
 _LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "pandas": "pandas", "Numba": "numba"}
 _RULES = {
@@ -201,12 +201,8 @@ def _bandwidths(selection: Selection, widths: Floats) -> str:
     )
 
 
-@cached
 def _kernel_pixels(sources: MapSources) -> Floats:
-    study = sources.study
-    names = study.trials["stimulus"].to_numpy()[sources.trials[sources.offsets[:-1]]]
-    sizes = [(study.stimuli[name].width, study.stimuli[name].height) for name in names]
-    return estimate_maps(sources).bandwidths * sizes
+    return bandwidths_of(sources) * image_sizes(sources.study, sources.first_trials)
 
 
 def _software() -> str:

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from heatdash.core.arrays import gather
 from heatdash.errors import HeatdashError
 from heatdash.hmm.priors import Floats, Priors
 
@@ -61,11 +62,8 @@ class Trials:
 
     def take(self, chosen: ArrayLike) -> "Trials":
         """The trials with these numbers, in this order."""
-        numbers = np.asarray(chosen, dtype=np.int64)
-        lengths = self.lengths[numbers]
-        offsets = np.concatenate([[0], np.cumsum(lengths)])
-        rows = np.arange(offsets[-1]) + np.repeat(self.offsets[numbers] - offsets[:-1], lengths)
-        return Trials(self.points[rows], offsets)
+        rows, offsets = gather(self.offsets, np.asarray(chosen, dtype=np.int64))
+        return Trials(self.points[rows], offsets.astype(np.int64))
 
 
 Sequences = Trials | Iterable[ArrayLike]

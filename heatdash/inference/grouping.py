@@ -19,11 +19,16 @@ def combine(*columns: NDArray) -> Codes:
     """One code from 0 for each combination of the columns' codes that occurs."""
     combined = np.zeros(len(columns[0]), dtype=np.intp)
     for column in columns:
-        shifted = column + 1
+        shifted = column.astype(np.intp) + 1
         combined = np.unique(
             combined * (shifted.max(initial=0) + 1) + shifted, return_inverse=True
         )[1]
     return combined
+
+
+def rows_of_each(groups: Codes) -> list[Codes]:
+    """The rows of each code, in order."""
+    return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
 
 
 def distinct_per_group(values: Codes, groups: Codes) -> Codes:

@@ -17,6 +17,7 @@ from heatdash.inference.grouping import (
     group_sums,
     indicators,
     orthonormal,
+    rows_of_each,
 )
 from heatdash.inference.permanova import Comparison, effect_size, person_products, within_strata
 from heatdash.inference.schemes import (
@@ -103,7 +104,7 @@ def _without_own_effects(columns: Floats, within: list[Codes], blocks: Codes) ->
         np.hstack(list(map(indicators, within))) if len(within) == 2 else np.ones((len(blocks), 1))
     )
     left = columns.copy()
-    for rows in np.split(np.argsort(blocks, kind="stable"), np.cumsum(np.bincount(blocks))[:-1]):
+    for rows in rows_of_each(blocks):
         basis = orthonormal(own[rows])
         left[rows] -= basis @ (basis.T @ columns[rows])
     return left

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from heatdash import progress
 from heatdash.core.arrays import Floats, as_distances
 from heatdash.core.parallel import in_parallel
+from heatdash.core.scaling import gower
 from heatdash.errors import HeatdashError
 from heatdash.inference.familywise import holm
 from heatdash.inference.grouping import Codes, centre, combine, group_sums, orthonormal
@@ -102,14 +103,6 @@ def compare(
             f"There are {len(matrix)} maps but {len(design.codes)} labels. Give one for every map."
         )
     return permanova(gower(matrix), scheme_for(design), permutations=permutations, seed=seed)
-
-
-def gower(distances: Floats) -> Floats:
-    """Inner products, about their centroid, of points that lie at these distances."""
-    products = -0.5 * np.square(distances)
-    products -= products.mean(axis=0)
-    products -= products.mean(axis=1, keepdims=True)
-    return products
 
 
 def reduced_products(products: Floats, scheme: Scheme) -> Floats:

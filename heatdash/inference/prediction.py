@@ -12,7 +12,7 @@ from heatdash import progress
 from heatdash.core.arrays import Floats
 from heatdash.core.eigen import leading_eigenpairs
 from heatdash.core.mean import mean_weights
-from heatdash.core.sphere import angles, stretch
+from heatdash.core.sphere import tangent_products
 from heatdash.errors import HeatdashError
 from heatdash.inference.difference import predictor
 from heatdash.inference.grouping import centre, combine, group_means, indicators
@@ -123,10 +123,7 @@ def _scores(gram: Floats, scheme: Scheme, training: np.ndarray) -> Floats:
     known = training[scheme.units]
     weights, _ = mean_weights(gram[known][:, known])
     cosines = gram @ np.bincount(np.flatnonzero(known), weights, len(gram))
-    stretches = stretch(angles(cosines))
-    tangent = gram - np.outer(cosines, cosines)
-    tangent *= stretches
-    tangent *= stretches[:, None]
+    tangent = tangent_products(gram, cosines)
     products = _departures(_departures(tangent, scheme, training).T, scheme, training)[:, training]
     squares, vectors = leading_eigenpairs(products[training], min(MOST_MODES, len(products.T) // 3))
     varies = squares > 1e-9

@@ -7,7 +7,7 @@ import numpy as np
 
 from heatdash.core.arrays import Floats
 from heatdash.core.mean import mean_weights
-from heatdash.core.sphere import stretch
+from heatdash.core.sphere import stretch, tangent_products
 from heatdash.inference.familywise import cellwise_test, holm
 from heatdash.inference.grouping import Codes, combine, group_sums, indicators
 from heatdash.inference.permanova import only_levels
@@ -83,7 +83,7 @@ def _squares(gram: Floats, people: Codes) -> tuple[Floats, Floats]:
     """
     _, distances = mean_weights(gram)
     squares, cosines, stretches = distances**2, np.cos(distances), stretch(distances)
-    tangent = (gram - np.outer(cosines, cosines)) * np.outer(stretches, stretches)
+    tangent = tangent_products(gram, cosines)
     own = tangent[people[:, None] == people].sum()
     share = np.bincount(people) / len(people)
     concentration = share @ share

@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import is_valid_linkage, linkage
 from scipy.spatial.distance import pdist, squareform
+from sklearn.metrics import adjusted_rand_score, rand_score
 
 import heatdash as hd
-from heatdash.core.clustering import METHODS
+from heatdash.core.clustering import METHODS, agreement
 
 
 @given(st.integers(0, 10_000), st.integers(2, 40))
@@ -44,12 +45,20 @@ def test_a_tie_goes_to_the_lower_mean_distance():
     assert found.tied
 
 
+@given(st.lists(st.tuples(st.integers(0, 4), st.sampled_from("abc")), min_size=1, max_size=30))
+def test_rand_indices_equal_scikit_learns(pairs):
+    labels, truth = zip(*pairs, strict=True)
+    found = agreement(labels, truth)
+    assert found.rand == pytest.approx(rand_score(truth, labels))
+    assert found.adjusted_rand == pytest.approx(adjusted_rand_score(truth, labels))
+
+
 def test_too_many_clusters():
     with pytest.raises(hd.HeatdashError, match="from 1 to 2 clusters, not 3"):
         hd.cluster(1 - np.eye(2), 3)
 
 
-@pytest.mark.parametrize("count", [3, 30, 350])
+@pytest.mark.parametrize("count", [3, 30, 350, 1300])
 def test_mds_recovers_points_of_the_plane_in_their_orientation(count):
     points = np.random.default_rng(0).random((count, 2))
     embedding = hd.mds(squareform(pdist(points)), align_to=points)

@@ -6,6 +6,8 @@ from scipy.optimize import minimize
 from sklearn.decomposition import PCA
 
 import heatdash as hd
+from heatdash.core.mean import mean_weights
+from heatdash.core.sphere import to_roots
 
 
 def random_maps(seed, count):
@@ -79,12 +81,6 @@ def test_mean_is_what_a_general_optimiser_finds():
     assert hd.karcher_mean(maps).variance == pytest.approx(minimize(variance, np.ones(48)).fun)
 
 
-def test_many_maps_give_the_same_mean_without_their_matrix():
-    maps = random_maps(4, 7)
-    repeated = hd.karcher_mean(np.repeat(maps, 100, axis=0))
-    assert repeated.density == pytest.approx(hd.karcher_mean(maps).density, abs=1e-8)
-
-
 @pytest.mark.parametrize(("count", "modes"), [(9, None), (400, 5)])
 def test_pca_equals_scikit_learns_on_the_tangent_vectors(count, modes):
     maps = random_maps(5, count)
@@ -148,3 +144,13 @@ def test_disjoint_maps():
 def test_mistakes_are_named(call, message):
     with pytest.raises(hd.HeatdashError, match=message):
         call()
+
+
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
+def test_the_mean_of_many_maps_is_the_one_that_their_distances_give(precision):
+    maps = (np.random.default_rng(0).random((1300, 64, 64)) ** 8).astype(precision)
+    roots = to_roots(maps)
+    weights, distances = mean_weights(roots @ roots.T)
+    mean = hd.karcher_mean(maps)
+    assert mean.distances == pytest.approx(distances, abs=1e-8)
+    assert mean.density.ravel() == pytest.approx((64 * weights @ roots) ** 2, rel=1e-7)

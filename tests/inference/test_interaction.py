@@ -4,8 +4,8 @@ import statsmodels.formula.api as formula
 from statsmodels.stats.anova import AnovaRM, anova_lm
 
 from benchmarks.population import crossed
+from heatdash.core.scaling import gower
 from heatdash.inference.interaction import interaction
-from heatdash.inference.permanova import gower
 from heatdash.inference.schemes import UntestableError, describe_design
 
 

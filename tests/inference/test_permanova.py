@@ -3,9 +3,10 @@ import pytest
 from scipy import stats
 
 from benchmarks.population import crossed, draw_maps, pull, with_gaps
+from heatdash.core.scaling import gower
 from heatdash.core.sphere import distance_matrix
 from heatdash.errors import HeatdashError
-from heatdash.inference.permanova import compare, gower, pairwise
+from heatdash.inference.permanova import compare, pairwise
 from heatdash.inference.schemes import UntestableError, describe_design
 
 

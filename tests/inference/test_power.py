@@ -4,8 +4,8 @@ import pytest
 from benchmarks.population import crossed, draw_maps, pull
 from benchmarks.power import forecast, real_power
 from heatdash.core.mean import karcher_mean
+from heatdash.core.scaling import gower
 from heatdash.core.sphere import distance, distance_matrix, to_roots
-from heatdash.inference.permanova import gower
 from heatdash.inference.power import pilot
 from heatdash.inference.schemes import permutation_scheme
 from heatdash.inference.steadiness import steadiness

@@ -14,7 +14,7 @@ from heatdash.analyses.evidence import evidence, percent, spoken
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import heading
 from heatdash.cache import cached
-from heatdash.core.mean import mean_weights
+from heatdash.core.mean import centre_weights
 from heatdash.core.sphere import angles
 from heatdash.errors import HeatdashError
 from heatdash.inference.interaction import interaction
@@ -169,11 +169,8 @@ def _held_beside(
 def _distances_between_means(question: Question) -> dict[str, float]:
     """In radians, between the Karcher means of every two levels."""
     gram, levels = np.cos(question.selection.distances), question.design.levels
-    weights = np.zeros((len(levels), len(gram)))
-    for code in range(len(levels)):
-        rows = question.rows(code)
-        weights[code, rows] = mean_weights(gram[np.ix_(rows, rows)])[0]
-    apart = angles(weights @ gram @ weights.T)
+    weights = centre_weights(gram, question.design.codes)
+    apart = angles(weights.T @ gram @ weights)
     return {
         f"{levels[a]} vs {levels[b]}": float(apart[a, b])
         for a, b in combinations(range(len(levels)), 2)

@@ -12,9 +12,10 @@ from heatdash.analyses.evidence import spoken
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import count
 from heatdash.core.arrays import Floats
+from heatdash.core.scaling import gower
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.inference.grouping import Codes, combine, distinct_per_group
-from heatdash.inference.permanova import gower, only_levels
+from heatdash.inference.permanova import only_levels
 from heatdash.inference.schemes import (
     Design,
     Scheme,

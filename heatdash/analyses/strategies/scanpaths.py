@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from heatdash.analyses.estimation import gather
 from heatdash.analyses.selection import Selection
+from heatdash.core.arrays import gather
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.hmm.model import Integers, Trials
 from heatdash.study.fixations import fixations_of

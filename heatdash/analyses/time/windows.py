@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from heatdash.analyses.conditions import selected_timeline
-from heatdash.analyses.estimation import MapSources, fixed_bandwidths
+from heatdash.analyses.estimation import fixed_bandwidths
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import describe_window
 from heatdash.core.arrays import Floats
@@ -61,11 +61,8 @@ class WindowMaps:
     @classmethod
     def of(cls, selection: Selection) -> "WindowMaps":
         study, trials = selection.study, selection.trials.index.to_numpy()
-        each = np.arange(len(trials) + 1)
-        sources = MapSources(study, selection.settings, trials, each, np.ones(len(trials)))
-        return cls(
-            selected_timeline(selection), image_sizes(study, trials), fixed_bandwidths(sources)
-        )
+        bandwidths = fixed_bandwidths(study, selection.settings, trials)
+        return cls(selected_timeline(selection), image_sizes(study, trials), bandwidths)
 
     def between(self, start: float, end: float, pools: Codes, grid: int) -> tuple[Codes, Floats]:
         """The pools with gaze on the image in this stretch, and a map for each.

@@ -14,7 +14,7 @@ from heatdash.core.clustering import METHODS, Clustering
 from heatdash.core.linkage import leaf_order
 from heatdash.core.scaling import Embedding
 from heatdash.figures.figure import Figure, Json, escape, packed
-from heatdash.figures.points import Colouring, equal_axes, map_points
+from heatdash.figures.points import MARGIN, Colouring, equal_axes, map_points
 from heatdash.figures.table import Table
 from heatdash.figures.theme import NEUTRAL, PALETTE, colour_scale
 
@@ -45,23 +45,16 @@ def dendrogram_figure(
     places = np.empty(2 * count - 1)
     places[leaf_order(tree)] = np.arange(count)
     heights = np.r_[np.zeros(count), tree[:, 2]]
-    children = tree[:, :2].astype(int)
-    for merge, pair in enumerate(children):
-        places[count + merge] = places[pair].mean()
-    left, right = children.T
-    gaps = np.full(count - 1, np.nan)
+    children = tree[:, :2].astype(int).tolist()
+    for merge, (left, right) in enumerate(children):
+        places[count + merge] = (places[left] + places[right]) / 2
+    across, up = _walk(children)
     branches = {
         "type": "scatter",
         "mode": "lines",
-        "x": packed(
-            np.column_stack(
-                [places[left], places[left], places[right], places[right], gaps]
-            ).ravel()
-        ),
-        "y": packed(
-            np.column_stack([heights[left], tree[:, 2], tree[:, 2], heights[right], gaps]).ravel()
-        ),
-        "line": {"color": NEUTRAL, "width": 1},
+        "x": packed(places[across]),
+        "y": packed(heights[up]),
+        "line": {"color": NEUTRAL, "width": 1, "simplify": False},
         "hoverinfo": "skip",
         "showlegend": False,
     }
@@ -84,6 +77,7 @@ def dendrogram_figure(
             "showgrid": False,
             "fixedrange": True,
         },
+        "margin": MARGIN | {"l": 44, "b": 8},
         "shapes": _cut_line(clustering),
     }
     return Figure(
@@ -123,6 +117,7 @@ def matrix_figure(selection: Selection, clustering: Clustering, colouring: Colou
     layout = {
         "xaxis": axis | {"range": [-0.5, count - 0.5]},
         "yaxis": axis | {"range": [count - 0.5, -0.5 - 1.3 * edge], "scaleanchor": "x"},
+        "margin": {"r": 44},
         "showlegend": False,
     }
     band = _band(colouring, order, edge, [escape(names[index]) for index in order])
@@ -149,6 +144,23 @@ def agreement_table(found: Agreements, method: str, current: Collection[int] = (
 
 def _sample(selection: Selection) -> str:
     return " · ".join(filter(None, [describe_sample(selection), approximation(selection)]))
+
+
+def _walk(children: list[list[int]]) -> Integers:
+    """The corners of one unbroken line over every branch, which draws far faster than many.
+
+    Each is the node that gives its place across and the node that gives its height.
+    """
+    count = len(children) + 1
+    corners, ahead = [], [(2 * count - 2, 2 * count - 2, True)]
+    while ahead:
+        node, height_of, arriving = ahead.pop()
+        corners.append((node, height_of))
+        if arriving and node >= count:
+            ahead.append((node, node, False))
+            for child in children[node - count]:
+                ahead += [(child, node, False), (child, child, True), (child, node, False)]
+    return np.array(corners).T
 
 
 def _cut_line(clustering: Clustering) -> list[Json]:

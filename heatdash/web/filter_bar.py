@@ -56,7 +56,7 @@ def filter_bar(view: View) -> Content:
             _group(view),
             html.Span(className="spacer"),
             *_ends(view),
-            html.Span(_summary(view), className="summary", role="status", id="summary"),
+            summary.slot(),
         ]
     )
 
@@ -146,7 +146,13 @@ def _ends(view: View) -> list[Any]:
     return [controls.button(label, {"page": "explore"}, "pill")] if ends else []
 
 
-def _summary(view: View) -> str:
+@panel("shell.summary")
+def summary(view: View) -> Content:
+    """A panel of its own, so that a change of filter does not rebuild the bar."""
+    return Content(body=[html.Span(_size(view), className="summary", role="status", id="summary")])
+
+
+def _size(view: View) -> str:
     try:
         size = describe_size(view.selection)
     except HeatdashError:

@@ -27,9 +27,10 @@ from heatdash.gaze.regions.measure import measures_for
 from heatdash.gaze.regions.shapes import Region
 from heatdash.inference.familywise import holm
 from heatdash.inference.grouping import combine
+from heatdash.inference.map_course import MapTest
 from heatdash.inference.repeated import fit_conditions
 from heatdash.inference.schemes import ALPHA
-from heatdash.inference.time_course import MapTest, curve_test
+from heatdash.inference.time_course import curve_test
 from heatdash.study.catalog import locate
 from heatdash.study.regions import set_regions
 from heatdash.study.simulation import simulate_waterpipe
@@ -199,7 +200,8 @@ def false_alarms(pools: Pools, design: str, seed: int) -> dict[str, bool]:
     for scheme in map(conditions.scheme, conditions.pairs):
         of_shares, _ = curve_test(shares, scheme, permutations=PERMUTATIONS, seed=rng)
         of_maps = MapTest(scheme, permutations=PERMUTATIONS, seed=rng)
-        of_maps.add(roots)
+        for moment in roots.swapaxes(0, 1):
+            of_maps.add(moment)
         for name, test in (("share curve", of_shares), ("distance curve", of_maps.result())):
             alarms[name] |= bool(surviving_runs(test, len(conditions.pairs)))
     return alarms

@@ -81,7 +81,7 @@ def predict(gram: Floats, scheme: Scheme, *, permutations: int = 999, seed: Seed
     outcomes = value_of_code[np.vstack([design.codes[scheme.unit_rows], *shuffled]).T]
 
     gram = gram[np.ix_(scheme.rows, scheme.rows)]
-    person = combine(design.people[scheme.unit_rows])
+    person = scheme.person_of_unit
     fold_of_unit = (rng.permutation(scheme.people) % FOLDS)[person]
     baseline, gain = np.empty((2, *outcomes.shape))
     modes = []

@@ -98,6 +98,11 @@ class Scheme:
         """A row of each unit."""
         return self.rows[np.unique(self.units, return_index=True)[1]]
 
+    @cached_property
+    def person_of_unit(self) -> Codes:
+        """Numbered from 0 among the people that the test rests on."""
+        return combine(self.design.people[self.unit_rows])
+
     @property
     def description(self) -> str:
         """The scheme in words, for a reader."""
@@ -134,7 +139,7 @@ class Scheme:
         reduced = centre(values, self.blocks)
         reduced[np.isnan(reduced)] = 0
         if self.counterbalanced:
-            reduced -= self._nuisance @ (self._nuisance.T @ reduced)
+            reduced -= self.nuisance @ (self.nuisance.T @ reduced)
         return reduced
 
     def row_weights(self, contrast: Floats) -> Floats:
@@ -150,19 +155,20 @@ class Scheme:
         values `y` is the squared length of `contrasts @ y`."""
         columns = centre(self.design.columns(self.unit_rows), self.blocks)
         if self.counterbalanced:
-            columns -= self._nuisance @ (self._nuisance.T @ columns)
+            columns -= self.nuisance @ (self.nuisance.T @ columns)
         return orthonormal(columns).T
 
     def shuffled_contrasts(self, count: int, seed: Seed = 0) -> Iterator[NDArray[np.float32]]:
         """Batches (shuffles, degrees of freedom, units) of `contrasts` as chance would set them."""
         for batch in self._shuffles(self.contrasts.astype(np.float32), count, seed):
             if self.counterbalanced:
-                free = batch - (batch @ self._nuisance) @ self._nuisance.T
+                free = batch - (batch @ self.nuisance) @ self.nuisance.T
                 batch = np.linalg.qr(free.mT)[0].mT.astype(np.float32)
             yield batch
 
     @cached_property
-    def _nuisance(self) -> Floats:
+    def nuisance(self) -> Floats:
+        """Orthonormal columns for the held factors, where they are regressed out."""
         return orthonormal(centre(indicators(self.design.strata[self.rows]), self.blocks))
 
     def _shuffles(self, columns: NDArray, count: int, seed: Seed) -> Iterator[NDArray]:

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from heatdash.inference.schemes import permutation_scheme
-from heatdash.inference.time_course import MapDistance, curve_test, mean_curve, runs_of
+from heatdash.inference.time_course import curve_test, mean_curve, runs_of
 
 
 def test_the_band_is_the_t_interval_of_peoples_means():
@@ -20,23 +20,6 @@ def test_at_one_moment_the_test_is_scipys_paired_permutation_test():
     test, _ = curve_test(table.reshape(-1, 1), scheme, permutations=19_999)
     exact = stats.permutation_test(table.T, lambda a, b: np.mean(a - b), permutation_type="samples")
     assert test.p_values[0] == pytest.approx(exact.pvalue, abs=0.01)
-
-
-@pytest.mark.parametrize("second", [[0.1] * 10, [0.19] * 5 + [0.01] * 5])
-def test_the_distance_is_that_of_the_populations_however_noisy_each_map(second):
-    """Each person looks at one of ten cells, so the mean root map is the cells' chances."""
-    chances, rng = np.array([[0.1] * 10, second]), np.random.default_rng(2)
-    true = 1 - chances[0] @ chances[1] / np.prod(np.linalg.norm(chances, axis=1))
-    distance = MapDistance(np.arange(100), np.arange(100, 200), np.arange(200))
-    found = np.array(
-        [
-            distance.at(np.vstack([rng.multinomial(1, p, 100) for p in chances]).astype(float))
-            for _ in range(40)
-        ]
-    )
-    gaps = 1 - np.cos(found)
-    assert gaps[:, 0].mean() == pytest.approx(true, abs=0.025), "uncorrected, it is 0.08 more"
-    assert np.mean((gaps[:, 1] <= true + 1e-9) & (true <= gaps[:, 2])) >= 0.9
 
 
 def test_runs_end_where_the_mark_changes():

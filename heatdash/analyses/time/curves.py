@@ -17,9 +17,10 @@ from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError
 from heatdash.gaze.regions.looks import Clock
 from heatdash.inference.familywise import Familywise
+from heatdash.inference.map_course import MapDistances, MapTest
 from heatdash.inference.repeated import fit_conditions
 from heatdash.inference.schemes import ALPHA, Scheme, UntestableError
-from heatdash.inference.time_course import MapDistance, MapTest, curve_test, mean_curve, runs_of
+from heatdash.inference.time_course import curve_test, mean_curve, runs_of
 
 PERMUTATIONS = 1999
 GRID = 32  # root maps of the usual kernel are smooth at this scale
@@ -126,15 +127,12 @@ def distance_curves(
     tests = {
         pair: MapTest(its, permutations=permutations, seed=seed) for pair, its in schemes.items()
     }
-    distances = {
-        (a, b): MapDistance(conditions.rows(a), conditions.rows(b), conditions.people, seed)
-        for a, b in conditions.pairs
-    }
+    distances = MapDistances(conditions.codes, conditions.people, seed)
     moments = []
     for roots in root_maps(source, edges):
-        moments.append([distance.at(roots) for distance in distances.values()])
+        moments.append(distances.at(roots))
         for test in tests.values():
-            test.add(roots[:, None])
+            test.add(roots)
     values = dict(zip(conditions.pairs, np.transpose(moments, (1, 2, 0)), strict=True))
     if np.isnan(moments).all():
         raise HeatdashError(
@@ -155,7 +153,7 @@ def distance_curves(
 
 
 def root_maps(source: WindowMaps, edges: Floats) -> Iterator[Floats]:
-    """At each moment, every trial's root map over the cells that anyone attends to, or NaN."""
+    """At each moment, every trial's root map, or NaN. It is zero where hardly anyone attends."""
     trials = np.arange(source.timeline.trial_count)
     for moment in range(len(edges) - 1):
         progress.report(moment / (len(edges) - 1), "Comparing moment by moment")
@@ -163,9 +161,9 @@ def root_maps(source: WindowMaps, edges: Floats) -> Iterator[Floats]:
             present, maps = source.between(edges[moment], edges[moment + 1], trials, GRID)
         maps = maps.reshape(len(maps), GRID**2)
         peaks = maps.max(axis=0, initial=0)
-        attended = peaks >= 1e-4 * peaks.max()
-        roots = np.full((len(trials), np.count_nonzero(attended)), np.nan)
-        roots[present] = np.sqrt(maps[:, attended]) / GRID
+        maps *= np.where(peaks >= 1e-4 * peaks.max(), np.float32(GRID**-2), np.float32(0))
+        roots = np.full((len(trials), GRID**2), np.nan, np.float32)
+        roots[present] = np.sqrt(maps, out=maps)
         yield roots
 
 

@@ -1,0 +1,76 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from heatdash.inference.grouping import group_sums
+from heatdash.inference.map_course import MapDistances, person_scores
+from heatdash.inference.schemes import permutation_scheme
+from heatdash.inference.time_course import once_each
+
+PEOPLE, IMAGES = np.repeat(np.arange(12), 6), np.tile(np.arange(6), 12)
+
+
+def roots_with_gaps():
+    rng = np.random.default_rng(0)
+    roots = rng.random((len(PEOPLE), 5)) ** 3
+    roots[(rng.random(len(roots)) < 0.3) | (PEOPLE == 4)] = np.nan
+    return roots
+
+
+@pytest.mark.parametrize("second", [[0.1] * 10, [0.19] * 5 + [0.01] * 5])
+def test_the_distance_is_that_of_the_populations_however_noisy_each_map(second):
+    """Each person looks at one of ten cells, so the mean root map is the cells' chances."""
+    chances, rng = np.array([[0.1] * 10, second]), np.random.default_rng(2)
+    true = 1 - chances[0] @ chances[1] / np.prod(np.linalg.norm(chances, axis=1))
+    distances = MapDistances(np.arange(200) // 100, np.arange(200))
+    found = np.vstack(
+        [
+            distances.at(np.vstack([rng.multinomial(1, p, 100) for p in chances]).astype(float))
+            for _ in range(40)
+        ]
+    )
+    gaps = 1 - np.cos(found)
+    assert gaps[:, 0].mean() == pytest.approx(true, abs=0.025), "uncorrected, it is 0.08 more"
+    assert np.mean((gaps[:, 1] <= true + 1e-9) & (true <= gaps[:, 2])) >= 0.9
+
+
+def test_distances_equal_a_sum_over_pairs_of_different_people():
+    levels = IMAGES % 3
+    roots = roots_with_gaps() + np.eye(5)[levels]
+    known = ~np.isnan(roots[:, 0])
+    means = [
+        {who: roots[own & (who == PEOPLE)].mean(axis=0) for who in set(PEOPLE[own])}
+        for own in (known & (levels == level) for level in range(3))
+    ]
+
+    def product(a, b):
+        return np.mean([x @ y for i, x in a.items() for j, y in b.items() if i != j])
+
+    expected = [
+        np.arccos(product(a, b) / np.sqrt(product(a, a) * product(b, b)))
+        for a, b in combinations(means, 2)
+    ]
+    assert MapDistances(levels, PEOPLE).at(roots)[:, 0] == pytest.approx(expected)
+
+
+def test_a_moment_with_no_gaze_has_no_distance():
+    assert np.isnan(MapDistances(IMAGES % 2, PEOPLE).at(np.full((72, 5), np.nan))).all()
+
+
+@pytest.mark.parametrize(
+    ("levels", "held", "kind", "counterbalanced"),
+    [
+        (IMAGES % 2, {"pipe": IMAGES // 2}, "within", False),
+        (np.where(IMAGES < 4, IMAGES % 2, np.nan), None, "within", False),
+        ((IMAGES + PEOPLE) % 2, {"image": IMAGES}, "within", True),
+        (PEOPLE % 2, None, "between", False),
+        (PEOPLE % 2, {"image": IMAGES, "site": PEOPLE // 6}, "between", False),
+    ],
+)
+def test_peoples_scores_are_those_of_reducing_every_trial(levels, held, kind, counterbalanced):
+    scheme, roots = permutation_scheme(levels, PEOPLE, held), roots_with_gaps()
+    assert (scheme.kind, scheme.counterbalanced) == (kind, counterbalanced)
+    weights = (scheme.contrasts[0] * once_each(scheme))[:, None] if kind == "within" else 1
+    expected = group_sums(weights * scheme.reduce(roots), scheme.person_of_unit)
+    assert person_scores(roots, scheme) == pytest.approx(expected, abs=1e-12)

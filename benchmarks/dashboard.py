@@ -8,26 +8,10 @@ import sys
 import time
 from pathlib import Path
 
-import numpy as np
-
+from benchmarks.interactions import interactions
 from benchmarks.timing import empty_home
 from tests.browser import Dashboard, chromium, free_port, running, serving
 
-# From the mouse button's release, or from now, to the frame after every panel has drawn.
-REPAINT = """(changes) => new Promise((done) => {
-    let start = performance.now();
-    const check = () => {
-        const busy = document.querySelector("[data-panel][aria-busy=true]");
-        if (busy) return requestAnimationFrame(check);
-        setTimeout(() => done(performance.now() - start));
-    };
-    if (changes) heatdash.view.set(changes);
-    if (changes) return requestAnimationFrame(check);
-    addEventListener("mouseup", (event) => {
-        start = event.timeStamp;
-        setTimeout(() => requestAnimationFrame(check));
-    }, {once: true, capture: true});
-})"""
 _FRAMES = """(key) => new Promise((done) => {
     const slider = document.querySelector(`.card input[name=${key}]`);
     const [low, high, start] = [Number(slider.min), Number(slider.max), performance.now()];
@@ -42,11 +26,6 @@ _FRAMES = """(key) => new Promise((done) => {
     };
     requestAnimationFrame(step);
 })"""
-
-
-def report(work: str, milliseconds: list[float]) -> None:
-    median, slow = np.percentile(milliseconds, [50, 95])
-    print(f"{work:<44} median {median:5.0f} ms   95% {slow:5.0f} ms   ({len(milliseconds)} times)")
 
 
 def starts(browser, home: Path, study: str) -> None:
@@ -66,30 +45,6 @@ def starts(browser, home: Path, study: str) -> None:
             tab.page.goto("about:blank")
 
 
-def clicks(tab: Dashboard, work: str) -> None:
-    traces = tab.result("explore.mds")["figure"]["data"]
-    points = [point for trace in traces for point in zip(trace["x"], trace["y"], strict=True)]
-    times = []
-    for index in np.random.default_rng().permutation(len(points))[:30]:
-        tab.page.mouse.move(*tab.position("explore.mds", *points[index]))
-        tab.page.wait_for_timeout(150)
-        tab.page.evaluate(f"() => {{ window.repainted = ({REPAINT})(); }}")
-        tab.page.mouse.down()
-        tab.page.mouse.up()
-        times.append(tab.page.evaluate("window.repainted"))
-    report(work, times)
-
-
-def changes(tab: Dashboard, work: str, steps: list[dict], rounds: int = 4) -> None:
-    """The first round is cold, and the others are warm."""
-    times = []
-    for step in steps * (rounds + 1):
-        times.append(tab.page.evaluate(REPAINT, step))
-        tab.settle()
-    report(f"{work}, cold", times[: len(steps)])
-    report(f"{work}, warm", times[len(steps) :])
-
-
 def animation(tab: Dashboard, page: str, key: str, work: str) -> None:
     tab.set({"page": page})
     before = len(tab.requests)
@@ -101,16 +56,9 @@ def main(study: str = "waterpipe-simulated") -> None:
     with empty_home() as home, chromium() as browser:
         starts(browser, home, study)
         with serving(home, study) as address:
-            tab = Dashboard(browser, address).open()
-            clicks(tab, "Click on a map not seen before")
-            clicks(tab.set({"gaze": 1}), "The same, with its gaze")
-            tab.set({"gaze": None})
-            if pipe := tab.view("f.pipe"):
-                changes(tab, "Filter", [{"f.pipe": one} for one in ("Steel", "Copper", pipe)])
-            changes(tab, "Page", [{"page": one} for one in ("means", "modes", "explore")])
-            changes(
-                tab, "Bandwidth", [{"bandwidth": "fixed", "width": one} for one in (20, 30, 40)]
-            )
+            tab = Dashboard(browser, address)
+            interactions(tab, study)
+            tab.open()
             animation(tab, "explore", "t", "Geodesic slider")
             animation(tab, "explore", "share", "Share of attention slider")
             animation(tab, "modes", "sd1", "Mode slider")

@@ -2,7 +2,8 @@
 
 python -m benchmarks.wide [STUDY ...] [--through python|command|page]
 
-Cold is with an empty cache and compiled kernels. Simulated studies get a fresh seed.
+Cold is with an empty cache and compiled kernels, and warm is the same call again; on the page, in
+a tab that has just been loaded. Simulated studies get a fresh seed.
 """
 
 import argparse
@@ -13,53 +14,63 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import psutil
 
 import heatdash as hd
-from benchmarks.dashboard import REPAINT
+from benchmarks.importing import write_export
+from benchmarks.interactions import REPAINT, interactions
 from benchmarks.timing import SHARED, empty_home
 from heatdash.analyses.wording import groupings
 from heatdash.study import store
 from heatdash.study.simulation import simulate_waterpipe
+from heatdash.web.pages import pages_shown
+from heatdash.web.shell import opening_filter
+from heatdash.web.strategies.toolbar import TABS as STRATEGY_TABS
 from tests.browser import Dashboard, chromium, serving
 
 REAL = ("faces", "scenes", "lund")
 SIMULATED = {"waterpipe": {}, "ten-times": {"participants": 660}, "1000-hz": {"rate_hz": 1000}}
-PAGES = (
-    "explore",
-    "means",
-    "modes",
-    "compare",
-    "regions",
-    "time",
-    "strategies",
-    "plan",
-    "data",
-    "report",
-)
+TABS = {
+    "compare": {"compare.tab": ["levels", "regression"]},
+    "data": {"data.tab": ["import", "quality", "study"]},
+    "plan": {"plan.tab": ["maps", "models"]},
+    "strategies": {"strategies.tab": list(STRATEGY_TABS)},
+}
 
 
 def features(whole) -> dict[str, Callable[[], object]]:
-    part = whole.select(whole.study.opening_filter)
+    """Those not said to be of all are of the part that the dashboard opens on."""
+    part = whole.select(opening_filter(whole.study))
     factor = next(iter(groupings(part.selection)))
     first, second, *_ = part.table[factor].unique()
+    pair = part.select({factor: [first, second]})
+    score = next(iter(part.selection.scores), "a score")
     return {
         "means of all maps": lambda: whole.means(factor),
         "MDS and clusters of all maps": lambda: (whole.mds(), whole.clusters(3)),
-        "modes": lambda: part.modes(),
+        "agreement in all strata": lambda: whole.agreement(factor),
+        "modes": part.modes,
         "test": lambda: part.compare(factor),
+        "spread": lambda: part.spread(factor),
         "difference map": lambda: part.difference(factor, first, second),
-        "region ranking": lambda: whole.rank(by=factor),
-        "distance over time": lambda: part.select({factor: [first, second]}).distance_over_time(
-            factor
-        ),
-        "strategies": lambda: part.strategies(),
+        "trend": lambda: part.trend(score),
+        "prediction": lambda: part.predict(score),
+        "region ranking of all trials": lambda: whole.rank(by=factor),
+        "first look": lambda: part.first_look(by=factor),
+        "playback": part.playback,
+        "share over time": lambda: part.share_over_time(by=factor),
+        "distance over time": lambda: pair.distance_over_time(factor),
+        "strategies": part.strategies,
         "power": lambda: part.power(factor),
-        "quality": lambda: whole.quality(),
+        "steadiness": part.steadiness,
+        "quality of all trials": whole.quality,
     }
 
 
@@ -108,43 +119,59 @@ def empty_cache(home: Path) -> None:
 
 
 def through_python(study: str, home: Path) -> None:
-    for label, work in features(hd.open_study(study)).items():
+    """In a process of its own, whose memory holds nothing of the simulation."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        process.submit(_call_each_feature, study, home).result()
+
+
+def _call_each_feature(study: str, home: Path) -> None:
+    for label in features(hd.open_study(study)):
+        work = features(hd.open_study(study))[label]  # an open study keeps what it has worked out
         empty_cache(home)
         measure(f"Python: {label}", work, lambda: [psutil.Process()])
 
 
 def through_command(study: str, home: Path) -> None:
-    factor = next(iter(groupings(hd.open_study(study).selection)))
-    commands = (
+    opened, out = hd.open_study(study), home / "out"
+    commands = [
         ["--help"],
-        ["analyze", study, "--by", factor],
-        ["report", study, "--out", home / "out"],
-    )
+        ["analyze", study, "--by", next(iter(groupings(opened.selection)))],
+        ["report", study, "--out", out],
+    ]
+    if opened.study.simulated:
+        write_export(opened.study, export := home / "Raw Data.txt", 1)
+        images = list(opened.study.stimuli.values())
+        screen = ["--screen", f"{images[0].width}x{images[0].height}"]
+        files = [export, *(image.path for image in images)]
+        commands += [["inspect", export], ["import", *files, *screen, "--name", "imported"]]
+    else:
+        commands.append(["import", study, "--name", "imported"])
+
+    def tidy() -> None:
+        shutil.rmtree(out, ignore_errors=True)
+        if "imported" in store.names():
+            store.delete("imported")
+
     for words in commands:
         empty_cache(home)
-
-        def run(words=words) -> None:
-            subprocess.run(
-                [sys.executable, "-m", "heatdash", *words], check=True, capture_output=True
-            )
-
-        measure(
-            f"Command: {words[0]}", run, own_programs, lambda: shutil.rmtree(home / "out", True)
-        )
+        command = [sys.executable, "-m", "heatdash", *words]
+        run = partial(subprocess.run, command, check=True, capture_output=True)
+        measure(f"Command: {words[0]}", run, own_programs, tidy)
 
 
 def through_page(study: str, home: Path) -> None:
     empty_cache(home)
     with serving(home, study) as address, chromium() as browser:
-        tab = Dashboard(browser, address).open("data")
-        for page in PAGES:
-            elsewhere = "means" if page in ("data", "report") else "report"
-            measure(
-                f"Page: {page}",
-                lambda page=page: tab.page.evaluate(REPAINT, {"page": page}),
-                own_programs,
-                lambda elsewhere=elsewhere: tab.set({"page": elsewhere}),
-            )
+        tab = Dashboard(browser, address)
+        for page in pages_shown(logins=False):
+            [(key, tabs)] = TABS.get(page, {"tab": [""]}).items()
+            for name in tabs:
+                show = partial(tab.page.evaluate, REPAINT, {"page": page, key: name})
+                elsewhere = partial(tab.open, "means" if page == "data" else "data")
+                measure(f"Page: {page} {name}", show, own_programs, elsewhere)
+        empty_cache(home)
+        interactions(tab, study)
+        assert tab.errors == [], tab.errors
 
 
 INTERFACES = {"python": through_python, "command": through_command, "page": through_page}
@@ -155,6 +182,7 @@ def main() -> None:
     parser.add_argument("studies", nargs="*", default=[*REAL, *SIMULATED])
     parser.add_argument("--through", choices=INTERFACES, action="append")
     asked = parser.parse_args()
+    subprocess.run([sys.executable, "-m", "heatdash.web.compiling"], check=True)
     for name in asked.studies:
         with empty_home() as home:
             study = str(SHARED / "studies" / name)

@@ -3,9 +3,10 @@
 python -m benchmarks.regions [analyses|browser]
 """
 
+import secrets
 import sys
 import warnings
-from functools import partial
+from collections.abc import Callable
 
 from benchmarks.dashboard import animation, changes
 from benchmarks.timing import empty_home, seconds, show
@@ -15,10 +16,21 @@ from heatdash.analyses.regions.trials import long_table
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.time.curves import distance_over_time, share_over_time
 from heatdash.analyses.time.playback import playback
+from heatdash.cache import compartment
 from heatdash.study.simulation import simulate_waterpipe
 from tests.browser import Dashboard, chromium, serving
 
 LABEL = "warning label"
+
+
+def afresh(analysis: Callable[..., object], *arguments: object) -> Callable[[], None]:
+    """The call, with nothing of it in the cache each time."""
+
+    def work() -> None:
+        with compartment(secrets.token_hex()):
+            analysis(*arguments)
+
+    return work
 
 
 def mixed_model(selection: Selection) -> float:
@@ -42,14 +54,14 @@ def analyses() -> None:
     for selection in (Selection(study, study.opening_filter), Selection(study), Selection(large)):
         size, is_small = f"{len(selection.trials):,} trials", len(selection.trials) < 1000
         by_placement = selection, LABEL, "placement"
-        ranking = seconds(partial(rank_conditions, *by_placement, "dwell_ms"), 3)
+        ranking = seconds(afresh(rank_conditions, *by_placement, "dwell_ms"), 3)
         show(f"Ranking, {size}", ranking, {"statsmodels MixedLM": mixed_model(selection)})
-        show(f"First look, {size}", seconds(partial(first_look, *by_placement), 3))
-        show(f"Long table, {size}", seconds(partial(long_table, selection), 3))
+        show(f"First look, {size}", seconds(afresh(first_look, *by_placement), 3))
+        show(f"Long table, {size}", seconds(afresh(long_table, selection), 3))
         for name, work in {
-            "Share curves": partial(share_over_time, *by_placement),
-            "Playback": partial(playback.__wrapped__, selection, "placement"),
-            "Distance curves": partial(distance_over_time.__wrapped__, selection, "placement"),
+            "Share curves": afresh(share_over_time, *by_placement),
+            "Playback": afresh(playback, selection, "placement"),
+            "Distance curves": afresh(distance_over_time, selection, "placement"),
         }.items():
             show(f"{name}, {size}", seconds(work, 1, warm_up=is_small))
 

@@ -18,7 +18,7 @@ from benchmarks.timing import SHARED, empty_home
 from heatdash.analyses.conditions import Conditions, conditions_of
 from heatdash.analyses.estimation import gather
 from heatdash.analyses.regions.ranking import measured, restricted_waits
-from heatdash.analyses.regions.trials import RegionTrials, region_trials
+from heatdash.analyses.regions.trials import RegionTrials, region_trials, target_of
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.time.curves import root_maps, surviving_runs
 from heatdash.analyses.time.windows import WindowMaps, moment_edges
@@ -44,7 +44,10 @@ class Pool:
     """Trials to draw null studies from, with what can be worked out beforehand."""
 
     def __init__(self, selection: Selection, region: str) -> None:
-        self.selection, self.region = selection, region_trials(selection, region)
+        self.selection, self.region = (
+            selection,
+            region_trials(selection, target_of(selection, region)),
+        )
         self.trials = selection.trials[
             ["participant", "stimulus", "trial", *selection.study.design]
         ]

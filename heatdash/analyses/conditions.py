@@ -72,12 +72,11 @@ class Conditions:
 
 def condition_factors(selection: Selection) -> list[str]:
     """The columns that split the selected trials, with the likeliest choice first."""
-    levels = selection.roster.levels.iloc[selection.trials.index]
     study = selection.study
     design = sorted(study.design, key=lambda name: name in study.opening_filter)
     named = dict.fromkeys([*design, *selection.factors, *selection.scores])
     ordered = [*(name for name in named if name != "stimulus"), "stimulus"]
-    return [name for name in ordered if levels[name].nunique() > 1]
+    return [name for name in ordered if selection.level_count(name) > 1]
 
 
 def conditions_of(selection: Selection, by: str | None) -> Conditions:
@@ -91,7 +90,7 @@ def conditions_of(selection: Selection, by: str | None) -> Conditions:
     codes = column.codes.astype(np.intp)
     design = list(selection.study.design)
     others = design if by in (*design, "stimulus") else ["stimulus"]
-    held = {name: combine(levels[name].array.codes.astype(np.intp)) for name in others}
+    held = {name: combine(levels[name].array.codes) for name in others}
     if others is design:
         # A factor that groups the levels, or divides them, is part of what is being compared.
         held = {name: other for name, other in held.items() if not _nested(codes, other)}

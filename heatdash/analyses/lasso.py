@@ -31,8 +31,10 @@ def runs(trials: Integers) -> str:
     """One map's part of the text. A group is its stamp and its maps' parts, joined by dots."""
     if len(trials) == 1:
         return str(trials[0])
-    pieces = np.split(trials, np.flatnonzero(np.diff(trials) != 1) + 1)
-    return ".".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in pieces)
+    breaks = np.flatnonzero(np.diff(trials) != 1)
+    firsts, lasts = trials[np.append(0, breaks + 1)], trials[np.append(breaks, -1)]
+    pairs = zip(firsts.tolist(), lasts.tolist(), strict=True)
+    return ".".join(f"{first}-{last}" if last > first else str(first) for first, last in pairs)
 
 
 def members(study: Study, group: str) -> NDArray[np.bool_]:

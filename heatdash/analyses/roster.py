@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
@@ -46,6 +47,14 @@ class Roster:
     @cached_property
     def level_names(self) -> dict[str, list[str]]:
         return {name: column.categories.tolist() for name, column in self.columns.items()}
+
+    @cached_property
+    def quoted_names(self) -> dict[str, NDArray[np.object_]]:
+        """`level_names` as the parts of maps' ids."""
+        return {
+            name: np.array([quote(level, safe=" ") for level in levels], object)
+            for name, levels in self.level_names.items()
+        }
 
     @cached_property
     def scores(self) -> list[str]:

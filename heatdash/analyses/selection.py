@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
-from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
@@ -91,7 +90,7 @@ class Selection:
 
     def varying(self, columns: Iterable[str]) -> list[str]:
         """Those with more than one level among the selected maps."""
-        return [name for name in columns if np.ptp(self.levels(name).codes) > 0]
+        return [name for name in columns if np.ptp(self._codes(name)) > 0]
 
     def all_levels(self, column: str) -> list[str]:
         """In the whole study, so that a level keeps its place and colour under any filter."""
@@ -102,6 +101,10 @@ class Selection:
         """Each map's level, among `all_levels`. Scores come in thirds, and nothing is missing."""
         require_choice("factor", column, [*self.factors, *self.scores, "participant"])
         return self.roster.columns[column][self._first_trials]
+
+    def level_count(self, column: str) -> int:
+        """How many levels the trials in use have."""
+        return np.count_nonzero(np.bincount(self.roster.columns[column].codes[self._trials_in_use]))
 
     def require_known_levels(self) -> None:
         for column, kept in self.filters.items():
@@ -149,12 +152,9 @@ class Selection:
     @cached_property
     def ids(self) -> list[str]:
         """A name for each map that holds under any filter, such as `P07/face.png/correct`."""
-        parts = []
-        for name in self._identity:
-            column = self.roster.columns[name][self._first_trials]
-            quoted = np.array([quote(level, safe=" ") for level in self.all_levels(name)])
-            parts.append(quoted[column.codes].tolist())
-        return ["/".join(row) for row in zip(*parts, strict=True)]
+        quoted = self.roster.quoted_names
+        parts = [quoted[name][self._codes(name)].tolist() for name in self._identity]
+        return list(map("/".join, zip(*parts, strict=True)))
 
     @cached_property
     def sources(self) -> MapSources:
@@ -184,10 +184,10 @@ class Selection:
 
     def images(self, maps: Integers | slice = slice(None)) -> list[Stimulus]:
         """The images of these maps, the most frequent first."""
-        stimuli = self.roster.columns["stimulus"][self._first_trials[maps]]
-        counts = np.bincount(stimuli.codes)
+        counts = np.bincount(self._codes("stimulus")[maps])
         present = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-        return [self.study.stimuli[name] for name in stimuli.categories[present]]
+        names = self.roster.level_names["stimulus"]
+        return [self.study.stimuli[names[code]] for code in present]
 
     @cached_property
     def _trials_in_use(self) -> Integers:
@@ -215,6 +215,9 @@ class Selection:
             require_choice("image factor", name, self.study.design.columns)
         images = settings.pool_within if settings.pool_images else ["stimulus"]
         return ["participant", *images, *self.study.trial_factors]
+
+    def _codes(self, column: str) -> Integers:
+        return self.roster.columns[column].codes[self._first_trials]
 
     def _describes_maps(self, column: str) -> bool:
         if column in self._identity:

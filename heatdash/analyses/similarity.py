@@ -46,9 +46,9 @@ def clusters(selection: Selection, number: int, method: str = "kmeans") -> Clust
     return _clusters(selection.sources, number, method)
 
 
-def tree_distances(selection: Selection) -> Floats:
-    """Between the maps that the tree holds."""
-    return distances_of(selection.sources.take(landmarks_among(len(selection))))
+def tree_distances(selection: Selection, leaves: Integers) -> Floats:
+    """Between these of the maps that the tree holds."""
+    return _distances_among(selection.sources.take(landmarks_among(len(selection))), leaves)
 
 
 def approximation(selection: Selection) -> str:
@@ -112,6 +112,11 @@ def _agreements(selection: Selection, factor: str, by: list[str], method: str) -
     each = in_parallel if max(map(len, groups.values())) <= _MOST_SIDE_BY_SIDE else in_turn
     rows = each(score, groups.values(), "Clustering each stratum")
     return Agreements(factor, tuple(by), list(groups), pd.DataFrame(rows))
+
+
+@cached
+def _distances_among(sources: MapSources, maps: Integers) -> Floats:
+    return distances_of(sources)[np.ix_(maps, maps)]
 
 
 @cached

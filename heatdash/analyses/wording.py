@@ -2,13 +2,18 @@
 
 import math
 
+import numpy as np
+
 from heatdash.analyses.selection import Selection
 
 
 def describe_maps(selection: Selection) -> list[str]:
     """Each map in a few words, such as "P07 · Brass · Mouth · Stem"."""
-    columns = [selection.levels(name).tolist() for name in describing_columns(selection)]
-    return [" · ".join(row) for row in zip(*columns, strict=True)]
+    columns = [
+        np.array(selection.all_levels(name), object)[selection.levels(name).codes].tolist()
+        for name in describing_columns(selection)
+    ]
+    return list(map(" · ".join, zip(*columns, strict=True)))
 
 
 def describe_selection(selection: Selection) -> str:
@@ -80,4 +85,4 @@ def groupings(selection: Selection) -> dict[str, str]:
 
 
 def _people(selection: Selection) -> str:
-    return count(len(set(selection.levels("participant").codes)), "person", "people")
+    return count(len(np.unique(selection.levels("participant").codes)), "person", "people")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from heatdash.core.arrays import Floats, Integers, as_distances
-from heatdash.core.linkage import cut, merge_tree
+from heatdash.core.linkage import cut, leaf_order, merge_tree
 from heatdash.core.mean import centre_weights
 from heatdash.errors import HeatdashError, require_choice
 
@@ -25,12 +25,14 @@ class Clustering:
     """`labels` run from 0, the largest cluster first.
 
     `tree` is SciPy's linkage matrix; for k-means, the Ward tree that it started from. `tied` says
-    that the merges on both sides of the cut have one height.
+    that the merges on both sides of the cut have one height. `leaves` are the tree's maps from
+    left to right.
     """
 
     labels: Integers
     tree: Floats
     tied: bool
+    leaves: Integers
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def cluster(distances: ArrayLike, clusters: int, method: str = "kmeans") -> Clus
     if method == "kmeans":
         labels = _k_means(np.cos(matrix), labels)
     tied = 1 < clusters < len(matrix) and tree[-clusters, 2] == tree[1 - clusters, 2]
-    return Clustering(_largest_first(labels, matrix), tree, bool(tied))
+    return Clustering(_largest_first(labels, matrix), tree, bool(tied), leaf_order(tree))
 
 
 def agreement(labels: ArrayLike, truth: ArrayLike) -> Agreement:

@@ -28,13 +28,9 @@ def cut(tree: Floats, clusters: int) -> Integers:
 
 def leaf_order(tree: Floats) -> Integers:
     """The maps from left to right, as a dendrogram draws them."""
-    count = len(tree) + 1
-    sizes = np.r_[np.ones(count), tree[:, 3]]
-    starts = np.zeros(2 * count - 1)
-    for merge, (left, right) in reversed(list(enumerate(tree[:, :2].astype(int)))):
-        starts[left] = starts[count + merge]
-        starts[right] = starts[left] + sizes[left]
-    return np.argsort(starts[:count])
+    from scipy.cluster.hierarchy import leaves_list
+
+    return leaves_list(tree) if len(tree) else np.zeros(1, np.intp)
 
 
 def _complete_linkage(distances: Floats) -> Floats:

@@ -11,7 +11,6 @@ from heatdash.analyses.similarity import Agreements, approximation, tree_distanc
 from heatdash.analyses.wording import describe_maps, describe_sample, heading
 from heatdash.core.arrays import Integers
 from heatdash.core.clustering import METHODS, Clustering
-from heatdash.core.linkage import leaf_order
 from heatdash.core.scaling import Embedding
 from heatdash.figures.figure import Figure, Json, escape, packed
 from heatdash.figures.points import MARGIN, Colouring, equal_axes, map_points
@@ -43,7 +42,7 @@ def dendrogram_figure(
 ) -> Figure:
     tree, count = clustering.tree, len(clustering.tree) + 1
     places = np.empty(2 * count - 1)
-    places[leaf_order(tree)] = np.arange(count)
+    places[clustering.leaves] = np.arange(count)
     heights = np.r_[np.zeros(count), tree[:, 2]]
     children = tree[:, :2].astype(int).tolist()
     for merge, (left, right) in enumerate(children):
@@ -92,12 +91,12 @@ def dendrogram_figure(
 def matrix_figure(selection: Selection, clustering: Clustering, colouring: Colouring) -> Figure:
     """In the dendrogram's order. Of a large selection it shows evenly spaced maps."""
     landmarks = landmarks_among(len(selection))
-    leaves = leaf_order(clustering.tree)[:: -(-len(landmarks) // MOST_IN_MATRIX)]
+    leaves = clustering.leaves[:: -(-len(landmarks) // MOST_IN_MATRIX)]
     order = landmarks[leaves]
     names, count = describe_maps(selection), len(order)
     cells = {
         "type": "heatmap",
-        "z": packed(tree_distances(selection)[np.ix_(leaves, leaves)]),
+        "z": packed(tree_distances(selection, leaves)),
         "zmin": 0,
         "zmax": np.pi / 2,
         "zsmooth": "fast" if count > 120 else False,

@@ -97,7 +97,8 @@ def _contrast(
 
 def _mean_at(selection: Selection, factor: str, level: str) -> NamedMap:
     own = selection.where({factor: level})
-    return replace(mean_map(own), reference=reference("mean", own))
+    # Its sources hold the whole study, which must not go into the cache with the result.
+    return replace(mean_map(own), sources=None, reference=reference("mean", own))
 
 
 def _names(

@@ -147,10 +147,10 @@ def usual_hold(selection: Selection, column: str) -> list[str]:
     of_images = [name for name in study.design if name in selection.factors]
     if column not in (*of_images, "stimulus") and "stimulus" in selection.factors:
         of_images = ["stimulus"]
-    codes = combine(selection.levels(column).codes.astype(np.intp))
+    codes = combine(selection.levels(column).codes)
     strata, held = np.zeros_like(codes), []
     for name in selection.varying([*of_images, *study.trial_factors]):
-        other = combine(selection.levels(name).codes.astype(np.intp))
+        other = combine(selection.levels(name).codes)
         finer = distinct_per_group(codes, other).max() == 1
         coarser = distinct_per_group(other, codes).max() == 1
         together = combine(strata, other)

@@ -135,5 +135,5 @@ def _errors(
 
 def _one_a_person(selection: Selection, rows: np.ndarray) -> Floats:
     maps = selection.maps[rows]
-    people = combine(selection.levels("participant").codes[rows].astype(np.intp))
+    people = combine(selection.levels("participant").codes[rows])
     return group_means(maps.reshape(len(maps), -1), people).reshape(-1, *maps.shape[1:])

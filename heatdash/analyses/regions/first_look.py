@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from heatdash.analyses.conditions import conditions_of
 from heatdash.analyses.regions.ranking import Ranking, measured, rank
-from heatdash.analyses.regions.trials import region_trials
+from heatdash.analyses.regions.trials import Target, region_trials, target_of
 from heatdash.analyses.selection import Selection
+from heatdash.cache import cached
 from heatdash.gaze.regions.looks import Clock
 from heatdash.gaze.regions.measures import fixations_to_first_look, time_to_first_fixation
 from heatdash.inference.survival import SurvivalCurve, survival_curve
@@ -29,7 +30,12 @@ class FirstLook:
 def first_look(
     selection: Selection, region: str | None = None, by: str | None = None, overlap: str = "every"
 ) -> FirstLook:
-    trials, everyone = region_trials(selection, region, overlap), conditions_of(selection, by)
+    return _first_look(selection, target_of(selection, region, overlap), by)
+
+
+@cached
+def _first_look(selection: Selection, target: Target, by: str | None) -> FirstLook:
+    trials, everyone = region_trials(selection, target), conditions_of(selection, by)
     timeline = trials.looks.timeline
     counted = timeline.clock is Clock.ORDER
     measure = (fixations_to_first_look if counted else time_to_first_fixation).MEASURE

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from heatdash.analyses.conditions import Conditions, conditions_of
-from heatdash.analyses.regions.trials import RegionTrials, region_trials
+from heatdash.analyses.regions.trials import RegionTrials, Target, region_trials, target_of
 from heatdash.analyses.selection import Selection
+from heatdash.cache import cached
 from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.gaze.regions.measure import Measure, all_measures, measures_for
@@ -47,7 +48,7 @@ class Ranking:
     """
 
     region: str
-    measure: Measure
+    measure_name: str
     factor: str | None
     conditions: pd.DataFrame
     pairs: pd.DataFrame
@@ -57,6 +58,10 @@ class Ranking:
     refusal: str
     adjusted_for: tuple[str, ...]
     horizon: float | None
+
+    @property
+    def measure(self) -> Measure:
+        return all_measures()[self.measure_name]
 
     @property
     def person_count(self) -> int:
@@ -70,7 +75,12 @@ def rank_conditions(
     measure: str = "looked",
     overlap: str = "every",
 ) -> Ranking:
-    trials = region_trials(selection, region, overlap)
+    return _ranking(selection, target_of(selection, region, overlap), by, measure)
+
+
+@cached
+def _ranking(selection: Selection, target: Target, by: str | None, measure: str) -> Ranking:
+    trials = region_trials(selection, target)
     require_choice("measure", measure, all_measures())
     available = measures_for(trials.looks.timeline.clock)
     if measure not in available:
@@ -113,7 +123,7 @@ def rank(trials: RegionTrials, conditions: Conditions, measure: Measure) -> Rank
     own = pd.DataFrame({"person": conditions.people, "level": levels, "value": values})
     return Ranking(
         region=trials.name,
-        measure=measure,
+        measure_name=measure.name,
         factor=conditions.factor,
         conditions=table.reset_index(drop=True),
         pairs=_pairs(model, table, p_values),

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from heatdash.analyses.conditions import selected_timeline
 from heatdash.analyses.selection import Selection
+from heatdash.cache import cached
 from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.gaze.regions.looks import Looks, Timeline
@@ -20,21 +21,16 @@ from heatdash.study.regions import Regions, region_names, regions_of
 from heatdash.study.timeline import clock_of
 
 _LONGEST_VARIABLE = 32  # in SAS
-_RESERVED_IN_SPSS = {
-    "all",
-    "and",
-    "by",
-    "eq",
-    "ge",
-    "gt",
-    "le",
-    "lt",
-    "ne",
-    "not",
-    "or",
-    "to",
-    "with",
-}
+_RESERVED_IN_SPSS = "all and by eq ge gt le lt ne not or to with"
+
+
+@dataclass(frozen=True)
+class Target:
+    """A region, and the shapes that decide what counts for it. Results are cached under these."""
+
+    name: str
+    regions: Regions
+    overlap: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +59,7 @@ def selected_regions(selection: Selection) -> Regions:
     return {name: shapes for name, shapes in regions_of(selection.study).items() if name in shown}
 
 
-def region_trials(selection: Selection, region: str | None, overlap: str = "every") -> RegionTrials:
+def target_of(selection: Selection, region: str | None, overlap: str = "every") -> Target:
     """The named region, or else the first that was drawn."""
     regions = _required_regions(selection)
     name = region_names(regions)[0] if region is None else region
@@ -73,16 +69,26 @@ def region_trials(selection: Selection, region: str | None, overlap: str = "ever
             image: tuple(shape for shape in shapes if shape.name == name)
             for image, shapes in regions.items()
         }
-    return _locate(selection, regions, selected_timeline(selection), overlap)[name]
+    return Target(name, regions, overlap)
+
+
+def region_trials(selection: Selection, target: Target) -> RegionTrials:
+    timeline = selected_timeline(selection)
+    return _locate(selection, target.regions, timeline, target.overlap)[target.name]
 
 
 def long_table(selection: Selection, overlap: str = "every") -> pd.DataFrame:
     """A row for each trial and each region on its image, with names that R, SPSS and SAS take."""
+    return _long_table(selection, _required_regions(selection), overlap)
+
+
+@cached
+def _long_table(selection: Selection, regions: Regions, overlap: str) -> pd.DataFrame:
     timeline = selected_timeline(selection)
     measures = measures_for(timeline.clock)
     trials = selection.trials.set_axis(list(_variables(selection)), axis="columns")
     parts = []
-    for region in _locate(selection, _required_regions(selection), timeline, overlap).values():
+    for region in _locate(selection, regions, timeline, overlap).values():
         values = {name: region.values(measure) for name, measure in measures.items()}
         part = trials.assign(region=region.name, region_area=region.area, **values)
         parts.append(part[region.drawn])
@@ -136,7 +142,7 @@ def _locate(
 def _variables(selection: Selection) -> dict[str, str]:
     """A variable name for each column of the trials, unlike any other in the long table."""
     measures = measures_for(clock_of(selection.study))
-    taken = {"region", "region_area", "simulated", *measures, *_RESERVED_IN_SPSS}
+    taken = {"region", "region_area", "simulated", *measures, *_RESERVED_IN_SPSS.split()}
     variables = {}
     for column in selection.trials:
         plain = unicodedata.normalize("NFKD", column).encode("ascii", "ignore").decode().lower()

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 from string import ascii_uppercase
 
 import numpy as np
@@ -40,6 +39,10 @@ class Groups:
         Each (layout, group) that no member saw. Its model describes everyone who did.
     likelihoods
         See `scores.likelihoods_under`.
+    people
+        Each person's likelihood under each group, by its number, then their entropies.
+    separation
+        See `scores.separation`.
     length
         Fixations in a typical trial.
     """
@@ -50,7 +53,8 @@ class Groups:
     representatives: scores.Representatives
     unseen: tuple[tuple[str, int], ...]
     likelihoods: pd.DataFrame
-    entropies: pd.DataFrame
+    people: pd.DataFrame
+    separation: pd.Series
     length: int
 
     def named(self, names: Sequence[str]) -> "Groups":
@@ -72,7 +76,7 @@ class Groups:
     @property
     def table(self) -> pd.DataFrame:
         """A row a person: their group and their scores."""
-        return scores.group_scores(self.likelihoods, self.labels, self.names).join(self.entropies)
+        return scores.group_scores(self.people, self.labels, self.names)
 
     def summary_on(self, layout: str) -> pd.DataFrame:
         """A row a group: its size, and the likeliest way for its trials to begin."""
@@ -84,25 +88,6 @@ class Groups:
         """The representative models in numbers: a row a group and region."""
         tables = dict(zip(self.names, map(region_table, self.representatives[layout]), strict=True))
         return pd.concat(tables, names=["group"]).reset_index("group").reset_index(drop=True)
-
-    @property
-    def separation(self) -> pd.Series:
-        """How much better each layout's fixations fit their own group's model than another's.
-
-        In nats a fixation, averaged over both directions and all pairs of groups; the highest
-        first. It is descriptive, since these fixations made the models.
-        """
-        people = self.likelihoods.index.get_level_values("participant")
-        means = (
-            self.likelihoods.groupby(["layout", self.labels[people].to_numpy()]).mean().unstack()
-        )
-        filled = np.flatnonzero(self.sizes)
-        pairs = [
-            (means[a, a] - means[b, a] + means[b, b] - means[a, b]) / 2
-            for a, b in combinations(filled, 2)
-        ]
-        average = pd.DataFrame(pairs, columns=means.index, dtype=float).mean()
-        return average.rename("separation").sort_values(ascending=False, kind="stable")
 
 
 @cached
@@ -122,15 +107,18 @@ def find_groups(scanpaths: Scanpaths, options: ModelOptions, groups: int = 2) ->
         found = co_cluster(list(models.hmms.values()), groups, options.seed)
     with progress.part(0.9, 1):
         entropies = scores.entropies_of(models)
+    labels = pd.Series(found.labels, pd.Index(list(models.hmms), name="participant"))
+    likelihoods = scores.likelihoods_under(scanpaths, found.representatives)
     return Groups(
-        models,
-        tuple(ascii_uppercase[:groups]),
-        pd.Series(found.labels, pd.Index(list(models.hmms), name="participant")),
-        found.representatives,
-        found.unseen,
-        scores.likelihoods_under(scanpaths, found.representatives),
-        entropies,
-        found.length,
+        models=models,
+        names=tuple(ascii_uppercase[:groups]),
+        labels=labels,
+        representatives=found.representatives,
+        unseen=found.unseen,
+        likelihoods=likelihoods,
+        people=scores.by_person(likelihoods).loc[labels.index].join(entropies),
+        separation=scores.separation(likelihoods, labels),
+        length=found.length,
     )
 
 

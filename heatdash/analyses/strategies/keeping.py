@@ -90,5 +90,5 @@ def scores_under(selection: Selection, saved: SavedModels) -> pd.DataFrame:
                 f"“{image.name}” has {image.width}×{image.height}. They must be the same size."
             )
     representatives = {name: list(saved.groups[other].values()) for name, other in partners.items()}
-    likelihoods = scores.likelihoods_under(scanpaths, representatives)
-    return scores.group_scores(likelihoods, scores.by_person(likelihoods).idxmax(axis=1), order)
+    people = scores.by_person(scores.likelihoods_under(scanpaths, representatives))
+    return scores.group_scores(people, people.idxmax(axis=1), order)

@@ -72,11 +72,11 @@ class KnownGroups:
 
 def comparable_factors(selection: Selection) -> list[str]:
     """Attributes of people first, then factors of trials and images, then scores, in thirds."""
-    study, levels = selection.study, selection.roster.levels.loc[selection.trials.index]
+    study = selection.study
     shown = [*study.trial_factors, *study.design]
     of_people = [name for name in selection.factors if name not in (*shown, "stimulus")]
     ordered = sorted([*of_people, *shown, *selection.scores], key=selection.from_gaze.__contains__)
-    return [name for name in ordered if 1 < levels[name].nunique() <= MOST_LEVELS]
+    return [name for name in ordered if 1 < selection.level_count(name) <= MOST_LEVELS]
 
 
 @cached

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from heatdash import progress
+from heatdash.analyses.strategies.packed import PackedModels
 from heatdash.analyses.strategies.scanpaths import Scanpaths
 from heatdash.cache import cached
-from heatdash.core.parallel import in_parallel
+from heatdash.core.parallel import in_parallel, in_turn
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.hmm.guidance import Reach
 from heatdash.hmm.model import HMM, MOST_STATES, FittedHMM, Floats, Integers, Trials, require_count
@@ -64,35 +65,22 @@ class ModelOptions:
 
 @dataclass(frozen=True, eq=False)
 class Models:
-    """`hmms[participant][layout]`. `tuning` is the option, with "auto" decided."""
+    """`hmms[participant][layout]`. `tuning` is the option, with "auto" decided.
+
+    `table` has a row a model. Its `margin` is the lead of the number of regions over the next best.
+    """
 
     scanpaths: Scanpaths
     options: ModelOptions
     tuning: str
-    hmms: Mapping[str, Mapping[str, FittedHMM]]
+    hmms: Mapping[str, PackedModels]
+    table: pd.DataFrame
 
-    @property
-    def table(self) -> pd.DataFrame:
-        """A row a model. `margin` is the lead of its number of regions over the next best."""
-        return pd.DataFrame(
-            {
-                "participant": person,
-                "layout": layout,
-                "regions": hmm.states,
-                "trials": hmm.trials,
-                "fixations": hmm.fixations,
-                "describes": Reach.of(hmm.trials, hmm.fixations).value,
-                "score": hmm.score,
-                "margin": hmm.margin if len(hmm.scores) > 1 else np.nan,
-                "at_limit": hmm.at_limit,
-            }
-            for person, own in self.hmms.items()
-            for layout, hmm in own.items()
-        )
-
-    def on(self, layout: str) -> dict[str, FittedHMM]:
+    def on(self, layout: str) -> Mapping[str, FittedHMM]:
         """The model of each person who saw a layout."""
-        return {person: own[layout] for person, own in self.hmms.items() if layout in own}
+        return PackedModels(
+            {person: own.pickles[layout] for person, own in self.hmms.items() if layout in own}
+        )
 
     def person(self, name: str, layout: str) -> "Person":
         require_choice("participant", name, self.hmms)
@@ -174,7 +162,26 @@ def fit_models(scanpaths: Scanpaths, options: ModelOptions) -> Models:
     hmms: dict[str, dict[str, FittedHMM]] = {}
     for (person, layout), hmm in zip(trials, fits, strict=True):
         hmms.setdefault(person, {})[layout] = hmm
-    return Models(scanpaths, options, tuning, hmms)
+    packed = {person: PackedModels.of(own) for person, own in hmms.items()}
+    return Models(scanpaths, options, tuning, packed, _table(hmms))
+
+
+def _table(hmms: Mapping[str, Mapping[str, FittedHMM]]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "participant": person,
+            "layout": layout,
+            "regions": hmm.states,
+            "trials": hmm.trials,
+            "fixations": hmm.fixations,
+            "describes": Reach.of(hmm.trials, hmm.fixations).value,
+            "score": hmm.score,
+            "margin": hmm.margin if len(hmm.scores) > 1 else np.nan,
+            "at_limit": hmm.at_limit,
+        }
+        for person, own in hmms.items()
+        for layout, hmm in own.items()
+    )
 
 
 def _shared(
@@ -183,11 +190,12 @@ def _shared(
     """Layouts of one size start from the same priors, and are tuned together."""
     from heatdash.hmm.shared_priors import share_priors
 
-    starts, tuned = list(dict.fromkeys(priors.values())), {}
-    for done, start in enumerate(starts):
+    def tune(start: Priors) -> Priors:
         alike = [each for (_, layout), each in trials.items() if priors[layout] == start]
         drawn = np.random.default_rng(options.seed).permutation(len(alike))
         sample = [alike[index] for index in drawn[:_MOST_FOR_SHARED_TUNING]]
-        with progress.part(done / len(starts), (done + 1) / len(starts)):
-            tuned[start] = share_priors(sample, options.states, start, options.seed)
+        return share_priors(sample, options.states, start, options.seed)
+
+    starts = list(dict.fromkeys(priors.values()))
+    tuned = dict(zip(starts, in_turn(tune, starts, "Tuning priors"), strict=True))
     return {layout: tuned[start] for layout, start in priors.items()}

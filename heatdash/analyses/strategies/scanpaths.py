@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 
 from heatdash.analyses.selection import Selection
+from heatdash.cache import cached
 from heatdash.core.arrays import gather
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.hmm.model import Integers, Trials
 from heatdash.study.fixations import fixations_of
 from heatdash.study.model import Stimulus
+from heatdash.study.timeline import image_sizes
 
 POOLED = "All images"
 
@@ -63,22 +65,28 @@ class Scanpaths:
 
         Without such a chain, nothing says that a group on one image is the same as on another.
         """
-        people, layouts = self.table["participant"], self.table["layout"]
-        joined = layouts == self.layout(layout)
-        while (wider := layouts.isin(layouts[people.isin(people[joined])])).sum() > joined.sum():
+        people, _ = self.table["participant"].factorize()
+        layouts, names = self.table["layout"].factorize()
+        joined = layouts == names.get_loc(self.layout(layout))
+        while not joined.all():
+            wider = np.isin(layouts, layouts[np.isin(people, people[joined])])
+            if (wider == joined).all():
+                unlinked = len(np.unique(people[~joined]))
+                return replace(self.take(np.flatnonzero(joined)), unlinked=unlinked)
             joined = wider
-        if joined.all():
-            return self
-        return replace(self.take(np.flatnonzero(joined)), unlinked=people[~joined].nunique())
+        return self
 
     def by(self, *columns: str) -> Iterator[tuple[tuple[str, ...], Integers]]:
         """Each combination of the columns, with the places of its trials."""
         places: dict[tuple[str, ...], list[int]] = {}
-        for place, key in enumerate(self.table[list(columns)].itertuples(index=False, name=None)):
+        for place, key in enumerate(
+            zip(*(self.table[name].tolist() for name in columns), strict=True)
+        ):
             places.setdefault(key, []).append(place)
         return ((key, np.array(own)) for key, own in places.items())
 
 
+@cached
 def scanpaths_of(selection: Selection, duration: bool = False) -> Scanpaths:
     """Fixations on the image and in the time window, person by person."""
     study, gaze = selection.study, fixations_of(selection.study)
@@ -98,8 +106,9 @@ def scanpaths_of(selection: Selection, duration: bool = False) -> Scanpaths:
 
     rows, offsets = gather(gaze.offsets, table.index.to_numpy())
     trial = np.repeat(np.arange(len(table)), np.diff(offsets))
-    own = np.array([_size(study.stimuli[name]) for name in table["stimulus"]])
-    common = np.array([_size(layouts[name][0]) for name in table["layout"]])
+    own = image_sizes(study, table.index.to_numpy())
+    sizes = np.array([(first.width, first.height) for first, *_ in layouts.values()])
+    common = sizes[pd.Index(layouts).get_indexer(table["layout"])]
     points = np.column_stack([gaze.x[rows], gaze.y[rows]]) * (common / own)[trial]
     wanted = np.isfinite(points).all(axis=1)
     if window := selection.settings.window_ms:
@@ -121,10 +130,6 @@ def scanpaths_of(selection: Selection, duration: bool = False) -> Scanpaths:
     trials = Trials(points[wanted & inside], np.r_[0, np.cumsum(lengths)])
     whole = Scanpaths(trials, table, layouts, int((wanted & ~inside).sum()))
     return whole.take(np.flatnonzero(lengths))
-
-
-def _size(image: Stimulus) -> tuple[int, int]:
-    return image.width, image.height
 
 
 def _layouts(selection: Selection, trials: pd.DataFrame) -> list[str]:

@@ -1,6 +1,7 @@
 """What models say about each person, as numbers that every page can use."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -43,15 +44,32 @@ def by_person(likelihoods: pd.DataFrame) -> pd.DataFrame:
     return likelihoods.groupby(level="participant", sort=False).mean()
 
 
-def group_scores(
-    likelihoods: pd.DataFrame, labels: pd.Series, names: Sequence[str]
-) -> pd.DataFrame:
-    """Each person's group, their likelihood under each group, and the scale of the first two."""
-    means = by_person(likelihoods).loc[labels.index]
-    table = pd.DataFrame({GROUP: pd.Categorical.from_codes(labels, list(names))}, labels.index)
+def group_scores(people: pd.DataFrame, labels: pd.Series, names: Sequence[str]) -> pd.DataFrame:
+    """Each person's group, the scale of the first two groups, and the columns of `people`.
+
+    Those that a group's number heads are the likelihoods under it, and take its name.
+    """
+    table = people.rename(columns={code: LIKELIHOOD + name for code, name in enumerate(names)})
     if len(names) > 1:
-        table[SCALE] = ab_scale(means[0], means[1])
-    return table.join(means.set_axis([LIKELIHOOD + name for name in names], axis=1))
+        table.insert(0, SCALE, ab_scale(people[0], people[1]))
+    table.insert(0, GROUP, pd.Categorical.from_codes(labels, list(names)))
+    return table
+
+
+def separation(likelihoods: pd.DataFrame, labels: pd.Series) -> pd.Series:
+    """How much better each layout's fixations fit their own group's model than another's.
+
+    In nats a fixation, averaged over both directions and all pairs of groups; the highest
+    first. It is descriptive, since these fixations made the models.
+    """
+    people = likelihoods.index.get_level_values("participant")
+    means = likelihoods.groupby(["layout", labels[people].to_numpy()]).mean().unstack()
+    pairs = [
+        (means[a, a] - means[b, a] + means[b, b] - means[a, b]) / 2
+        for a, b in combinations(np.unique(labels), 2)
+    ]
+    average = pd.DataFrame(pairs, columns=means.index, dtype=float).mean()
+    return average.rename("separation").sort_values(ascending=False, kind="stable")
 
 
 def entropies_of(models: Models) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from heatdash import progress
 from heatdash.analyses.conditions import Conditions, conditions_of
-from heatdash.analyses.regions.trials import RegionTrials, region_trials
+from heatdash.analyses.regions.trials import Target, region_trials, target_of
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.time.windows import MOST_CONDITIONS, WindowMaps, moment_edges
 from heatdash.cache import cached
@@ -73,22 +73,15 @@ def share_over_time(
     permutations: int = PERMUTATIONS,
     seed: int = 0,
 ) -> TimeCurves:
-    trials = region_trials(selection, region, overlap)
-    return share_curves(trials, conditions_of(selection, by), permutations, seed)
+    return _share_curves(selection, target_of(selection, region, overlap), by, permutations, seed)
 
 
 @cached
-def distance_over_time(
-    selection: Selection, by: str, permutations: int = PERMUTATIONS, seed: int = 0
+def _share_curves(
+    selection: Selection, target: Target, by: str | None, permutations: int, seed: int
 ) -> TimeCurves:
-    conditions = conditions_of(selection, by)
-    return distance_curves(WindowMaps.of(selection), conditions, permutations, seed)
-
-
-def share_curves(
-    trials: RegionTrials, conditions: Conditions, permutations: int, seed: int
-) -> TimeCurves:
-    timeline, conditions = trials.looks.timeline, conditions.where(trials.drawn)
+    trials = region_trials(selection, target)
+    timeline, conditions = trials.looks.timeline, conditions_of(selection, by).where(trials.drawn)
     require_few(conditions)
     edges = moment_edges(timeline)
     shares = trials.looks.shares(edges)[trials.drawn]
@@ -113,9 +106,11 @@ def share_curves(
     )
 
 
-def distance_curves(
-    source: WindowMaps, conditions: Conditions, permutations: int, seed: int
+@cached
+def distance_over_time(
+    selection: Selection, by: str, permutations: int = PERMUTATIONS, seed: int = 0
 ) -> TimeCurves:
+    conditions, source = conditions_of(selection, by), WindowMaps.of(selection)
     require_few(conditions)
     if len(conditions.levels) < 2:
         raise HeatdashError(

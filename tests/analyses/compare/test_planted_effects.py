@@ -1,5 +1,6 @@
 """The simulator's effects are found where it put them, and none where it put none."""
 
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -108,3 +109,8 @@ def test_a_lassoed_group_is_described_with_no_p_value(brass_mouth):
     for result in (found, spread, where):
         assert "p =" not in result.sentence
         assert "p <" not in result.sentence
+
+
+def test_a_cached_difference_holds_no_copy_of_the_study(brass_mouth):
+    found = contrast(brass_mouth, "placement", "Bowl", "Hose", permutations=99)
+    assert len(pickle.dumps(found)) < brass_mouth.study.gaze.x.nbytes / 10

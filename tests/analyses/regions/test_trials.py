@@ -6,6 +6,7 @@ from heatdash.analyses.regions.first_look import first_look
 from heatdash.analyses.regions.ranking import rank_conditions
 from heatdash.analyses.regions.trials import codebook, long_table
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.time.curves import share_over_time
 from heatdash.errors import HeatdashError
 from heatdash.gaze.regions.shapes import Region
 from heatdash.study.regions import set_regions
@@ -88,3 +89,20 @@ def test_images_without_regions_say_what_to_do(tmp_path):
     selection = Selection(small_study(tmp_path, TRIALS), {"stimulus": ("c.png",)})
     with pytest.raises(HeatdashError, match="Draw one"):
         rank_conditions(selection)
+
+
+def test_cached_results_follow_a_region_that_is_redrawn(tmp_path):
+    study = small_study(tmp_path, TRIALS[:3])
+
+    def looked():
+        selection = Selection(study)
+        return [
+            rank_conditions(selection).conditions["mean"][0],
+            1 - first_look(selection).curves["All trials"].surviving[-1],
+            long_table(selection)["looked"].mean(),
+            share_over_time(selection).curves["value"].iloc[0],
+        ]
+
+    assert looked() == pytest.approx([2 / 3, 2 / 3, 2 / 3, 1 / 3])
+    set_regions(study, "a.png", [Region("label", "rectangle", ((0, 0), (100, 100)))])
+    assert looked() == pytest.approx([1, 1, 1, 1])

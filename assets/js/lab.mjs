@@ -1,15 +1,6 @@
-// Where there are logins: sessions that end, and the one-time links of heatdash/web/lab/accounts.py.
+// Where there are logins: signing out, and the one-time links of heatdash/web/lab/accounts.py.
 
 import { element } from "./lib/dom.js";
-
-// A session that has ended leads to the login page, and from there back to this view.
-const send = window.fetch;
-window.fetch = async (...request) => {
-  const response = await send(...request);
-  if (response.status !== 401) return response;
-  location.reload();
-  return new Promise(() => {}); // the page is going, and has no use for an error
-};
 
 addEventListener("heatdash:acted", ({ detail: { name, outcome } }) => {
   if (name === "lab.sign-out") {

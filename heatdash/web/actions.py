@@ -66,9 +66,6 @@ def action(name: str, *, needs: Right, logged: str = "") -> Callable[[Handler], 
 
 
 def perform(called: Action, view: View) -> Response:
-    # Another site's page cannot add a header to a request without this server's consent.
-    if "X-Heatdash" not in request.headers:
-        abort(403)
     done = called.handler(view, _values())
     source = view.source if called.needs in ROLES else None
     if called.logged:

@@ -81,7 +81,7 @@ def create_app(first: catalog.Source | None = None, *, login: bool = False) -> D
     @server.post("/panel/<name>")
     def show(name: str) -> Response:
         asked = PANELS.get(name) or abort(404)
-        with viewing(request.form.get("view", "")) as view:
+        with viewing(_posted_view()) as view:
             encoded = rendering.answer(asked, view, request.form.get("ticket", "")).encode()
         tag = digest(encoded)
         if tag == request.form.get("known"):
@@ -91,7 +91,7 @@ def create_app(first: catalog.Source | None = None, *, login: bool = False) -> D
     @server.post("/action/<name>")
     def act(name: str) -> Response:
         called = actions.ACTIONS.get(name) or abort(404)
-        with store.disk_space(), viewing(request.form.get("view", ""), called.needs) as view:
+        with store.disk_space(), viewing(_posted_view(), called.needs) as view:
             return actions.perform(called, view)
 
     server.register_error_handler(HeatdashError, actions.refusal)
@@ -121,6 +121,13 @@ def create_app(first: catalog.Source | None = None, *, login: bool = False) -> D
 
     gate.guard(server, always_login=login, script_hashes=app.csp_hashes())
     return app
+
+
+def _posted_view() -> str:
+    # Another site's page cannot add a header to a request without this server's consent.
+    if "X-Heatdash" not in request.headers:
+        abort(403)
+    return request.form.get("view", "")
 
 
 def _connect_fields(app: Dash) -> None:

@@ -47,7 +47,7 @@ class Client:
     def ask(self, panel, view=None, ticket=None):
         """One request for a panel."""
         form = {"view": urlencode(view or {}, doseq=True), "ticket": ticket or uuid4().hex}
-        return self.send("POST", f"panel/{panel}", data=form)
+        return self.send("POST", f"panel/{panel}", data=form, headers={"X-Heatdash": "1"})
 
     def panel(self, name, view=None, *, until=None, seconds=120):
         """Ask as the page does, until the work has ended or `until(result)`."""

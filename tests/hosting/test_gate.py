@@ -60,6 +60,12 @@ def test_loopback_refuses_a_foreign_host_or_origin(headers):
     assert browser.post("/action/job.cancel", headers=ACT | headers).status_code == 403
 
 
+@pytest.mark.parametrize("path", ["/action/job.cancel", "/panel/shell.study"])
+def test_a_form_is_refused_unless_the_pages_script_sent_it(path):
+    assert client().post(path).status_code == 403
+    assert client().post(path, headers=ACT).status_code == 200
+
+
 def test_a_link_from_another_site_can_be_followed():
     headers = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Mode": "navigate"}
     assert client().get("/means", headers=headers).status_code == 200

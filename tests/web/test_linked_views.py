@@ -61,6 +61,36 @@ def test_a_click_shows_the_map_and_marks_it_everywhere(dashboard, opening):
     assert_marked(dashboard.settle(), "explore.mds", name)
 
 
+def dots_at(tab, panel, places):
+    """The red, green, blue and opacity of the painted points at these places of a figure."""
+    tab.panel(panel)
+    return tab.page.evaluate(
+        """([name, places]) => {
+            const { plot } = heatdash.panels.get(name);
+            const pen = plot.node.querySelector(".dots").getContext("2d");
+            return places.map((at) => [...pen.getImageData(...plot.toPixels(...at), 1, 1).data]);
+        }""",
+        [panel, places],
+    )
+
+
+def test_every_map_is_painted_in_its_levels_colour_until_the_legend_hides_it(dashboard):
+    traces = dashboard.open().result("explore.mds")["figure"]["data"]
+    places = [np.c_[trace["x"], trace["y"]].tolist() for trace in traces]
+    for trace, own in zip(traces, places, strict=True):
+        dots = np.array(dots_at(dashboard, "explore.mds", own))
+        colour = list(bytes.fromhex(trace["marker"]["color"][1:]))
+        assert np.median(dots[:, :3], axis=0) == pytest.approx(colour, abs=2)
+        assert dots[:, 3].min() > 200
+    dashboard.panel("explore.mds").locator(".legendtoggle").first.click()
+    dashboard.page.wait_for_function(
+        "() => heatdash.panels.get('explore.mds').plot.graph.data[0].visible === 'legendonly'"
+    )
+    hidden, kept = (np.array(dots_at(dashboard, "explore.mds", own))[:, 3] for own in places[:2])
+    assert np.median(hidden) == 0
+    assert kept.min() > 200
+
+
 def test_a_lasso_shows_its_mean_and_other_pages_use_the_group(dashboard, opening):
     dashboard.open()
     corners = [(0.3, -0.8), (0.9, -0.8), (0.9, 0.8), (0.3, 0.8), (0.3, -0.79)]
@@ -78,6 +108,9 @@ def test_a_lasso_shows_its_mean_and_other_pages_use_the_group(dashboard, opening
     near = {name for name, (x, y) in places.items() if 0.28 < x < 0.92 and abs(y) < 0.82}
     assert len(inside) > 10
     assert inside <= set(lassoed.ids) <= near
+    opacities = np.array(dots_at(dashboard, "explore.mds", list(places.values())))[:, 3]
+    is_lassoed = np.isin(list(places), lassoed.ids)
+    assert opacities[is_lassoed].min() > 200 and np.median(opacities[~is_lassoed]) < 80
     mean = hd.karcher_mean(opening.maps[opening.table.index.isin(lassoed.ids)])
     assert hd.distance(painted(dashboard, "overlay"), mean.density) < 1e-6
 

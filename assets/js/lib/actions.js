@@ -2,6 +2,7 @@
 
 import { forgetAnswers } from "./answers.js";
 import { element, toast } from "./dom.js";
+import { post } from "./server.js";
 import { view } from "./view.js";
 
 /** Resolves to the outcome. A refusal rejects with an error whose message is for the user. */
@@ -12,7 +13,7 @@ export async function call(name, values = {}, { signal, query = view.query() } =
   for (const [key, file] of entries.filter(isFile)) body.append(key, file);
   body.append("values", JSON.stringify(Object.fromEntries(entries.filter((one) => !isFile(one)))));
   body.append("view", query);
-  const response = await fetch(`action/${name}`, { method: "POST", body, signal, headers: { "X-Heatdash": "1" } });
+  const response = await post(`action/${name}`, body, signal);
   if (response.status === 422) throw new Error((await response.json()).problem);
   if (response.status === 413) throw new Error("That is too large to send.");
   if (!response.ok) throw new Error(`That failed (${response.status}). The server’s log has the details.`);

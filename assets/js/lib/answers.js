@@ -1,6 +1,7 @@
 // Asking the server for a panel, and remembering what it said. Nothing is kept beyond this tab.
 
 import { Recent } from "./recent.js";
+import { post } from "./server.js";
 
 const MOST_CHARACTERS = 60e6;
 
@@ -34,13 +35,13 @@ export function recall(name, query) {
 export async function ask(name, query, { ticket, known, signal }) {
   const { answers, keyLists } = memory; // as it is now: an answer may be older than a change
   const body = new URLSearchParams({ view: query, ticket, known: known?.tag ?? "" });
-  const response = await fetch(`panel/${name}`, { method: "POST", body, signal });
+  const response = await post(`panel/${name}`, body, signal);
   if (!response.ok) throw new Error(`The server answered ${response.status}.`);
   if (response.status === 204) return known;
   const text = await response.text();
   const answer = { ...JSON.parse(text), tag: response.headers.get("X-Tag") };
   const { keys, status, problem } = answer.result;
-  if (known) answers.delete(placeOf(name, query, known.result.keys));
+  if (known && !status) forgetAnswers(); // someone else has changed the study
   if (!status && !problem) {
     keyLists.set(name, (keyLists.get(name) ?? new Map()).set(String(keys), keys));
     answers.set(placeOf(name, query, keys), answer, text.length);

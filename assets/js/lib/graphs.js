@@ -38,10 +38,8 @@ export class Graphs {
     if (data.some(({ meta }) => meta?.maps)) graph.querySelector(".main-svg").after(dotsOf(graph));
     graph.on("plotly_relayout", this.onLayout);
     graph.on("plotly_click", followClick);
-    graph.on("plotly_selected", (selected) => {
-      drawing.isAltered = true;
-      followLasso(selected);
-    });
+    graph.on("plotly_selected", followLasso);
+    for (const change of ["selecting", "deselect"]) graph.on(`plotly_${change}`, () => (drawing.isAltered = true));
   }
 }
 

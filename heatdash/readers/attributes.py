@@ -20,6 +20,7 @@ STIMULUS_NAMES = (
     *("media", "stim", "stim file"),
 )
 _NUMBER_LIKE = re.compile(r"[-+−]?\d+([.,]\d{3})*([.,]\d+)?(e[-+]?\d+)?", re.IGNORECASE)
+_FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _NO_LEVEL = {"NA", "N/A", "n/a", "NaN", "nan", "#N/A"}  # "None" is a level: no label, no use
 
 
@@ -81,7 +82,7 @@ def _scores_or_levels(batch: Batch, column: str) -> np.ndarray | pd.Categorical:
     texts = [text for text in labels.categories.tolist() if text not in cells.NO_NUMBER]
     if any(re.fullmatch(r"0\d+", text) for text in texts):  # codes, such as 007
         return labels
-    numeric = sum(bool(_NUMBER_LIKE.fullmatch(t)) for t in texts)
+    numeric = sum(bool(_NUMBER_LIKE.fullmatch(t) or _FORMULA_ERROR.fullmatch(t)) for t in texts)
     # Neither a typing error nor an unclear decimal mark may turn a score into groups.
     if numeric >= min(max(0.9 * len(texts), 8), len(texts)):
         return batch.numbers(column)

@@ -23,6 +23,15 @@ _DECIMAL = r"^[-+]?(\d*{0}(\d{{1,2}}|\d{{4,}})|(0?|\d{{4,}}){0}\d+|\d+({1}\d{{3}
 _SURE_POINT, _SURE_COMMA = _DECIMAL.format(r"\.", ","), _DECIMAL.format(",", r"\.")
 
 
+_FIRST_CELLS = 64
+_WHOLE = r"^[-+]?\d+$"
+_NO_VALUE_CODE = r"^[-+]?(0|1|99+)$"  # written bare even among numbers with fixed decimals
+_IN_DOUBT = (
+    "may have a decimal mark or a mark between thousands. Save the file as Excel, or "
+    "comma-separated with decimal points and no marks between thousands"
+)
+
+
 class BadCell(Exception):
     """The cell at `index` holds no number; `problem` finishes a sentence that quotes it."""
 
@@ -60,9 +69,33 @@ def _plain_numbers(cells: pa.Array, mark_of_file: str | None) -> pa.Array | None
         buffers = [present, offsets, pa.py_buffer(characters.replace(mark, b"."))]
         cells = pa.Array.from_buffers(pa.binary(), len(cells), buffers, offset=cells.offset)
     try:
-        return cells.cast(pa.float64())
+        numbers = cells.cast(pa.float64())
     except pa.ArrowInvalid:
         return None
+    if mark == b"." and mark in characters:
+        _refuse_thousands_points(cells, mark_of_file)
+    return numbers
+
+
+def _refuse_thousands_points(cells: pa.Array, mark_of_file: str | None) -> None:
+    """Stop at a 1.200 among numbers such as 850, unless the column shows that it is 1.2.
+
+    A program that writes three decimals writes 850.000, and one that drops zeros writes 1.2.
+    """
+    if _any(cells[:_FIRST_CELLS], _SURE_POINT):
+        return
+    whole = cells.filter(pc.invert(pc.match_substring(cells, ".")))
+    whole = whole.filter(pc.invert(pc.match_substring_regex(whole, _NO_VALUE_CODE)))
+    if not _any(whole, _WHOLE) or _any(whole, r"\d{4}") or _any(cells, _SURE_POINT):
+        return
+    # Where other columns have decimal points, 7 and 1.234 are what dropping zeros gives.
+    ending = r"\d\d0" if mark_of_file == "." else r"\d{3}"
+    _refuse(cells, rf"^[-+]?[1-9]\d{{0,2}}\.{ending}$")
+
+
+def _refuse(cells: pa.Array, doubtful: str) -> None:
+    if (index := pc.index(pc.match_substring_regex(cells, doubtful), True).as_py()) >= 0:
+        raise BadCell(index, _IN_DOUBT)
 
 
 def _any(cells: pa.Array, pattern: str) -> bool:
@@ -94,14 +127,17 @@ def _mark_of_column(text: pa.Array, mark_of_file: str | None) -> str:
         return "." if point else ","
     mark = mark_of_file or "."
     between = "." if mark == "," else ","
-    doubtful = pc.match_substring_regex(text, rf"^[-+]?[1-9]\d{{0,2}}[{between}]\d{{3}}$")
-    if (index := pc.index(doubtful, True).as_py()) >= 0:
-        raise BadCell(
-            index,
-            "may have a decimal mark or a mark between thousands. Save the file as Excel, or "
-            "comma-separated with decimal points and no marks between thousands",
-        )
+    _refuse(text, rf"^[-+]?[1-9]\d{{0,2}}[{between}]\d{{3}}$")
+    if mark == ".":
+        _refuse_thousands_points(text, mark_of_file)
     return mark
+
+
+def roughly_as_numbers(cells: Iterable[str]) -> Floats:
+    """With the last mark taken for the decimal one, and NaN where there is no number."""
+    texts = [re.sub(rf"{_SPACES}|[.,](?=\d{{3}}[.,])", "", cell[:30]) for cell in cells]
+    numbers = pd.to_numeric(pd.Series(texts, dtype="str").str.replace(",", "."), errors="coerce")
+    return numbers.to_numpy(float)
 
 
 def tidy(text: str) -> str:

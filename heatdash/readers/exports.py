@@ -50,10 +50,10 @@ def read_file(
         The path that the user knows the file by, if that is not `path`.
     """
     source = Source(path, name)
-    if mapping is None and (format := recognise(source)):
-        recording = format.read(source, keep)
-    elif mapping:
+    if mapping:
         recording = read_mapped(source, mapping, keep)
+    elif format := recognise(source):
+        recording = format.read(source, keep)
     elif guess := guess_mapping(path):
         recording = read_mapped(source, guess, keep)
         recording = replace(recording, notes=(*recording.notes, guess.described_as_guess()))
@@ -71,9 +71,10 @@ def read_file(
     durations = None if recording.fixations is None else recording.fixations.duration_ms
     if durations is not None and (durations < 0).any():
         raise HeatdashError(f"{path.name} has a fixation of negative duration. Export it again.")
-    if recording.rate_hz is None and recording.samples and recording.samples.time_ms is not None:
-        step = timeline.usual_step(recording.samples.time_ms)
-        recording = replace(recording, rate_hz=round(1000 / step, 1) if step else None)
+    if recording.samples and (time := recording.samples.time_ms) is not None:
+        timeline.require_possible_rate(time, path.name)
+        if recording.rate_hz is None and (step := timeline.usual_step(time)):
+            recording = replace(recording, rate_hz=round(1000 / step, 1))
     return recording
 
 

@@ -9,7 +9,7 @@ from natsort import natsorted
 
 from heatdash import progress
 from heatdash.errors import HeatdashError
-from heatdash.readers import archives, images, pairs, text
+from heatdash.readers import archives, images, media, pairs, text
 from heatdash.readers.exports import known_formats, read_file, recognise
 from heatdash.readers.formats.unreadable import Unreadable
 from heatdash.readers.mapping import ColumnMapping
@@ -79,7 +79,7 @@ def gather(paths: Iterable[Path], scratch: Path) -> Gathered:
     for done, file in enumerate(files):
         progress.report(done / len(files), f"Looking at {file.name}")
         try:
-            if file.path.suffix.lower() in images.SUFFIXES:
+            if media.is_image(file.path.name):
                 images.image_size(file.path)
                 pictures.append(file)
                 continue

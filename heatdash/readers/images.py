@@ -6,7 +6,6 @@ from pathlib import Path
 from heatdash.errors import HeatdashError
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP")
-SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp")
 MAX_PIXELS = 80_000_000
 MAX_BYTES = 400 << 20
 _ORIENTATION_TAG, _QUARTER_TURNS = 0x0112, (5, 6, 7, 8)

@@ -14,27 +14,14 @@ from heatdash.readers.table import Table, open_table
 from heatdash.readers.table_format import Position, TableFormat
 from heatdash.readers.table_reading import unit_in
 
-_AXES = ["{}", "{} px", "gaze {}", "gaze {} px", "gaze point {}", "gaze pos {}", "{} pos", "pos {}"]
-_AXES += [
-    "fix {}",
-    "fixation {}",
-    "{} coordinate",
-    "{} position",
-    "position {}",
-    "por {}",
-    "eye {}",
-]
+_AXES = (
+    *("{}", "{} px", "gaze {}", "gaze {} px", "gaze point {}", "gaze pos {}", "{} pos", "pos {}"),
+    *("fix {}", "fixation {}", "{} coordinate", "{} position", "position {}", "por {}", "eye {}"),
+)
 _X, _Y = (tuple(name.format(axis) for name in _AXES) for axis in "xy")
 _TIME = (
-    "time ms",
-    "time s",
-    "time",
-    "timestamp*",
-    "t",
-    "onset",
-    "start ms",
-    "start time*",
-    "start",
+    *("time ms", "time s", "time", "timestamp*", "t"),
+    *("onset", "start ms", "start time*", "start"),
 )
 _DURATION = ("duration*", "fixation duration*", "fix duration*", "dur")
 
@@ -71,7 +58,8 @@ def guess_mapping(path: Path) -> ColumnMapping | None:
     if not (x and y):
         return None
     time, duration = table.find(_TIME), table.find(_DURATION)
-    time = time if len(_numbers(table, time)) else None
+    if time and not unit_in(time) and not len(_numbers(table, time)):
+        time = None  # such as a time of day
     steps = np.diff(_numbers(table, time))
     step = np.median(steps[steps > 0]) if (steps > 0).any() else 1
     is_fixations = bool(duration) or "fix" in (x + path.name).lower()

@@ -164,9 +164,8 @@ class Table(ABC):
         return [tidied[cell] for cell in found]
 
     def example_numbers(self, column: str) -> Floats:
-        """A rough reading of those cells, to guess from: NaN where there is no number."""
-        texts = pd.Series([cell[:30] for cell in self.examples(column)], dtype="str")
-        return pd.to_numeric(texts.str.replace(",", "."), errors="coerce").to_numpy(float)
+        """Those cells read roughly, to guess from."""
+        return cells.roughly_as_numbers(self.examples(column))
 
     def read(self, *, numbers: Sequence[str] = (), labels: Sequence[str] = ()) -> Columns:
         """Whole columns, by the names that `find` gives."""

@@ -1,6 +1,5 @@
 """Putting rows in sessions and in order, and labelling them by what was shown when."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,24 +8,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from heatdash.readers import cells, images
+from heatdash.errors import HeatdashError
+from heatdash.readers import cells, media
 from heatdash.readers.recording import ROLES, Floats, Points, Recording, Rectangle, Rows
 from heatdash.readers.runs import run_starts
 
-_VIDEOS = (".avi", ".mp4", ".wmv", ".mov", ".mpg", ".mpeg", ".mkv", ".webm")
-
-
-def is_image(name: str) -> bool:
-    return name.lower().endswith(images.SUFFIXES)
-
-
-def is_medium(name: str) -> bool:
-    return name.lower().endswith(images.SUFFIXES + _VIDEOS)
+_FASTEST_HZ = 20_000  # ten times the fastest tracker
 
 
 def image_column(examples: Mapping[str, Sequence[str]]) -> str | None:
     """The one column that holds names of image files; of several, the one that varies."""
-    named = {name: set(filter(is_image, values)) for name, values in examples.items()}
+    named = {name: set(filter(media.is_image, values)) for name, values in examples.items()}
     found = [name for name, values in named.items() if values]
     found = found if len(found) == 1 else [name for name in found if len(named[name]) > 1]
     return found[0] if len(found) == 1 else None
@@ -97,7 +89,11 @@ def on_one_stimulus(recording: Recording, name: str) -> Recording:
 def with_stimuli_from_messages(recording: Recording) -> Recording:
     """A message that names an image or a video starts a trial, which lasts until the next."""
     messages = recording.messages
-    onsets = messages[[is_medium(text) for text in messages["text"]]] if len(messages) else messages
+    onsets = (
+        messages[[media.is_medium(text) for text in messages["text"]]]
+        if len(messages)
+        else messages
+    )
     if onsets.empty:
         return recording
     numbers = (onsets.groupby("session").cumcount() + 1).astype("str")
@@ -148,5 +144,10 @@ def usual_step(time: Floats) -> float:
     return float(steps[(steps >= 0) & (steps <= 2.5 * np.median(steps[steps > 0]))].mean())
 
 
-def forward_slashes(name: str) -> str:
-    return re.sub(r"^(\./)+", "", name.replace("\\", "/"))
+def require_possible_rate(time_ms: Floats, file: str) -> None:
+    """Times of 10.000 and 10.008 are seconds, or have points between thousands."""
+    if 0 < (step := usual_step(time_ms)) < 1000 / _FASTEST_HZ:
+        raise HeatdashError(
+            f"The times in {file} would mean {1000 / step:,.0f} samples a second. Check their "
+            "unit, and save the file without marks between thousands."
+        )

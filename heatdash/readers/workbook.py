@@ -4,7 +4,7 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,11 @@ class _SheetTable(Table):
         sample = [row for row in sheet.start[place + 1 :] if any(row)][:SAMPLE_ROWS]
         above = ["\t".join(row) for row in sheet.start[:place]]
         super().__init__(sheet.path, sheet.start[place], sample, above)
+
+    @cached_property
+    def decimal_mark(self) -> str | None:
+        """Cells that hold numbers are given with a point, whatever the spreadsheet shows."""
+        return super().decimal_mark or "."
 
     def pieces(self, places: list[int]) -> Iterator[tuple[Callable[[], list[pa.Array]], float]]:
         header = [name for name in self._sheet.start[len(self.above)] if name]

@@ -12,7 +12,7 @@ from heatdash import paths
 from heatdash.cache import digest, file_digest
 from heatdash.errors import HeatdashError
 from heatdash.gaze.angles import pixels_per_degree
-from heatdash.readers import attributes, cells, images, text
+from heatdash.readers import attributes, cells, images, media, text
 from heatdash.readers.table import key_of, open_table
 from heatdash.study.folder_gaze import GazeTable, read_gaze_table
 from heatdash.study.model import TRIAL_KEYS, Gaze, Stimulus, Study
@@ -125,7 +125,7 @@ def _stimuli(names: pd.Index, folder: Path | None) -> list[Stimulus]:
     files = {
         cells.tidy(file.relative_to(folder).as_posix()): file
         for file in sorted(folder.rglob("*"))
-        if file.suffix.lower() in images.SUFFIXES
+        if media.is_image(file.name)
     }
     loosely: dict[str, list[Path]] = {}
     for name, file in files.items():

@@ -12,6 +12,7 @@ from heatdash.readers import cells
 from heatdash.readers.attributes import as_levels
 from heatdash.readers.runs import run_starts
 from heatdash.readers.table import Batch, Columns, open_table
+from heatdash.readers.timeline import require_possible_rate
 from heatdash.study.model import TRIAL_KEYS, Gaze
 
 _REQUIRED = ("participant", "stimulus", "x", "y")
@@ -75,6 +76,7 @@ def read_gaze_table(file: Path, kind: str) -> GazeTable:
     gaze = _grouped(measures, trial, len(trials))
     if gaze.time_ms is not None:
         _start_trials_at_zero(gaze, trials, file)
+        require_possible_rate(gaze.time_ms, file.name)
     return GazeTable(trials, gaze)
 
 

@@ -23,6 +23,7 @@ from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, ValidationErr
 
 from heatdash.cache import file_digest
 from heatdash.errors import HeatdashError
+from heatdash.readers.media import IMAGE_ENDINGS
 from heatdash.study.model import TRIAL_KEYS, Gaze, Stimulus, Study
 from heatdash.study.records import Records
 
@@ -33,7 +34,7 @@ RECORDS = "records"
 
 # Manifests arrive from other machines: a name in one can only be a table or a raster image.
 TableFile = Annotated[str, Field(pattern=r"^[0-9a-f]{32}\.parquet$")]
-ImageFile = Annotated[str, Field(pattern=r"^[0-9a-f]{32}\.(bmp|gif|jpe?g|png|tiff?|webp)$")]
+ImageFile = Annotated[str, Field(pattern=rf"^[0-9a-f]{{32}}\.({IMAGE_ENDINGS})$")]
 
 _GAZE_COLUMNS = [field.name for field in fields(Gaze) if field.name != "offsets"]
 

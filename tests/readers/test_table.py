@@ -7,6 +7,7 @@ from heatdash import progress
 from heatdash.errors import HeatdashError
 from heatdash.readers import text
 from heatdash.readers.attributes import read_design, read_participants
+from heatdash.readers.exports import read_file
 from heatdash.readers.table import open_table
 from tests.readers.samples import tabs
 from tests.readers.test_resaved import ANY_FILE, TABLES
@@ -22,7 +23,12 @@ def numbers(tmp_path, content, column="x"):
     [
         ("1,5|2,25", [1.5, 2.25]),
         ("1,234|0,5", [1.234, 0.5]),
-        ("1.234|7", [1.234, 7]),
+        ("1.234|7.000|512.300", [1.234, 7, 512.3]),
+        ("1.234|7|2.5", [1.234, 7, 2.5]),
+        ("1.200|850|0.250", [1.2, 850, 0.25]),
+        ("1.200|850|1300", [1.2, 850, 1300]),
+        ("512.300|0|-1|-999|NA", [512.3, 0, -1, -999, np.nan]),
+        ("|".join(["1.234", "7"] * 200 + ["2.5"]), [1.234, 7] * 200 + [2.5]),
         ("1.234,5|2.000", [1234.5, 2000]),
         ("1,234.5|2,000", [1234.5, 2000]),
         ("1\u00a0234,5|−3", [1234.5, -3]),
@@ -41,6 +47,9 @@ def test_spellings_of_numbers(tmp_path, cells, expected):
         ("Title\n\nx,y\n1,2\n\nabout 3,4\n", "t.csv, row 6, column “x”: “about 3” is not a number"),
         ("x\ty\n1,200\t3\n", "“1,200” may have a decimal mark or a mark between thousands"),
         ("x;y\n1.200;3,5\n", "“1.200” may have"),
+        ("x\ty\n850\t3\n1.200\t4\n", "row 3, column “x”: “1.200” may have"),
+        ("x,y\n 850 ,3\n 1.234 ,4\n", "“1.234” may have"),
+        ("x,y\n850,3.5\n1.234,4\n1.200,4\n", "“1.200” may have"),
         ("x,y\n1,2\n1,5,2,5\n3,4\n", "row 3: there are more cells than column names"),
         ("x,y\n1,5,2,5\n1,5,2,5\n", "row 2: there are more cells"),
         ("x,x\n1,2\n", "two columns “x”"),
@@ -50,6 +59,16 @@ def test_spellings_of_numbers(tmp_path, cells, expected):
 def test_doubt_is_never_settled_silently(tmp_path, content, message):
     with pytest.raises(HeatdashError, match=message):
         numbers(tmp_path, content)
+
+
+def test_three_decimals_beside_whole_numbers_where_the_file_shows_its_mark(tmp_path):
+    assert numbers(tmp_path, "x,y\n1.234,0.5\n7,3\n") == [1.234, 7]
+    book = openpyxl.Workbook()
+    for cell in ("x", 1.234, 7, "NA"):
+        book.active.append([cell])
+    book.save(tmp_path / "t.xlsx")
+    found = open_table(tmp_path / "t.xlsx").read(numbers=["x"])["x"]
+    np.testing.assert_array_equal(found, [1.234, 7, np.nan])
 
 
 def test_row_numbers_and_progress_across_batches(tmp_path, monkeypatch):
@@ -142,6 +161,8 @@ def test_free_answers_may_hold_line_breaks(tmp_path):
             "“2o” is not a number",
         ),
         ("id\tincome\n1\t1,200\n", "decimal mark or a mark between thousands"),
+        ("id,income\n1,850\n2,1.200\n", "decimal mark or a mark between thousands"),
+        ("id,recall\n1,3\n2,#DIV/0!\n", "“#DIV/0!” is not a number"),
         ("name,age\na,1\n", "no column “participant”"),
     ],
 )
@@ -149,3 +170,23 @@ def test_faults_in_a_participant_table(tmp_path, content, message):
     (path := tmp_path / "t.csv").write_text(content)
     with pytest.raises(HeatdashError, match=message):
         read_participants(path)
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "outcome"),
+    [
+        ("time", ("10 000", "10 008"), [10_000, 10_008]),
+        ("time", ("1,010,000.5", "1,010,008.5"), [1_010_000.5, 1_010_008.5]),
+        ("time", ("10.000", "10.008"), [10_000, 10_008]),
+        ("time_ms", ("10.000", "10.008"), "125,000 samples a second.*marks between thousands"),
+        ("time_ms", ("10 ms", "18 ms"), "“10 ms” is not a number"),
+    ],
+)
+def test_times_are_read_rightly_or_refused(tmp_path, header, cells, outcome):
+    rows = "".join(f"{cell}\t5\t6\n" for cell in cells)
+    (path := tmp_path / "t.tsv").write_text(f"{header}\tx\ty\n{rows}")
+    if isinstance(outcome, str):
+        with pytest.raises(HeatdashError, match=outcome):
+            read_file(path)
+    else:
+        np.testing.assert_allclose(read_file(path).rows.time_ms, outcome)

@@ -9,7 +9,7 @@ from math import inf
 import pandas as pd
 
 from heatdash.errors import require_choice
-from heatdash.readers import timeline
+from heatdash.readers import media, timeline
 from heatdash.readers.recording import ROLES, Recording, Rectangle
 
 _TRIALID = re.compile(r"\bTRIALID\b\s*(.*)")
@@ -121,7 +121,7 @@ def _loaded(
         box = _rectangle(load[1], [float(number) for number in load[3].split()], screen)
         if box is None:
             notes[f"IMGLOAD {load[1]} does not give the image's size on the screen."] = None
-        shown.append((time, timeline.forward_slashes(load[2]), box))
+        shown.append((time, media.forward_slashes(load[2]), box))
     return shown
 
 
@@ -140,9 +140,9 @@ def _rectangle(
 def _named(trial: _Trial) -> list[_Showing]:
     """Messages of a script's own that end in an image's name."""
     return [
-        (time, timeline.forward_slashes(text.split()[-1]), None)
+        (time, media.forward_slashes(text.split()[-1]), None)
         for time, text in trial.messages
-        if timeline.is_image(text) and not text.startswith("!V") and not _VARIABLE.match(text)
+        if media.is_image(text) and not text.startswith("!V") and not _VARIABLE.match(text)
     ]
 
 

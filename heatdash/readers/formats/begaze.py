@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import takewhile
 
-from heatdash.readers import delimited, timeline
+from heatdash.readers import delimited, media
 from heatdash.readers.format import positive, size_in
 from heatdash.readers.recording import Event, Eye, Recording
 from heatdash.readers.rules import Is, IsNot
@@ -31,7 +31,7 @@ def _stated_by_all(table: Table, column: str) -> str:
 def _finish(recording: Recording, source: Source, table: Table) -> Recording:
     stimuli = recording.rows.labels.get("stimulus")
     names = [] if stimuli is None else stimuli.categories.tolist()
-    filmed = any(timeline.is_medium(name) and not timeline.is_image(name) for name in names)
+    filmed = any(media.is_video(name) for name in names)
     note = (
         "Gaze on a video is in that video's pixels. With glasses, only gaze that was mapped to a "
         "reference view suits a heat map."

@@ -17,11 +17,12 @@ _BOX = ("zone_x", "zone_y", "zone_width", "zone_height")
 
 
 def _zones(table: Table) -> pd.DataFrame:
-    found = [table.find(name) for name in ("zone_name", *_BOX)]
-    name, *box = [column for column in found if column] if all(found) else [""]
-    columns = table.read(labels=[name], numbers=box) if name else {}
-    zones = pd.DataFrame(dict(zip(("name", *_BOX), columns.values(), strict=False)))
-    return zones.reindex(columns=["name", *_BOX]).dropna().drop_duplicates().set_index("name")
+    columns = [column for name in ("zone_name", *_BOX) if (column := table.find(name))]
+    if len(columns) <= len(_BOX):
+        return pd.DataFrame(columns=_BOX)
+    name, *box = columns
+    zones = pd.DataFrame(table.read(labels=[name], numbers=box))[columns]
+    return zones.dropna().drop_duplicates().set_index(name)
 
 
 def _finish(recording: Recording, source: Source, table: Table) -> Recording:

@@ -9,7 +9,7 @@ import orjson
 import pandas as pd
 
 from heatdash.errors import HeatdashError, require_choice
-from heatdash.readers import cells, text, timeline
+from heatdash.readers import cells, media, text, timeline
 from heatdash.readers.attributes import PARTICIPANT_NAMES
 from heatdash.readers.format import Format, stem_of
 from heatdash.readers.recording import ROLES, Points, Recording, Rectangle, Rows
@@ -150,7 +150,7 @@ def _stimuli(trials: list[Trial], fields: dict[str, list[str]]) -> list[str]:
     """The images in each trial's HTML, else the one field that names images."""
     shown = [" + ".join(_IMAGE_SOURCE.findall(str(trial.get("stimulus")))) for trial in trials]
     field = timeline.image_column(fields)
-    named = [name if timeline.is_image(name) else "" for name in fields.get(field or "", shown)]
+    named = [name if media.is_image(name) else "" for name in fields.get(field or "", shown)]
     return [cells.tidy(in_html) or name for in_html, name in zip(shown, named, strict=True)]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from heatdash.readers import attributes
+from heatdash.readers import attributes, media
 from heatdash.readers.table import key_of
 from heatdash.study.importing import names
 from heatdash.study.importing.delivery import SideTable
@@ -40,7 +40,7 @@ def split_names(stimuli: Sequence[str], separator: str) -> pd.DataFrame:
     have the same word, and NA elsewhere.
     """
     parts = {
-        name: names.without_extension(names.path_parts(name)[-1]).split(separator)
+        name: media.without_extension(names.path_parts(name)[-1]).split(separator)
         for name in stimuli
     }
     counts = Counter(map(len, parts.values()))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from heatdash.study.importing.names import IMAGE_IN_TEXT
+from heatdash.readers.media import IMAGE_IN_TEXT
 
 MOST_KINDS = 60
 

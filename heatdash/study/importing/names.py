@@ -8,31 +8,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from urllib.parse import unquote
 
+from heatdash.readers.media import is_medium, without_extension
 from heatdash.study.importing.delivery import Image
-
-_IMAGE = r"png|jpe?g|bmp|gif|tiff?|webp"
-_VIDEO = r"avi|mp4|mov|wmv|mpe?g|mkv|webm|xvd"
-_EXTENSION = re.compile(rf"\.({_IMAGE}|{_VIDEO})$", re.IGNORECASE)
-_VIDEO_EXTENSION = re.compile(rf"\.({_VIDEO})$", re.IGNORECASE)
-IMAGE_IN_TEXT = re.compile(rf"(?<![^\s\"'=])[^\s\"'=]+\.(?:{_IMAGE})\b", re.IGNORECASE)
 
 
 def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip().casefold()
 
 
-def without_extension(name: str) -> str:
-    return _EXTENSION.sub("", name)
-
-
-def is_video(name: str) -> bool:
-    return bool(_VIDEO_EXTENSION.search(name))
-
-
 @lru_cache(maxsize=50_000)
 def path_parts(label: str) -> tuple[str, ...]:
     """Folders and file name. A label that names no media file, such as `A/B test`, stays whole."""
-    if not _EXTENSION.search(label):
+    if not is_medium(label):
         return (label,)
     return tuple(filter(None, re.split(r"[/\\]", unquote(label) if "://" in label else label)))
 

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 import pandas as pd
 
 from heatdash.errors import HeatdashError
+from heatdash.readers import media
 from heatdash.readers.recording import Kind
 from heatdash.study.importing import factors, names
 from heatdash.study.importing.delivery import Delivery, GazeFile, Image
@@ -135,9 +136,9 @@ class Review:
     def included(self) -> dict[str, bool]:
         """Whether each stimulus found is imported. A heat map needs a still image."""
         found = dict.fromkeys(shown.stimulus for shown in self.found)
-        has_stills = not all(map(names.is_video, [*found, *self.stored_stimuli]))
+        has_stills = not all(map(media.is_video, [*found, *self.stored_stimuli]))
         return {
-            name: self.plan.included.get(name, not (has_stills and names.is_video(name)))
+            name: self.plan.included.get(name, not (has_stills and media.is_video(name)))
             for name in found
         }
 

@@ -11,6 +11,7 @@ import pandas as pd
 import xxhash
 from numpy.typing import NDArray
 
+from heatdash.readers import media
 from heatdash.readers.recording import ROLES, Floats, Kind, Recording, Rectangle, Rows
 from heatdash.readers.runs import run_starts
 from heatdash.study.importing import messages, names
@@ -160,7 +161,7 @@ class _Cutter:
             first, stop = run.first + np.searchsorted(inside, [onset, limit])
             if first > run.first and (duration := self.rows.duration_ms) is not None:
                 first -= time[first - 1] + duration[first - 1] > onset  # the eye was there already
-            images = (names.IMAGE_IN_TEXT.search(text) for text in texts[start:following])
+            images = (media.IMAGE_IN_TEXT.search(text) for text in texts[start:following])
             image = next(filter(None, images), None)
             if self.kind == "samples":
                 onset = max(onset, inside[0])

@@ -13,6 +13,7 @@ from heatdash.study.model import Event, Study
 from heatdash.study.simulation import simulate_waterpipe
 
 PERCENTILES = (5, 25, 50, 75, 95)
+SEEDS = range(1, 21)
 GRID = 10_000  # so fine that its floor lifts no bandwidth, as none of the authors' was lifted
 
 
@@ -72,6 +73,7 @@ def _describe(
 def main() -> None:
     with empty_home():
         studies = {"simulated": describe_simulated(simulate_waterpipe())}
+        others = [describe_simulated(simulate_waterpipe(seed=seed)) for seed in SEEDS]
     if SHARED.is_dir():
         studies["real"] = describe_real()
     table = {
@@ -81,6 +83,9 @@ def main() -> None:
     }
     percentiles = ["least", *(f"{percentile}%" for percentile in PERCENTILES), "most"]
     print(pd.DataFrame(table, index=percentiles).T.to_string(float_format="{:.4f}".format))
+    medians = pd.DataFrame(others).map(np.median)
+    print(f"\nMedians of {len(SEEDS)} other seeds")
+    print(medians.agg(["min", "median", "max"]).T.to_string(float_format="{:.4f}".format))
 
 
 if __name__ == "__main__":

@@ -2,13 +2,23 @@ import numpy as np
 import pytest
 
 from benchmarks.resemblance import describe_real, describe_simulated
+from heatdash.study.simulation import simulate_waterpipe
 
 PERCENTILES = (10, 25, 50, 75, 90)
 
 
 @pytest.fixture(scope="module")
-def simulated(study):
+def built_in(study):
     return describe_simulated(study)
+
+
+@pytest.fixture(scope="module", params=["the built-in study", "eight other seeds together"])
+def simulated(request, built_in):
+    """A single other seed may miss these limits: its 66 people are a sample too."""
+    if request.param == "the built-in study":
+        return built_in
+    each = [describe_simulated(simulate_waterpipe(seed=seed)) for seed in range(101, 109)]
+    return {measure: np.concatenate([one[measure] for one in each]) for measure in built_in}
 
 
 @pytest.fixture(scope="module")
@@ -16,8 +26,8 @@ def real(shared):
     return describe_real()
 
 
-def test_karcher_variances_lie_within_those_of_table_3(simulated):
-    variances = simulated["Karcher variance"]
+def test_karcher_variances_lie_within_those_of_table_3(built_in):
+    variances = built_in["Karcher variance"]
     assert len(variances) == 36
     assert 0.606 <= variances.min() < variances.max() <= 0.925
 

@@ -1,37 +1,23 @@
 """heatdash import"""
 
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
 from typer import Argument, Option
 
+from heatdash.cli._startup import loading
 from heatdash.cli._terminal import printable, progress_bar
 from heatdash.errors import HeatdashError, require_choice
 
 if TYPE_CHECKING:
+    from heatdash.readers.gather import Gathered
+    from heatdash.study.importing.history import Earlier
+    from heatdash.study.importing.plan import Plan
     from heatdash.study.importing.review import Review
 
 Text = str | None
 Texts = list[str] | None
-
-_OPTIONS = {
-    "mapping": "--column x=NAME --column y=NAME",
-    "kind": "--use",
-    "stimulus_from": "--stimulus-from",
-    "start_message": "--start-message",
-    "screen_px": "--screen",
-    "image_px": "--image-size",
-    "placement": "--placement",
-}
-_SHORTHANDS = {
-    "file": "(file name)",
-    "folder": "(folder name)",
-    "message": "(start message)",
-    "none": "(one image)",
-}
 
 
 def _option(metavar: str, text: str, *names: str) -> Any:
@@ -47,6 +33,10 @@ def command(
     ],
     name: Annotated[Text, _option("NAME", "The study’s name.")] = None,
     add: Annotated[bool, Option("--add", help="Add to that study, with its settings.")] = False,
+    new_trials_only: Annotated[
+        bool,
+        Option("--new-trials-only", help="With --add: changed answers are for the new files."),
+    ] = False,
     screen: Annotated[Text, _option("WxH", "The screen’s size in pixels.")] = None,
     placement: Annotated[
         Text, _option("HOW", "Where the image sat: fit, stretch, actual or LEFT,TOP,WIDTH,HEIGHT.")
@@ -83,15 +73,16 @@ def command(
     ] = False,
 ) -> None:
     """Make a study from a tracker’s exports and the images, or add to one."""
-    from heatdash.readers.gather import gather
-    from heatdash.readers.mapping import guess_mapping
-    from heatdash.study import store
-    from heatdash.study.importing import whole
-    from heatdash.study.importing.assembly import commit
-    from heatdash.study.importing.delivery import receive
-    from heatdash.study.importing.history import Earlier
-    from heatdash.study.importing.plan import Plan
-    from heatdash.study.importing.review import Review
+    with loading():
+        from heatdash.cli._answers import pairs, parsed, remedies
+        from heatdash.readers.gather import gather
+        from heatdash.readers.mapping import guess_mapping
+        from heatdash.study import store
+        from heatdash.study.importing.assembly import commit
+        from heatdash.study.importing.history import Earlier
+        from heatdash.study.importing.notices import about_refused
+        from heatdash.study.importing.plan import Plan
+        from heatdash.study.importing.whole import is_whole_study
 
     tables = {
         role: path for role, path in (("design", design), ("participants", participants)) if path
@@ -100,11 +91,8 @@ def command(
     for path in paths:
         if not path.exists():
             raise HeatdashError(f"There is no file or folder {path}. Check the spelling.")
-    if not add and not dry_run and len(paths) == 1 and whole.is_whole_study(paths[0]):
-        with progress_bar():
-            _say_saved(whole.store_whole(paths[0], name))
-        return
-    if name is None and (add or not dry_run):
+    is_whole = not add and len(paths) == 1 and is_whole_study(paths[0])
+    if name is None and (add or not (dry_run or is_whole)):
         raise HeatdashError("Give the study’s name with --name.")
     if name and not add:
         if name in store.names():
@@ -134,13 +122,18 @@ def command(
         "trial_factors": trial_factor,
         "attributes": plan.attributes | dict.fromkeys(keep or (), True),
         "included": plan.included | dict.fromkeys(leave_out or (), False),
-        "images": _pairs(image),
+        "images": pairs(image),
         "flip_x": flip_x or None,
         "flip_y": flip_y or None,
+        "new_trials_only": new_trials_only,
     }
     for topic, text in typed.items():
-        answers |= _parsed(topic, text) if text else {}
+        answers |= parsed(topic, text) if text else {}
     plan = plan.answered({key: value for key, value in answers.items() if value is not None})
+
+    if is_whole:
+        _import_whole(paths[0], name, is_answered=bool(column) or plan != Plan(), dry_run=dry_run)
+        return
 
     with store.scratch_folder() as scratch:
         with progress_bar():
@@ -154,87 +147,53 @@ def command(
         if column:
             guesses = (guess_mapping(found.path) for found in gathered.tables)
             usual = plan.mapping or next(filter(None, guesses), None)
-            plan = plan.answered(
-                {"mapping": (usual.model_dump() if usual else {}) | _pairs(column)}
-            )
-        plan, delivery, read_with = plan.answered({"tables": roles}), None, None
-        while True:
-            if delivery is None or read_with != plan.reading:
-                with progress_bar():
-                    delivery = receive(gathered, plan, earlier.hashes if earlier else ())
-            review, read_with = Review(delivery, plan, earlier), plan.reading
-            topics = [q.topic for q in review.questions if q.is_open and q.topic != "mapping"]
-            if dry_run or not topics or not (sys.stdin.isatty() and sys.stdout.isatty()):
-                break
-            plan = _ask(review, topics[0])
-        if delivery.refused and not delivery.gaze and not earlier:
-            refusals = (printable(str(n)) for n in review.refusals)
+            plan = plan.answered({"mapping": (usual.model_dump() if usual else {}) | pairs(column)})
+        asks = not dry_run and sys.stdin.isatty() and sys.stdout.isatty()
+        review = _reviewed(gathered, plan.answered({"tables": roles}), earlier, asks=asks)
+        if review.delivery.refused and not review.delivery.gaze and not earlier:
+            refusals = map(str, about_refused(review.delivery.refused))
             raise HeatdashError("\n".join(["No gaze could be read.", *refusals]))
         _describe(review)
         _check_names(review, leave_out or [], keep or [])
         if review.obstacle:
-            raise HeatdashError(_remedies(review) or review.obstacle)
+            raise HeatdashError(remedies(review) or review.obstacle)
         if name and not dry_run:
             with progress_bar():
                 name = commit(review, name)
             _say_saved(name)
 
 
-def _parsed(topic: str, text: str) -> dict[str, Any]:
-    """An answer as it is typed, in the plan's terms."""
-    if topic in ("screen_px", "image_px"):
-        if size := re.fullmatch(r"\s*(\d+)\s*[x×*,]\s*(\d+)\s*", text, re.IGNORECASE):
-            return {topic: size.groups()}
-        raise HeatdashError(f"“{text}” is not a size. Write it as 1920x1080.")
-    if topic == "placement" and text.count(",") == 3:
-        return {"placement": "rectangle", "rectangle": text.split(",")}
-    return {topic: _SHORTHANDS.get(text, text) if topic.endswith("_from") else text}
+def _reviewed(
+    gathered: "Gathered", plan: "Plan", earlier: "Earlier | None", *, asks: bool
+) -> "Review":
+    """If it `asks`, it does so until no question is open."""
+    from heatdash.cli._answers import ask
+    from heatdash.study.importing.delivery import receive
+    from heatdash.study.importing.review import Review
 
-
-def _pairs(texts: Texts) -> dict[str, str]:
-    for text in texts or ():
-        if "=" not in text:
-            raise HeatdashError(f"“{text}” needs an equals sign, as in x=GazeX.")
-    return dict(text.split("=", 1) for text in texts or ())
-
-
-def _choices(review: "Review", topic: str) -> str:
-    from heatdash.study.importing import summary
-    from heatdash.study.importing.preview import likely_size
-
-    if topic in ("screen_px", "image_px"):
-        return "such as {}x{}".format(*likely_size(review))
-    if topic == "stimulus_from":
-        short = {long: word for word, long in _SHORTHANDS.items()}
-        return "one of: " + ", ".join(short.get(s, s) for s in summary.stimulus_sources(review))
-    if topic == "start_message":
-        return "such as: " + ", ".join(
-            f"“{kind}”" for kind in [*summary.message_kinds(review)][:15]
-        )
-    return {
-        "placement": "one of: fit, stretch, actual, LEFT,TOP,WIDTH,HEIGHT",
-        "kind": "samples or fixations",
-        "mapping": "and likewise for time, participant and stimulus",
-    }[topic]
-
-
-def _ask(review: "Review", topic: str) -> Any:
-    from heatdash.study.importing.questions import QUESTIONS
-
+    read_with = None
     while True:
-        text = typer.prompt(f"{QUESTIONS[topic]} ({_choices(review, topic)})")
-        try:
-            return review.plan.answered(_parsed(topic, text))
-        except HeatdashError as error:
-            print(error)
+        if read_with != plan.reading:
+            with progress_bar():
+                delivery = receive(gathered, plan, earlier.hashes if earlier else ())
+        review, read_with = Review(delivery, plan, earlier), plan.reading
+        topics = [q.topic for q in review.questions if q.is_open and q.topic != "mapping"]
+        if not (asks and topics):
+            return review
+        plan = ask(review, topics[0])
 
 
-def _remedies(review: "Review") -> str:
-    return "\n".join(
-        f"{question.text} Give {_OPTIONS[question.topic]}, {_choices(review, question.topic)}."
-        for question in review.questions
-        if question.is_open
-    )
+def _import_whole(path: Path, name: Text, *, is_answered: bool, dry_run: bool) -> None:
+    from heatdash.study.importing import whole
+
+    if is_answered:
+        raise HeatdashError(f"{path} is a complete study, which takes no option but --name.")
+    if dry_run:
+        print(f"{path} is laid out as a complete study, so there is nothing to ask.")
+        return
+    with progress_bar():
+        name = whole.store_whole(path, name)
+    _say_saved(name)
 
 
 def _check_names(review: "Review", left_out: list[str], kept: list[str]) -> None:

@@ -17,7 +17,7 @@ from heatdash.readers.recording import Recording
 from heatdash.readers.source import Source
 
 MAX_ARCHIVE_DEPTH = 2
-_CLUTTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
+_CLUTTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,11 @@ def gather(paths: Iterable[Path], scratch: Path) -> Gathered:
     return Gathered(tuple(exports), tuple(pictures), tuple(tables), tuple(refused))
 
 
+def is_clutter(name: str) -> bool:
+    """What systems and programs leave in folders."""
+    return name.startswith(_CLUTTER)
+
+
 def _is_prose(path: Path) -> bool:
     return path.suffix.lower() == ".md" or path.stem.upper() in ("README", "LICENSE", "LICENCE")
 
@@ -150,7 +155,7 @@ class _Walker:
         return [
             entry
             for entry in entries
-            if not entry.name.startswith((".", "~$", *_CLUTTER))
+            if not is_clutter(entry.name)
             and not (entry.is_symlink() and folder.resolve().is_relative_to(entry.resolve()))
         ]
 

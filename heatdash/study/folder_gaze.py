@@ -15,7 +15,7 @@ from heatdash.readers.table import Batch, Columns, open_table
 from heatdash.readers.timeline import require_possible_rate
 from heatdash.study.model import TRIAL_KEYS, Gaze
 
-_REQUIRED = ("participant", "stimulus", "x", "y")
+REQUIRED_COLUMNS = ("participant", "stimulus", "x", "y")
 _MEASURES = ("x", "y", "time_ms", "duration_ms")
 _VARIES = "\0"  # the one level of a column that is no factor
 _LONGEST_LEAD_IN_MS = 5000
@@ -33,10 +33,14 @@ class GazeTable:
         return _grouped({k: v for k, v in measures.items() if v is not None}, trial, trials)
 
 
+def is_named_as_gaze(file: str) -> bool:
+    return file.casefold().partition(".")[0] in ("samples", "fixations")
+
+
 def read_gaze_table(file: Path, kind: str) -> GazeTable:
-    table = open_table(file, *_REQUIRED)
+    table = open_table(file, *REQUIRED_COLUMNS)
     optional = ("trial", "time_ms", *(["duration_ms"] if kind == "fixations" else []))
-    named = {name: table.require(name) for name in _REQUIRED}
+    named = {name: table.require(name) for name in REQUIRED_COLUMNS}
     named |= {name: column for name in optional if (column := table.find(name))}
     others = [
         column

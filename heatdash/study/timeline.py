@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from heatdash.core.arrays import Floats
+from heatdash.core.arrays import Floats, Integers
 from heatdash.gaze.regions.looks import Clock, Timeline
 from heatdash.study.fixations import fixations_of
 from heatdash.study.model import Gaze, Study, once_per_study
@@ -64,7 +64,7 @@ def timeline_of(study: Study, trials: NDArray[np.intp]) -> Timeline:
     return timeline.between(0, np.inf)
 
 
-def image_sizes(study: Study, trials: NDArray[np.intp]) -> Floats:
+def image_sizes(study: Study, trials: Integers) -> Floats:
     """The width and height of each trial's image."""
     image, names = study.trials["stimulus"].iloc[trials].factorize()
     sizes = [(study.stimuli[name].width, study.stimuli[name].height) for name in names]

@@ -87,3 +87,11 @@ def test_a_plain_study_folder_needs_no_answers(shared):
 )
 def test_mistakes_get_a_plain_message(files, words, message):
     assert message in run("import", files, "--name", "pipes", *ANSWERS, *words)
+
+
+def test_a_changed_answer_must_be_meant_for_the_new_trials(files, tmp_path):
+    assert run("import", files, "--name", "pipes", *ANSWERS) is None
+    adding = "import", exports.begaze(tmp_path / "later.txt", ["9"]), "--name", "pipes", "--add"
+    assert "new trials only" in run(*adding, "--screen", "1920x1080")
+    assert run(*adding, "--screen", "1920x1080", "--new-trials-only") is None
+    assert len(store.load("pipes").trials) == 6

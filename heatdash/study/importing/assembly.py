@@ -14,7 +14,7 @@ from heatdash.errors import HeatdashError
 from heatdash.study import regions, store
 from heatdash.study.importing import factors
 from heatdash.study.importing.geometry import Setup, Transform
-from heatdash.study.importing.history import AwaitingImage, History
+from heatdash.study.importing.history import AwaitingImage, History, Superseded
 from heatdash.study.importing.positions import Placed, placed
 from heatdash.study.importing.review import Review
 from heatdash.study.layout import Provenance
@@ -202,8 +202,13 @@ def _provenance(review: Review) -> Provenance:
         AwaitingImage(stimulus=name, setup=setup, trials=rows)
         for (name, setup), rows in _setups(review).items()
     ]
+    superseded = list(review.history.superseded)
+    if review.earlier and review.changed:
+        trials = len(review.earlier.study.trials)
+        superseded.append(Superseded(plan=review.history.plan, trials=trials))
     history = History(
-        plan=review.plan.model_copy(update={"tables": {}, "images": {}}),
+        plan=review.plan.answered({"tables": {}, "images": {}, "new_trials_only": False}),
+        superseded=superseded,
         overruled=review.overruled,
         signatures=review.history.signatures + [s.trial.signature for s in review.trials],
         awaiting=[group for group in awaiting if not review.stimuli[group.stimulus].path],

@@ -15,12 +15,14 @@ from heatdash import progress
 from heatdash.cache import pickles
 from heatdash.cache.keys import code_version, digest
 from heatdash.errors import HeatdashError
+from heatdash.readers.exports import read_file
 from heatdash.readers.gather import Found, Gathered, Refused
 from heatdash.readers.images import image_size
 from heatdash.readers.mapping import ColumnMapping, guess_mapping
 from heatdash.readers.recording import Kind, Recording
-from heatdash.readers.table import open_table
+from heatdash.readers.table import Table, open_table
 from heatdash.study.disk import write_atomically
+from heatdash.study.folder_gaze import REQUIRED_COLUMNS, is_named_as_gaze
 from heatdash.study.importing.plan import Plan
 from heatdash.study.layout import Source
 
@@ -90,8 +92,6 @@ def receive(
 
     With a `spill` folder the rows go there, and a file that is there already is not read again.
     """
-    from heatdash.readers.exports import read_file
-
     refused = list(gathered.refused)
     images = _each_readable(gathered.images, _image, refused)
     tables = _each_readable(gathered.tables, _side_table, refused)
@@ -176,13 +176,22 @@ def _side_table(found: Found) -> SideTable:
     table = open_table(found.path, multiline=True)
     examples = {column: table.examples(column) for column in table.columns}
     guess = guess_mapping(found.path)
-    is_in_study_folder = (found.path.parent / "stimuli").is_dir()  # as when such a folder is zipped
-    if guess and is_in_study_folder and found.path.stem in get_args(Kind):
-        guess = guess.model_copy(update={"frame": "image", "kind": found.path.stem})
+    if guess and _is_of_plain_study(table):
+        kind = table.path.name.casefold().partition(".")[0]
+        guess = guess.model_copy(update={"frame": "image", "kind": kind, "zero_is_lost": False})
     return SideTable(found.name, found.path, examples, guess, _source(found.name, found.path))
+
+
+def _is_of_plain_study(table: Table) -> bool:
+    """As when such a folder is added to a study."""
+    return (
+        is_named_as_gaze(table.path.name)
+        and (table.path.parent / "stimuli").is_dir()
+        and all(map(table.find, REQUIRED_COLUMNS))
+    )
 
 
 def _source(name: str, path: Path) -> Source:
     with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return Source(name=name, sha256=digest, size=path.stat().st_size)
+        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    return Source(name=name, sha256=sha256, size=path.stat().st_size)

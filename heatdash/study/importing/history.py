@@ -1,6 +1,7 @@
 """What a stored study remembers of its import, so that more can be added in the same way."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from pydantic import BaseModel
 
@@ -19,6 +20,13 @@ class AwaitingImage(BaseModel):
     trials: list[int]
 
 
+class Superseded(BaseModel):
+    """The answers that the study had when it held this many trials, and that were then changed."""
+
+    plan: Plan
+    trials: int
+
+
 class History(BaseModel):
     """Kept as the settings of the study's provenance."""
 
@@ -26,6 +34,13 @@ class History(BaseModel):
     overruled: list[str] = []
     signatures: list[str] = []
     awaiting: list[AwaitingImage] = []
+    superseded: list[Superseded] = []
+
+    def batches(self, trials: int) -> list[tuple[Plan, range]]:
+        """The rows of a study's trials that each plan was used for."""
+        plans = [*(earlier.plan for earlier in self.superseded), self.plan]
+        edges = [0, *(earlier.trials for earlier in self.superseded), trials]
+        return [(plan, range(*rows)) for plan, rows in zip(plans, pairwise(edges), strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +55,11 @@ class Earlier:
     @classmethod
     def load(cls, name: str) -> "Earlier":
         stamp = store.stamp(name)  # first, so that a change from here on stops the save
-        provenance = store.manifest(name).provenance
+        study, provenance = store.load(name), store.manifest(name).provenance
         history = History.model_validate(provenance.settings)
-        return cls(store.load(name), stamp, provenance.sources, history)
+        if not provenance.settings:  # it came whole, and further trials need its trial factors too
+            history = History(plan=Plan(trial_factors=tuple(study.trial_factors)))
+        return cls(study, stamp, provenance.sources, history)
 
     @property
     def hashes(self) -> set[str]:

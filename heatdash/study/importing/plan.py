@@ -22,6 +22,26 @@ PLACEMENTS = {
     "rectangle": "In a rectangle",
 }
 
+# The answers that decide how trials are read, each with its heading.
+ANSWERS = {
+    "screen_px": "Screen",
+    "placement": "Image on screen",
+    "screen_width_cm": "Screen width",
+    "distance_cm": "Distance",
+    "eye": "Eye",
+    "flip_x": "Flipped left–right",
+    "flip_y": "Flipped top–bottom",
+    "start_message": "Trials start at",
+    "end_message": "Trials end at",
+    "stimulus_from": "Image named by",
+    "participant_from": "Participant named by",
+    "participant_part": "Part of the participant’s name",
+    "mapping": "Columns",
+    "trial_factors": "Columns kept",
+    "included": "Not imported",
+}
+RECTANGLE = "{2:.0f} × {3:.0f} px at {0:.0f}, {1:.0f}"
+
 Placement = Literal["fit", "stretch", "actual", "rectangle"]
 TableRole = Literal["gaze", "design", "participants", "unused"]
 Pixels = Annotated[int, Field(ge=1, le=100_000)]
@@ -57,6 +77,8 @@ class Plan(BaseModel):
         A factor for each part of a stimulus's name; an empty one skips that part.
     attributes
         Whether to keep a column of a participant table. All but identifying ones are.
+    new_trials_only
+        When adding: changed answers are meant for the new trials, and the stored ones are right.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -86,6 +108,7 @@ class Plan(BaseModel):
     name_factors: tuple[Text, ...] = ()
     name_separator: Annotated[str, Field(min_length=1, max_length=3)] = "_"
     attributes: dict[str, bool] = {}
+    new_trials_only: bool = False
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -99,6 +122,35 @@ class Plan(BaseModel):
         """The part that decides what is read, as JSON. When it changes, files are read again."""
         plan = Plan(tables=self.tables, mapping=self.mapping, trial_factors=self.columns)
         return plan.model_dump_json()
+
+    @property
+    def left_out(self) -> list[str]:
+        return sorted(name for name, is_kept in self.included.items() if not is_kept)
+
+    def worded(self, field: str) -> str:
+        """One of the `ANSWERS` in words; empty where none is given."""
+        match field, getattr(self, field):
+            case _, None | False | ():
+                return ""
+            case "screen_px", size:
+                return "{} × {} px".format(*size)
+            case "placement", "rectangle" if self.rectangle:
+                return RECTANGLE.format(*self.rectangle)
+            case "placement", way:
+                return PLACEMENTS[way]
+            case "screen_width_cm" | "distance_cm", length:
+                return f"{length:g} cm"
+            case "eye", eye:
+                return eye.capitalize()
+            case "mapping", mapping:
+                named = mapping.model_dump(exclude_defaults=True)
+                return ", ".join(f"{role} = {value}" for role, value in named.items())
+            case "trial_factors", names:
+                return ", ".join(sorted(names))
+            case "included", _:
+                return ", ".join(self.left_out)
+            case _, answer:
+                return "Yes" if answer is True else str(answer)
 
     def answered(self, answers: Mapping[str, Any]) -> "Plan":
         """The plan with further answers, which are checked."""

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heatdash.readers.recording import Floats, Points, Recording, Rows
+from heatdash.study.importing.contents import Contents, Shown
 from heatdash.study.importing.geometry import Transform
-from heatdash.study.importing.review import Review, Shown
 from heatdash.study.importing.trials import Trial, rows_of, run_edges
 
 
@@ -24,16 +24,16 @@ class Placed(NamedTuple):
     event: NDArray[np.int8] | None
 
 
-def placed(review: Review, trials: Sequence[Shown]) -> Iterator[tuple[Placed, Placed | None]]:
+def placed(contents: Contents, trials: Sequence[Shown]) -> Iterator[tuple[Placed, Placed | None]]:
     """For each trial, its rows and, beside samples, the tracker's fixations if it gives any."""
     for file, of_file in groupby(trials, lambda shown: shown.trial.file):
         recording = file.recording
-        rows = replace(rows_of(recording, review.kind, review.plan), labels={})
-        beside = _FixationsBeside.of(recording, review)
+        rows = replace(rows_of(recording, contents.kind, contents.plan), labels={})
+        beside = _FixationsBeside.of(recording, contents)
         for shown in of_file:
             trial = shown.trial
-            transform = shown.setup.to_image(review.size_of(shown.stimulus))
-            own = rows.take(trial.rows).of_eye(review.plan.eye)  # type: ignore[arg-type]
+            transform = shown.setup.to_image(contents.size_of(shown.stimulus))
+            own = rows.take(trial.rows).of_eye(contents.plan.eye)  # type: ignore[arg-type]
             if moves := trial.rectangle and trial.rectangle == shown.setup.rectangle:
                 own = _in_first_rectangle(own, trial, recording)
             fixations = beside and own.time_ms is not None and beside.during(trial, own.time_ms)
@@ -76,15 +76,16 @@ class _FixationsBeside:
         edges, sessions = run_edges(rows.labels["session"]), rows.labels["session"]
         self.sessions = {sessions[a]: slice(a, b) for a, b in pairwise(edges)}
         self.rows, self.start, self.end = replace(rows, labels={}), start, start + duration
+        self.is_seen = np.isfinite(rows.points.x)
         self.latest_end = self.end.copy()  # never falls within a session, so it can be searched
         for session in self.sessions.values():
             self.latest_end[session] = np.fmax.accumulate(self.end[session])
 
     @classmethod
-    def of(cls, recording: Recording, review: Review) -> "_FixationsBeside | None":
-        if review.kind == "fixations" or not recording.fixations:
+    def of(cls, recording: Recording, contents: Contents) -> "_FixationsBeside | None":
+        if contents.kind == "fixations" or not recording.fixations:
             return None
-        rows = recording.fixations.of_eye(review.plan.eye)
+        rows = recording.fixations.of_eye(contents.plan.eye)
         if not len(rows) or rows.time_ms is None or rows.duration_ms is None:
             return None
         return cls(rows, rows.time_ms, rows.duration_ms)
@@ -95,7 +96,6 @@ class _FixationsBeside:
         first = self.latest_end[session].searchsorted(trial.start_ms, "right")
         stop = self.start[session].searchsorted(time[-1], "right")
         picked = session.start + np.arange(first, stop)
-        is_seen = np.isfinite(self.rows.points.x[picked])
-        picked = picked[is_seen & (self.end[picked] > trial.start_ms)]
+        picked = picked[self.is_seen[picked] & (self.end[picked] > trial.start_ms)]
         duration = np.minimum(self.end[picked], end_ms) - self.start[picked]
         return replace(self.rows.take(picked), duration_ms=duration)

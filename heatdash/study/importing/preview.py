@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from heatdash.readers.recording import Floats, Rectangle
+from heatdash.study.importing.contents import Contents, Shown
 from heatdash.study.importing.geometry import COMMON_SCREENS, Size
 from heatdash.study.importing.positions import placed
-from heatdash.study.importing.review import Review, Shown
 from heatdash.study.importing.trials import rows_of
 from heatdash.study.model import Stimulus
 
@@ -29,12 +29,12 @@ class Preview:
     share_on_image: float
 
 
-def preview(review: Review, stimulus: str) -> Preview:
-    trials = _spread(review.by_stimulus[stimulus])
-    parts = [rows for rows, _ in placed(review, trials)]
+def preview(contents: Contents, stimulus: str) -> Preview:
+    trials = _spread(contents.by_stimulus[stimulus])
+    parts = [rows for rows, _ in placed(contents, trials)]
     x, y = np.concatenate([p.x for p in parts]), np.concatenate([p.y for p in parts])
     x, y = x[np.isfinite(x)], y[np.isfinite(x)]
-    (width, height), setup = review.size_of(stimulus), trials[0].setup
+    (width, height), setup = contents.size_of(stimulus), trials[0].setup
     on_image = (x >= 0) & (x <= width) & (y >= 0) & (y <= height)
     on_screen = setup.frame == "screen"
     place = setup.place((width, height)) if on_screen else Rectangle(0, 0, width, height)
@@ -43,17 +43,24 @@ def preview(review: Review, stimulus: str) -> Preview:
     step = 1 + len(x) // MOST_POINTS
     share = float(on_image.mean()) if len(x) else np.nan
     return Preview(
-        review.stimuli[stimulus], x[::step], y[::step], place, screen, on_screen, len(trials), share
+        contents.stimuli[stimulus],
+        x[::step],
+        y[::step],
+        place,
+        screen,
+        on_screen,
+        len(trials),
+        share,
     )
 
 
-def likely_size(review: Review) -> Size:
+def likely_size(contents: Contents) -> Size:
     """The smallest common screen that holds nearly all the gaze. It is a hint, never an answer."""
     reach = [(0.0, 0.0)]
-    for shown in _spread(review.trials):
+    for shown in _spread(contents.trials):
         if shown.setup.unit != "px":
             return 1920, 1080
-        rows = rows_of(shown.trial.file.recording, review.kind, review.plan)
+        rows = rows_of(shown.trial.file.recording, contents.kind, contents.plan)
         x, y = (axis[shown.trial.rows] for axis in next(iter(rows.eyes.values())))
         if (seen := np.isfinite(x)).any():
             reach.append((np.quantile(x[seen], 0.9), np.quantile(y[seen], 0.9)))

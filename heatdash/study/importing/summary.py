@@ -4,18 +4,19 @@ from collections.abc import Iterable
 
 from heatdash.study.importing import messages, names
 from heatdash.study.importing.geometry import Setup
+from heatdash.study.importing.history import History
 from heatdash.study.importing.plan import (
+    ANSWERS,
     FILE_NAME,
     FOLDER_NAME,
     MESSAGE,
     ONE_IMAGE,
     PLACEMENTS,
+    RECTANGLE,
     Plan,
 )
 from heatdash.study.importing.review import Review
 from heatdash.words import counted, listed
-
-_RECTANGLE = "{2:.0f} × {3:.0f} px at {0:.0f}, {1:.0f}"
 
 
 def understood(review: Review) -> dict[str, str]:
@@ -50,28 +51,21 @@ def understood(review: Review) -> dict[str, str]:
     return {label: str(text) for label, text in lines.items() if text}
 
 
-def settings_used(plan: Plan) -> dict[str, str]:
-    """The answers that a study was imported with."""
-    flips = [
-        way for way, is_on in (("left–right", plan.flip_x), ("top–bottom", plan.flip_y)) if is_on
-    ]
-    placement = PLACEMENTS.get(plan.placement or "")
-    if plan.placement == "rectangle" and plan.rectangle:
-        placement = _RECTANGLE.format(*plan.rectangle)
-    lines = {
-        "Screen": plan.screen_px and "{} × {} px".format(*plan.screen_px),
-        "Image on screen": placement,
-        "Screen width": plan.screen_width_cm and f"{plan.screen_width_cm:g} cm",
-        "Distance": plan.distance_cm and f"{plan.distance_cm:g} cm",
-        "Eye": plan.eye != "both" and plan.eye.capitalize(),
-        "Flipped": " and ".join(flips),
-        "Trials start at": plan.start_message,
-        "Trials end at": plan.end_message,
-        "Image named by": plan.stimulus_from,
-        "Participant named by": plan.participant_from,
-        "Not imported": listed(name for name, is_kept in plan.included.items() if not is_kept),
-    }
-    return {label: str(text) for label, text in lines.items() if text}
+def settings_used(history: History, trials: int) -> dict[str, str]:
+    """The answers that a study of so many trials was imported with, and where they differ."""
+    batches, lines = history.batches(trials), {}
+    for field, heading in ANSWERS.items():
+        if len({plan.worded(field) for plan, _ in batches}) > 1:
+            lines[heading] = "; ".join(
+                f"{plan.worded(field) or 'None'} for {'the next' if rows.start else 'the first'} "
+                + counted(len(rows), "trial")
+                if rows
+                else f"{plan.worded(field) or 'None'} for images that came later"
+                for plan, rows in batches
+            )
+        elif history.plan.worded(field) != Plan().worded(field):
+            lines[heading] = history.plan.worded(field)
+    return lines
 
 
 def columns(review: Review) -> dict[str, tuple[str, ...]]:
@@ -129,7 +123,7 @@ def _placement(setup: Setup) -> str:
     if setup.frame == "image":
         return "Gaze is given on the image itself"
     if setup.rectangle:
-        return _RECTANGLE.format(*setup.rectangle)
+        return RECTANGLE.format(*setup.rectangle)
     return PLACEMENTS[setup.placement] if setup.placement else ""
 
 

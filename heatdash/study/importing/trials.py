@@ -24,7 +24,7 @@ Value = TypeVar("Value")
 _MESSAGE_LEAD_MS = 100.0
 # A clock that first shows less than this was started with the trial.
 _CLOCK_START_MS = 2000.0
-_CUTTING_ANSWERS = {
+CUTTING_ANSWERS = {
     *("participant_from", "participant_part", "stimulus_from", "trial_factors"),
     *("start_message", "end_message", "eye"),
 }
@@ -77,7 +77,7 @@ def rows_of(recording: Recording, kind: Kind, plan: Plan) -> Rows:
 
 
 def cut(file: GazeFile, kind: Kind, plan: Plan) -> Cut:
-    key = kind, plan.model_dump_json(include=_CUTTING_ANSWERS)
+    key = kind, plan.model_dump_json(include=CUTTING_ANSWERS)
     if key not in file.memo:
         file.memo[key] = _Cutter(file, rows_of(file.recording, kind, plan), kind, plan).cut()
     return file.memo[key]

@@ -9,7 +9,7 @@ from dash import html
 from heatdash.errors import HeatdashError
 from heatdash.study import store
 from heatdash.study.importing import uploads, whole
-from heatdash.study.importing.questions import Notice
+from heatdash.study.importing.notices import Notice
 from heatdash.study.importing.summary import understood
 from heatdash.web import controls, jobs
 from heatdash.web.actions import Action, Outcome, action

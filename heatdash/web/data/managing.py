@@ -76,9 +76,8 @@ def contents(view: View) -> Content:
         "Credit": study.credit,
     }
     if is_stored(view):
-        lines |= settings_used(
-            History.model_validate(store.manifest(study.name).provenance.settings).plan
-        )
+        history = History.model_validate(store.manifest(study.name).provenance.settings)
+        lines |= settings_used(history, len(study.trials))
     sizes = (
         (len(study.participants), "participant"),
         (len(study.stimuli), "image"),

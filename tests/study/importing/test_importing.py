@@ -15,6 +15,7 @@ from heatdash.study.importing.history import Earlier
 from heatdash.study.importing.plan import FILE_NAME, MESSAGE, Plan
 from heatdash.study.importing.preview import likely_size, preview
 from heatdash.study.importing.review import Review
+from heatdash.study.importing.summary import settings_used
 from tests.study.importing import exports
 from tests.study.importing.exports import PLACES
 
@@ -286,3 +287,82 @@ def test_a_missing_image_is_laid_out_like_the_others_until_it_comes(files, tmp_p
     np.testing.assert_allclose(places(half, 1)[0], (400, 300), atol=1)
     whole = imported(exports.write_images(tmp_path / "second", (1000, 500), [TEXT]), into="study")
     np.testing.assert_allclose(places(whole, 1)[0], (500, 250), atol=1)
+
+
+@pytest.fixture
+def later(files, tmp_path):
+    """A third person, for a study of two."""
+    exports.write_images(files, (800, 600))
+    exports.begaze(files / "first.txt", ["1", "2"])
+    imported(files, **SCREEN, placement="actual", name_factors=["pipe", "label"])
+    return exports.begaze(tmp_path / "later/second.txt", ["3"]).parent
+
+
+@pytest.mark.parametrize(
+    ("answers", "words"),
+    [
+        ({"screen_px": (1920, 1080)}, "screen: 1920 × 1080 px, was 1280 × 1024 px"),
+        ({"placement": "fit"}, "Scaled to fit, centred, was Actual size"),
+        ({"flip_y": True}, "top–bottom: Yes, was none"),
+        ({"eye": "left"}, "eye: Left, was Both"),
+        ({"distance_cm": 60}, "distance: 60 cm"),
+        ({"trial_factors": ["Task"]}, "columns kept: Task"),
+        ({"included": {TEXT: False}}, f"not imported: {TEXT}"),
+    ],
+)
+def test_a_changed_answer_stops_an_addition(later, answers, words):
+    with pytest.raises(HeatdashError, match=f"keep their earlier answers.*{words}"):
+        imported(later, into="study", **answers)
+    assert len(store.load("study").trials) == 4
+
+
+def test_an_answer_for_the_new_trials_only_is_used_and_recorded(later, tmp_path):
+    study = imported(later, into="study", placement="stretch", new_trials_only=True)
+    np.testing.assert_allclose(places(study, 0)[0], (160, 88), atol=1)
+    np.testing.assert_allclose(places(study, 4)[0], (250, 175.8), atol=1)
+    assert settings_used(Earlier.load("study").history, 6) == {
+        "Screen": "1280 × 1024 px",
+        "Image on screen": "Actual size, centred for the first 4 trials; "
+        "Stretched over the screen for the next 2 trials",
+    }
+    fourth = exports.begaze(tmp_path / "last/third.txt", ["4"]).parent
+    assert reviewed(fourth, into="study").obstacle is None
+    assert "earlier answers" in reviewed(fourth, into="study", flip_x=True).obstacle
+
+
+def test_a_changed_answer_without_new_trials_is_never_stored(later, files):
+    exports.write(files / "people.csv", ["participant,age", "1,20", "2,30"])
+    with pytest.raises(HeatdashError, match="import the study again"):
+        imported(files, into="study", flip_y=True, new_trials_only=True)
+
+
+def test_an_answer_that_only_the_new_files_need_is_no_change(files, tmp_path):
+    exports.write_images(files, (800, 600))
+    exports.tobii(files / "p1.tsv", "1")
+    imported(files)
+    later = exports.begaze(tmp_path / "later/raw.txt", ["2"]).parent
+    study = imported(later, into="study", **SCREEN, placement="actual")
+    np.testing.assert_allclose(places(study, 2), places(study, 0), atol=1)
+
+
+def test_trials_cut_in_another_way_cannot_come_twice(files, tmp_path):
+    export = exports.eyelink(files / "p1.asc")
+    imported(files)
+    again = exports.write(tmp_path / "again/p1.asc", [export.read_text(), "** saved again"]).parent
+    with pytest.raises(HeatdashError, match=r"may be the same ones.*: p1"):
+        imported(again, into="study", start_message="showing *", new_trials_only=True)
+
+
+def test_adding_people_keeps_levels_that_a_table_corrected(later, tmp_path):
+    table = exports.write(tmp_path / "table/a.csv", ["stimulus,label", f"{LUNG},Graphic"])
+    imported(table.parent, into="study")
+    assert imported(later, into="study").design["label"].tolist() == ["Graphic", "text"]
+
+
+def test_factors_named_anew_and_columns_taken_back_change_the_whole_study(later):
+    exports.write(later / "people.csv", ["participant,age,town", "1,20,A", "2,30,B", "3,40,A"])
+    assert list(imported(later, into="study").participants) == ["age", "town"]
+    answers = {"name_factors": ["label", "pipe"], "attributes": {"town": False}}
+    study = imported(later, into="study", **answers)
+    assert list(study.participants) == ["age"]
+    assert study.design.loc[LUNG].to_dict() == {"label": "Pipe1", "pipe": "lung"}

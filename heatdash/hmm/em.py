@@ -17,71 +17,82 @@ from heatdash.hmm.lanes import (
     Lanes,
     buffer,
     exp,
-    inner,
     larger,
     log,
+    split_power,
     spread,
     take_turns,
+    unrolled,
     view,
     zeros,
 )
 
+_PLANAR = 6  # moments of a fixation that has x and y alone
 
-@inner
+
+@unrolled
 def _forward_backward(
     products: NDArray[np.float64],
-    first: int,
-    last: int,
-    chain: Lanes,
+    offsets: NDArray[np.int64],
+    group_of_trial: NDArray[np.int64],
+    chains: Lanes,
     weights: Lanes,
     statistics: Lanes,
     work: Lanes,
+    states: int,
+    moments: int,
 ) -> Lanes:
-    """Add the expected statistics of one trial. Returns its log normaliser."""
-    states, moments = weights.shape
+    """Add the expected statistics of every trial. Returns the sum of their log normalisers."""
     forward, density, backward = 0, 1, 2
-    total = spread(0.0)
-    for step in range(last - first):
-        peak = spread(-np.inf)
-        for state in range(states):
-            value = weights[state, 0]
-            for place in range(1, moments):
-                value += weights[state, place] * products[first + step, place]
-            work[step, density, state] = value
-            peak = larger(peak, value)
-        mass = spread(0.0)
-        for state in range(states):
-            arriving = chain[states, state]
-            if step:
-                arriving = spread(0.0)
-                for source in range(states):
-                    arriving += work[step - 1, forward, source] * chain[source, state]
-            value = exp(work[step, density, state] - peak)
-            work[step, density, state] = value
-            work[step, forward, state] = arriving * value
-            mass += arriving * value
-        scale = 1.0 / mass
-        for state in range(states):
-            work[step, forward, state] *= scale
-            work[step, density, state] *= scale
-        total += peak + log(mass)
+    total, product = spread(0.0), spread(1.0)
+    for trial in range(len(group_of_trial)):
+        group, first = np.uint64(group_of_trial[trial]), np.uint64(offsets[trial])
+        length = offsets[trial + 1] - offsets[trial]
+        for step in range(length):
+            row = first + np.uint64(step)
+            peak = spread(-np.inf)
+            for state in range(states):
+                value = weights[state, 0]
+                for place in range(1, moments):
+                    value += weights[state, place] * products[row, place]
+                work[step, density, state] = value
+                peak = larger(peak, value)
+            mass = spread(0.0)
+            for state in range(states):
+                arriving = chains[group, states, state]
+                if step:
+                    arriving = spread(0.0)
+                    for source in range(states):
+                        arriving += work[step - 1, forward, source] * chains[group, source, state]
+                value = exp(work[step, density, state] - peak)
+                work[step, density, state] = value
+                work[step, forward, state] = arriving * value
+                mass += arriving * value
+            scale = 1.0 / mass
+            for state in range(states):
+                work[step, forward, state] *= scale
+                work[step, density, state] *= scale
+            # The masses are multiplied, so that one logarithm serves them all.
+            product, rest = split_power(product * mass)
+            total += peak + rest
 
-    for step in range(last - first - 1, -1, -1):
-        for state in range(states):
-            here, ahead = work[step, forward, state], spread(1.0)
-            if first + step + 1 < last:
-                ahead = spread(0.0)
-                for target in range(states):
-                    onward = chain[state, target] * work[step + 1, backward, target]
-                    statistics[state, moments + 1 + target] += here * onward
-                    ahead += onward
-            work[step, backward, state] = ahead * work[step, density, state]
-            here *= ahead
-            for place in range(moments):
-                statistics[state, place] += here * products[first + step, place]
-            if step == 0:
-                statistics[state, moments] += here
-    return total
+        for step in range(length - 1, -1, -1):
+            row = first + np.uint64(step)
+            for state in range(states):
+                here, ahead = work[step, forward, state], spread(1.0)
+                if step + 1 < length:
+                    ahead = spread(0.0)
+                    for target in range(states):
+                        onward = chains[group, state, target] * work[step + 1, backward, target]
+                        statistics[group, state, moments + 1 + target] += here * onward
+                        ahead += onward
+                work[step, backward, state] = ahead * work[step, density, state]
+                here *= ahead
+                for place in range(moments):
+                    statistics[group, state, place] += here * products[row, place]
+                if step == 0:
+                    statistics[group, state, moments] += here
+    return total + log(product)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -143,8 +154,13 @@ def run_em(
             bound -= update_chain(statistics[group], moments, states, prior, chains[group])
         for place in range(size):
             flat[place] = spread(0.0)
-        for trial in range(len(group_of_trial)):
-            group, first, last = group_of_trial[trial], offsets[trial], offsets[trial + 1]
-            bound += _forward_backward(
-                products, first, last, chains[group], weights, statistics[group], work
-            )
+        arrays = products, offsets, group_of_trial, chains, weights, statistics, work
+        # The usual sizes get code of their own.
+        if moments == _PLANAR and states == 2:
+            bound += _forward_backward(*arrays, np.int64(2), np.int64(_PLANAR))
+        elif moments == _PLANAR and states == 3:
+            bound += _forward_backward(*arrays, np.int64(3), np.int64(_PLANAR))
+        elif moments == _PLANAR and states == 4:
+            bound += _forward_backward(*arrays, np.int64(4), np.int64(_PLANAR))
+        else:
+            bound += _forward_backward(*arrays, states, moments)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from heatdash.errors import HeatdashError
 from heatdash.hmm.em import run_em
 from heatdash.hmm.lanes import WIDTH
 from heatdash.hmm.model import (
+    HMM,
     MOST_STATES,
     FittedHMM,
     Floats,
@@ -60,13 +62,18 @@ class Problem:
                 "Leave it out, or check that the priors use the units of the fixations."
             )
         self.products = moments_of(centred)
+        self._variances = np.diag(centred.var(axis=0))
+        self._prior = priors.packed(self.origin)
+        self._longest = int(trials.lengths.max())
         self._bounds = self.priors.tuning_bounds(len(trials))
 
     def pack(self, statistics: Floats, priors: Priors | None = None) -> Floats:
         """Rows for `improve`, from (starts, groups, K, …) statistics."""
         flat = statistics.reshape(len(statistics), -1)
-        prior = (priors or self.priors).packed(self.origin)
-        return np.hstack([flat, np.broadcast_to(prior, (len(flat), len(prior)))])
+        rows = np.empty((len(flat), flat.shape[1] + len(self._prior)))
+        rows[:, : flat.shape[1]] = flat
+        rows[:, flat.shape[1] :] = priors.packed(self.origin) if priors else self._prior
+        return rows
 
     def unpack(self, start: Floats, states: int, bound: float) -> Optimum:
         size = 4 + 2 * len(self.origin)
@@ -86,14 +93,13 @@ class Problem:
     ) -> Floats:
         """Run EM on each row of `starts`, in place. Returns their lower bounds."""
         offsets = np.arange(len(self.products) + 1) if as_mixture else self.trials.offsets
-        groups = np.zeros(len(offsets) - 1, np.int64) if groups is None else groups
-        shape = int(groups.max()) + 1, states, len(self.origin), int(self.trials.lengths.max())
+        group_count = 1 if groups is None else int(groups.max()) + 1
         bounds = np.empty(len(starts))
         run_em(
             self.products,
             offsets,
-            groups,
-            shape,
+            np.zeros(len(offsets) - 1, np.int64) if groups is None else groups,
+            (group_count, states, len(self.origin), self._longest),
             starts,
             np.full(len(starts), iterations),
             tolerance * len(self.products),
@@ -113,10 +119,9 @@ class Problem:
         statistics = np.ones((count, 1, states, moments + 1 + states))
         # Wide seeds find the main regions, and narrow ones the small regions inside them.
         widths = random.choice(_SEED_VARIANCES, (count, states, 1, 1))
-        statistics[:, 0, :, :moments] = moments_of(seeds, widths * np.diag(centred.var(axis=0)))
+        statistics[:, 0, :, :moments] = moments_of(seeds, widths * self._variances)
         starts = self.pack(statistics * (fixations / states))
-        iterations = np.sort(np.resize(_MIXTURE_ITERATIONS, count))[::-1]  # lanes then end together
-        self.improve(starts, states, iterations=iterations, as_mixture=True)
+        self.improve(starts, states, iterations=_mixture_iterations(count), as_mixture=True)
         counts = np.flatnonzero(np.arange(statistics[0].size) % (moments + 1 + states) >= moments)
         starts[:, counts] = fixations / states
         return starts
@@ -148,19 +153,19 @@ class Problem:
         tune = tune and len(np.unique(points[:, 0] + 1j * points[:, -1])) > len(self.origin) + 1
         return {count: self.solve(count, restarts, tune, seed) for count in counts}
 
-    def kept_in_order(self, optimum: Optimum) -> Integers:
-        """The regions that hold any fixations, in viewing order."""
+    def reported(self, optimum: Optimum) -> tuple[HMM, Integers]:
+        """The model of the regions that hold any fixations, in viewing order, and that order."""
         statistics = optimum.statistics[0]
         kept = np.flatnonzero(statistics[:, 0] >= _LEAST_FIXATIONS_IN_A_REGION)
         hmm = posterior_model(statistics, optimum.priors, self.origin)
-        return kept[hmm.reordered(kept).viewing_order()]
+        order = kept[hmm.reordered(kept).viewing_order()]
+        return hmm.reordered(order), order
 
     def fitted(self, optima: Mapping[int, Optimum]) -> FittedHMM:
         """The best of `optima`, without empty regions and in viewing order."""
         best = max(optima.values(), key=lambda optimum: optimum.score)
-        hmm = posterior_model(best.statistics[0], best.priors, self.origin)
         return FittedHMM(
-            **vars(hmm.reordered(self.kept_in_order(best))),
+            **vars(self.reported(best)[0]),
             score=best.score,
             scores={count: optimum.score for count, optimum in optima.items()},
             priors=best.priors,
@@ -168,6 +173,12 @@ class Problem:
             fixations=len(self.products),
             median_length=float(np.median(self.trials.lengths)),
         )
+
+
+@cache
+def _mixture_iterations(starts: int) -> Integers:
+    """The longest first, so that lanes end together."""
+    return np.sort(np.resize(_MIXTURE_ITERATIONS, starts))[::-1]
 
 
 def state_counts(states: int | Iterable[int]) -> list[int]:

@@ -23,6 +23,8 @@ Lanes = Any  # in annotations: eight numbers, or an array of such
 # Functions that only compiled code calls need no wrappers, which take long to compile.
 _INNER: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 inner: Any = njit(error_model="numpy", **_INNER)
+# Copied into each caller, so that the loops over a constant argument are unrolled.
+unrolled: Any = njit(error_model="numpy", forceinline=True, **_INNER)
 _instructions: Any = intrinsic
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), WIDTH)
@@ -201,6 +203,13 @@ def log(x: Lanes) -> Lanes:
     for coefficient in _LOG_SERIES:
         total = total * square + coefficient
     return total * ratio + exponent * _LN2
+
+
+@inner
+def split_power(x: Lanes) -> tuple[Lanes, Lanes]:
+    """Positive x as a number from 1 to 2, and the natural logarithm of the rest."""
+    exponent = _exponent(x)
+    return x * _power_of_two(_ROUNDER - exponent), exponent * _LN2
 
 
 @inner

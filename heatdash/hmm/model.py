@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations_with_replacement
 from typing import Self
 
 import numpy as np
@@ -164,22 +165,25 @@ class HMM:
                 f"have {points.shape[1]}. Use duration in both or in neither."
             )
         roots = np.linalg.cholesky(self.covariances)
-        whitened = np.linalg.inv(roots) @ (points.T - self.means[:, :, None])
+        whitened = np.linalg.inv(roots) @ (np.ascontiguousarray(points.T) - self.means[:, :, None])
         log_volume = np.log(np.einsum("kii->ki", roots) * np.sqrt(2 * np.pi)).sum(axis=1)
-        distances = np.einsum("kin,kin->nk", whitened, whitened)
-        return np.ascontiguousarray(-0.5 * distances - log_volume)
+        distances = np.einsum("kin,kin->kn", whitened, whitened)
+        return np.ascontiguousarray((-0.5 * distances - log_volume[:, None]).T)
 
     def sample(self, trials: int, length: int, seed: int | np.random.Generator = 0) -> Floats:
         """(trials, length, D) Simulated fixations."""
         random = np.random.default_rng(seed)
-        thresholds = np.vstack([self.transitions, self.prior]).cumsum(axis=1)[:, :-1]
+        thresholds = np.vstack([self.transitions, self.prior]).cumsum(axis=1)[:, :-1].T
         path = np.full((length + 1, trials), self.states)
-        for step, draw in enumerate(random.random((length, trials, 1))):
-            path[step + 1] = (draw >= thresholds[path[step]]).sum(axis=1)
+        for step, draw in enumerate(random.random((length, trials))):
+            path[step + 1] = (draw >= thresholds.take(path[step], axis=1)).sum(axis=0)
         states = path[1:].T
         noise = random.standard_normal((trials, length, self.dimensions))
         roots = np.linalg.cholesky(self.covariances)
-        return self.means[states] + np.einsum("ntij,ntj->nti", roots[states], noise)
+        points = self.means.take(states, axis=0)
+        for column, row in combinations_with_replacement(range(self.dimensions), 2):
+            points[:, :, row] += roots[:, row, column].take(states) * noise[:, :, column]
+        return points
 
 
 @dataclass(frozen=True, eq=False)

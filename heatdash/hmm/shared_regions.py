@@ -74,8 +74,7 @@ def fit_shared_regions(
     ]
     pooled, found = max(pairs, key=lambda pair: pair[1].score)
 
-    everyone = posterior_model(pooled.statistics[0], pooled.priors, problem.origin)
-    order = problem.kept_in_order(pooled)
+    everyone, order = problem.reported(pooled)
     statistics, moments = found.statistics.copy(), moment_count(everyone.dimensions)
     statistics[:, :, :moments] = statistics[:, :, :moments].sum(axis=0)
     models = (posterior_model(each, found.priors, problem.origin) for each in statistics)
@@ -83,7 +82,7 @@ def fit_shared_regions(
         levels,
         tuple(model.reordered(order) for model in models),
         normalised(found.statistics[:, order, 0]),
-        everyone.reordered(order),
+        everyone,
         found.bound,
     )
 

@@ -23,8 +23,8 @@ def moments_of(means: Floats, covariances: Floats | None = None) -> Floats:
     z = np.concatenate([np.ones((*means.shape[:-1], 1)), means], axis=-1)
     moments = np.ascontiguousarray(z[..., rows] * z[..., columns])
     if covariances is not None:
-        second = rows > 0
-        moments[..., second] += covariances[..., rows[second] - 1, columns[second] - 1]
+        first = z.shape[-1]  # the products without the 1 of z come last
+        moments[..., first:] += covariances[..., rows[first:] - 1, columns[first:] - 1]
     return moments
 
 

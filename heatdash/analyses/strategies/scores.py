@@ -6,10 +6,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from heatdash import progress
 from heatdash.analyses.strategies.models import Models
 from heatdash.analyses.strategies.scanpaths import Scanpaths
-from heatdash.hmm.model import HMM
+from heatdash.core.parallel import in_turn
+from heatdash.hmm.model import HMM, Integers
 from heatdash.hmm.scale import ab_scale
 
 GROUP, SCALE, LIKELIHOOD = "strategy", "AB_scale", "likelihood_"
@@ -77,15 +77,16 @@ def entropies_of(models: Models) -> pd.DataFrame:
     from heatdash.hmm.entropy import entropies, sequence_entropy
     from heatdash.hmm.likelihood import mean_log_likelihood
 
-    rows = []
-    for (person, layout), places in models.scanpaths.by("participant", "layout"):
-        progress.report(places[0] / len(models.scanpaths.table), "Measuring entropies")
+    def measure(item: tuple[tuple[str, ...], Integers]) -> tuple[str, float, float, float, float]:
+        (person, layout), places = item
         own = models.hmms[person]
         hmm, samples = own[layout], max(_SAMPLES_A_PERSON // len(own), 100)
         seed = models.options.seed + list(own).index(layout)
         steady = entropies(hmm, samples=samples, seed=seed)
         overall = -mean_log_likelihood(hmm, models.scanpaths.trials.take(places))
         first = sequence_entropy(hmm, 1, samples=samples, seed=seed)
-        rows.append((person, overall, first, steady.marginal, steady.conditional))
+        return person, overall, first, steady.marginal, steady.conditional
+
+    rows = in_turn(measure, models.scanpaths.by("participant", "layout"), "Measuring entropies")
     table = pd.DataFrame(rows, columns=["participant", *ENTROPIES])
     return table.groupby("participant", sort=False).mean()

@@ -1,16 +1,22 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+import shlex
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import heatdash as hd
+from heatdash.cli import main
 from heatdash.export.arrays import maps_file
 from heatdash.readers.formats import gazepoint
 from heatdash.web import panels
+from heatdash.web.report import pins
+from tests.plain_study import two_sided
 from tests.study.importing import exports
+from tests.study.test_public import serve  # noqa: F401 (a fixture)
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -42,6 +48,41 @@ def test_the_examples_run(page, empty_home, tmp_path, monkeypatch):
     names = {"hd": hd, "np": np} | {name: vars(gazepoint)[name] for name in READER_NAMES}
     for example in examples(page):
         exec(example, names)
+
+
+def commands(page):
+    """Each `heatdash` line of a block, with the output that the page shows after a `$`."""
+    for block in re.findall(r"^```\w*\n(.*?)^```$", page.read_text("utf-8"), re.S | re.M):
+        first, *rest = lines = block.replace("\\\n", " ").splitlines()
+        if first.startswith("$ heatdash "):
+            yield first[2:], [line for line in rest if line.strip() != "…"]
+        else:
+            yield from ((line, []) for line in lines if line.startswith("heatdash "))
+
+
+def provide_for_commands(shared):
+    places = {f"Pipe1_lung_{where}.png": [(400, 300), (800, 600)] for where in ("bowl", "stem")}
+    exports.begaze(Path("exports/raw.txt"), ["P06", "P07"], places)
+    exports.begaze(Path("later/raw.txt"), ["P08"], places)
+    exports.write_images(Path("images"), names=places)
+    Path("survey.csv").write_text("participant,age\nP06,31\nP07,44\nP08,27\n")
+    shutil.copy(shared / "exports/gazepoint/2019_multi_media_P02_all_gaze.csv", "P02_all_gaze.csv")
+    mine = hd.open_study(two_sided(Path("my-study"))).study
+    pins.extend(mine, [pins.Pin(panel="means.grid", query="page=means")])
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if any(commands(page))], ids=lambda page: page.name
+)
+def test_the_commands_run(page, shared, serve, tmp_path, monkeypatch, capsys):  # noqa: F811
+    monkeypatch.chdir(tmp_path)
+    serve(shared / "upstream")
+    provide_for_commands(shared)
+    for command, output in commands(page):
+        with pytest.raises(SystemExit) as ended:
+            main(shlex.split(command, comments=True)[1:])
+        assert ended.value.code == 0, command
+        assert set(output) <= set(map(str.rstrip, capsys.readouterr().out.splitlines()))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -66,33 +66,3 @@ delegate("click", "[data-end]", (button) => {
   const [state] = panels.get(button.closest("[data-panel]").dataset.panel).plot?.tiles.states ?? [];
   if (state?.reference) view.set({ [button.dataset.end]: state.reference });
 });
-
-delegate("click", "[data-act]", async (button) => {
-  const { name, values, confirm: question } = JSON.parse(button.dataset.act);
-  if (question && !confirm(question)) return;
-  const fields = [...(button.closest(".form")?.querySelectorAll("input[name], textarea[name], select[name]") ?? [])];
-  const valueOf = (field) => (field.type === "checkbox" ? field.checked : (field.files?.[0] ?? field.value));
-  const entered = fields.filter((field) => field.type !== "radio" || field.checked).map((field) => [field.name, valueOf(field)]);
-  button.disabled = true;
-  await act(name, { ...Object.fromEntries(entered), ...values });
-  button.disabled = false;
-});
-delegate("keydown", ".form input[name]", (field, { key }) => {
-  if (key === "Enter") [...field.closest(".form").querySelectorAll("[data-act]")].at(-1)?.click();
-});
-
-// A menu's state is kept here, by name, so that it stays open while Dash rebuilds its controls.
-let openMenu = null;
-const showMenu = (button) => void (button.ariaExpanded = button.dataset.opens === openMenu);
-function setMenu(name) {
-  openMenu = name;
-  document.querySelectorAll("[data-opens]").forEach(showMenu);
-}
-widget("data-opens", showMenu);
-delegate("click", "[data-opens]", ({ dataset: { opens } }) => setMenu(opens === openMenu ? null : opens));
-addEventListener("pointerdown", ({ target }) => openMenu && !target.closest(".menu") && setMenu(null));
-addEventListener("keydown", ({ key }) => {
-  if (key !== "Escape") return;
-  document.querySelector("[data-opens][aria-expanded=true]")?.focus();
-  setMenu(null);
-});

@@ -13,8 +13,6 @@ from heatdash.figures.figure import Json, escape
 from heatdash.figures.theme import level_colour, level_symbol
 
 _MOST_IN_LEGEND = 12
-# Enough for the usual labels. Where Plotly has to widen a margin, it draws everything twice.
-MARGIN = {"l": 52, "r": 8, "t": 38, "b": 40}
 
 
 @dataclass(frozen=True)
@@ -84,6 +82,5 @@ def equal_axes(x: Floats, y: Floats, x_title: str, y_title: str, colouring: Colo
             "scaleanchor": "x",
         },
         "legend": {"title": {"text": escape(heading(colouring.name)) if few_levels else ""}},
-        "margin": MARGIN,
         "dragmode": "lasso",
     }

@@ -13,7 +13,7 @@ from heatdash.core.arrays import Integers
 from heatdash.core.clustering import METHODS, Clustering
 from heatdash.core.scaling import Embedding
 from heatdash.figures.figure import Figure, Json, escape, packed
-from heatdash.figures.points import MARGIN, Colouring, equal_axes, map_points
+from heatdash.figures.points import Colouring, equal_axes, map_points
 from heatdash.figures.table import Table
 from heatdash.figures.theme import NEUTRAL, PALETTE, colour_scale
 
@@ -76,7 +76,6 @@ def dendrogram_figure(
             "showgrid": False,
             "fixedrange": True,
         },
-        "margin": MARGIN | {"l": 44, "b": 8},
         "shapes": _cut_line(clustering),
     }
     return Figure(

@@ -2,6 +2,7 @@
 
 import { element } from "./dom.js";
 import { dotsOf, withOneDot } from "./dots.js";
+import { roomyMargins } from "./margins.js";
 import { Recent } from "./recent.js";
 import { template, theme } from "./theme.js";
 import { unpainted } from "./tiles.js";
@@ -34,7 +35,8 @@ export class Graphs {
   }
 
   async #draw(drawing, data, layout) {
-    const graph = await Plotly.newPlot(drawing.graph, data, { ...layout, template: template() }, CONFIG);
+    const margin = roomyMargins(layout, template().layout.font);
+    const graph = await Plotly.newPlot(drawing.graph, data, { ...layout, margin, template: template() }, CONFIG);
     if (data.some(({ meta }) => meta?.maps)) graph.querySelector(".main-svg").after(dotsOf(graph));
     graph.on("plotly_relayout", this.onLayout);
     graph.on("plotly_click", followClick);

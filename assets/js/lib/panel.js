@@ -91,17 +91,21 @@ export class Panel {
   async #pursue(asked) {
     const { signal } = asked.stop;
     const ticket = Math.random().toString(36).slice(2);
-    let known = await recall(this.name, asked.query); // every panel first hears of the change
-    if (known && !signal.aborted) await this.#receive(known, asked).then(() => pause(CHECK_AFTER_MS));
+    let remembered = await recall(this.name, asked.query); // every panel first hears of the change
+    if (remembered && !signal.aborted) await this.#receive(remembered, asked).then(() => pause(CHECK_AFTER_MS));
     while (!signal.aborted && !asked.confirmed) {
       const silence = setTimeout(() => this.#showStatus(SILENT), SILENCE_MS);
-      const answer = await ask(this.name, asked.query, { ticket, known, signal }).catch(() => null);
+      const answer = await ask(this.name, asked.query, { ticket, known: remembered, signal }).catch(() => null);
       clearTimeout(silence);
       if (signal.aborted) return;
       if (!answer) return this.#showStatus(SILENT);
       const working = isWorking(answer.result);
-      if (answer === known) this.#showStatus(known.result);
-      else if (!known || !working || answer.result.job) [known] = [null, await this.#receive(answer, asked)];
+      const mayStillHold = remembered && (answer === remembered || (working && !answer.result.job));
+      if (mayStillHold) this.#showStatus(remembered.result);
+      else {
+        remembered = null;
+        await this.#receive(answer, asked);
+      }
       asked.confirmed = !working;
       if (working && answer.result.job) await pause(JOB_POLL_MS); // other work holds the request open
     }

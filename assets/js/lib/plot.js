@@ -80,11 +80,12 @@ class Plot {
   #measure = () => `${this.node.clientWidth} ${this.node.clientHeight}`;
 
   async #draw() {
-    // Plots take these steps side by side, so the browser lays the page out once for all of them.
-    const { figure, node } = await this;
+    // Plots measure side by side, between two pauses, so the browser lays the page out once for all.
+    await null;
+    const [{ figure }, { clientWidth: width, clientHeight: height }] = [this, this.node];
     this.#size = this.#measure();
-    const [width, height] = await [node.clientWidth, node.clientHeight];
-    if (!width || this.figure !== figure) return;
+    await null;
+    if (!width || !figure || this.figure !== figure) return;
     const graph = await this.#graphs.show(figure, width, height);
     if (this.figure !== figure || !graph.isConnected) return;
     this.graph = graph;

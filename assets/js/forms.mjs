@@ -1,0 +1,18 @@
+// Buttons that call an action with the fields around them (controls.action_button).
+
+import { act } from "./lib/actions.js";
+import { delegate } from "./lib/dom.js";
+
+delegate("click", "[data-act]", async (button) => {
+  const { name, values, confirm: question } = JSON.parse(button.dataset.act);
+  if (question && !confirm(question)) return;
+  const fields = [...(button.closest(".form")?.querySelectorAll("input[name], textarea[name], select[name]") ?? [])];
+  const valueOf = (field) => (field.type === "checkbox" ? field.checked : (field.files?.[0] ?? field.value));
+  const entered = fields.filter((field) => field.type !== "radio" || field.checked).map((field) => [field.name, valueOf(field)]);
+  button.disabled = true;
+  await act(name, { ...Object.fromEntries(entered), ...values });
+  button.disabled = false;
+});
+delegate("keydown", ".form input[name]", (field, { key }) => {
+  if (key === "Enter") [...field.closest(".form").querySelectorAll("[data-act]")].at(-1)?.click();
+});

@@ -1,6 +1,7 @@
 // The Time page: frames that play in the browser, and a line on the curves that follows them.
 
 import { element } from "./lib/dom.js";
+import { bytesOf } from "./lib/heat.js";
 import { motions } from "./lib/motions.js";
 import { panels } from "./lib/panel.js";
 import { view } from "./lib/view.js";
@@ -11,7 +12,7 @@ const decoded = new WeakMap();
 /** Fades from one frame of heatdash/figures/time.py to the next. */
 motions.frames = (motion) => {
   const { times, opening, step, windows, captions, reference } = motion;
-  if (!decoded.has(motion)) decoded.set(motion, Uint8Array.from(atob(motion.roots), (byte) => byte.charCodeAt(0)));
+  if (!decoded.has(motion)) decoded.set(motion, bytesOf(motion.roots));
   const roots = decoded.get(motion);
   const cells = roots.length / times.length;
   const place = (view.number(KEY, times[opening], times[0], times.at(-1)) - times[0]) / (times[1] - times[0]) || 0;

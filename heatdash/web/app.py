@@ -66,7 +66,7 @@ def create_app(first: catalog.Source | None = None, *, login: bool = False) -> D
         assets_folder=str(paths.ASSETS),
         assets_ignore=r"\.js$",  # modules that the .mjs scripts import for themselves
         external_scripts=[f"plotly-{get_plotlyjs_version()}.js"],
-        index_string=(paths.ASSETS / "index.html").read_text("utf-8"),
+        index_string=_index(),
         suppress_callback_exceptions=True,
         health_endpoint="health",
     )
@@ -121,6 +121,15 @@ def create_app(first: catalog.Source | None = None, *, login: bool = False) -> D
 
     gate.guard(server, always_login=login, script_hashes=app.csp_hashes())
     return app
+
+
+def _index() -> str:
+    """It names every module, so that they load while Plotly starts and not one after another."""
+    links = "".join(
+        f'<link rel="modulepreload" href="assets/{path.relative_to(paths.ASSETS).as_posix()}">'
+        for path in paths.ASSETS.glob("js/lib/**/*.js")
+    )
+    return (paths.ASSETS / "index.html").read_text("utf-8").replace("{%modules%}", links)
 
 
 def _posted_view() -> str:

@@ -5,14 +5,16 @@ import { Recent } from "./recent.js";
 
 const decoded = new WeakMap();
 
+export function bytesOf(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
+
 /** The numbers of an array made by `figures.figure.packed`. */
 export function unpack(packed) {
-  if (!decoded.has(packed)) {
-    const text = atob(packed.bdata);
-    const bytes = new Uint8Array(text.length);
-    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-    decoded.set(packed, new Float32Array(bytes.buffer));
-  }
+  if (!decoded.has(packed)) decoded.set(packed, new Float32Array(bytesOf(packed.bdata).buffer));
   return decoded.get(packed);
 }
 

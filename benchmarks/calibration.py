@@ -15,11 +15,13 @@ import pandas as pd
 from benchmarks.population import crossed, draw_maps, pull, unequal_trials, with_gaps
 from heatdash.core.scaling import gower
 from heatdash.core.sphere import distance_matrix
+from heatdash.inference.design import describe_design
 from heatdash.inference.difference import difference_map
 from heatdash.inference.interaction import interaction
-from heatdash.inference.permanova import only_levels, pairwise, permanova
+from heatdash.inference.permanova import pairwise, permanova
 from heatdash.inference.prediction import predict
-from heatdash.inference.schemes import ALPHA, describe_design, scheme_for
+from heatdash.inference.scheme_choice import scheme_for
+from heatdash.inference.significance import ALPHA
 from heatdash.inference.spread import equal_spread, spread
 
 PERMUTATIONS = 199
@@ -155,7 +157,7 @@ def false_alarms(null, rng, tests=None):
         p_values["Any pair"] = lambda: min(
             pair.p_holm for pair in pairwise(products, design, permutations=599, seed=rng)
         )
-        scheme = scheme_for(only_levels(design, (0, 1)))
+        scheme = scheme_for(design.only((0, 1)))
     p_values["Any cell"] = lambda: np.nanmin(difference_map(null.maps, scheme, **options).p_values)
     if len(distances) < 500:  # beyond it, a thousand fits take a quarter of an hour
         p_values["Prediction"] = lambda: predict(np.cos(distances), scheme, **options).p_value

@@ -11,8 +11,8 @@ from scipy.ndimage import gaussian_filter
 
 import heatdash as hd
 from benchmarks.timing import SHARED, empty_home, seconds, show
-from heatdash.analyses.estimation import points_of
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.sources import points_of
 from heatdash.study.simulation import simulate_waterpipe
 
 GRID = 100

@@ -13,7 +13,8 @@ from heatdash.core.scaling import gower
 from heatdash.core.sphere import distance_matrix
 from heatdash.inference.permanova import permanova
 from heatdash.inference.power import pilot
-from heatdash.inference.schemes import ALPHA, permutation_scheme
+from heatdash.inference.scheme_choice import permutation_scheme
+from heatdash.inference.significance import ALPHA
 from heatdash.inference.spread import spread
 
 

@@ -11,8 +11,8 @@ from collections.abc import Callable
 from benchmarks.dashboard import animation, changes
 from benchmarks.timing import empty_home, seconds, show
 from heatdash.analyses.regions.first_look import first_look
+from heatdash.analyses.regions.long_table import long_table
 from heatdash.analyses.regions.ranking import rank_conditions
-from heatdash.analyses.regions.trials import long_table
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.time.curves import distance_over_time, share_over_time
 from heatdash.analyses.time.playback import playback

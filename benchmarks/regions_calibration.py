@@ -16,12 +16,12 @@ import pandas as pd
 
 from benchmarks.timing import SHARED, empty_home
 from heatdash.analyses.conditions import Conditions, conditions_of
-from heatdash.analyses.estimation import gather
 from heatdash.analyses.regions.ranking import measured, restricted_waits
 from heatdash.analyses.regions.trials import RegionTrials, region_trials, target_of
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.time.curves import root_maps, surviving_runs
 from heatdash.analyses.time.windows import WindowMaps, moment_edges
+from heatdash.core.arrays import gather
 from heatdash.gaze.regions.looks import Looks
 from heatdash.gaze.regions.measure import measures_for
 from heatdash.gaze.regions.shapes import Region
@@ -29,7 +29,7 @@ from heatdash.inference.familywise import holm
 from heatdash.inference.grouping import combine
 from heatdash.inference.map_course import MapTest
 from heatdash.inference.repeated import fit_conditions
-from heatdash.inference.schemes import ALPHA
+from heatdash.inference.significance import ALPHA
 from heatdash.inference.time_course import curve_test
 from heatdash.study.catalog import locate
 from heatdash.study.regions import set_regions

@@ -8,12 +8,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import count, describe_selection, heading
+from heatdash.analyses.wording import describe_selection, heading
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.gaze.regions.looks import Clock, Timeline
 from heatdash.inference.grouping import Codes, combine, distinct_per_group
-from heatdash.inference.schemes import Scheme, UntestableError, permutation_scheme
+from heatdash.inference.scheme_choice import permutation_scheme
+from heatdash.inference.schemes import Scheme
+from heatdash.inference.significance import UntestableError
 from heatdash.study.timeline import timeline_of
+from heatdash.words import counted
 
 EVERYONE = "All trials"
 
@@ -26,8 +29,8 @@ class Conditions:
     ----------
     held
         Properties of the images that a comparison must allow for.
-    from_gaze
-        The levels were made from the gaze, so a test of them against it would be circular.
+    why_circular
+        See `Selection.why_circular`.
     """
 
     factor: str | None
@@ -35,7 +38,7 @@ class Conditions:
     codes: Codes
     people: Codes
     held: dict[str, Codes] = field(default_factory=dict)
-    from_gaze: bool = False
+    why_circular: str = ""
 
     @property
     def pairs(self) -> list[tuple[int, int]]:
@@ -61,11 +64,8 @@ class Conditions:
 
     def scheme(self, pair: tuple[int, int] | None = None) -> Scheme:
         """How to shuffle all levels, or two. Raises `UntestableError` where no test is fair."""
-        if self.from_gaze:
-            raise UntestableError(
-                f"The groups of {self.factor} were made from this same gaze, so they are bound to "
-                "differ in it, and no p-value is given."
-            )
+        if self.why_circular:
+            raise UntestableError(self.why_circular)
         labels = pd.Series(self.codes).where(np.isin(self.codes, pair or self.codes))
         return permutation_scheme(labels, self.people, self.held, name=self.factor or "the factor")
 
@@ -94,7 +94,7 @@ def conditions_of(selection: Selection, by: str | None) -> Conditions:
     if others is design:
         # A factor that groups the levels, or divides them, is part of what is being compared.
         held = {name: other for name, other in held.items() if not _nested(codes, other)}
-    return Conditions(by, tuple(column.categories), codes, people, held, by in selection.from_gaze)
+    return Conditions(by, tuple(column.categories), codes, people, held, selection.why_circular(by))
 
 
 def selected_timeline(selection: Selection) -> Timeline:
@@ -114,7 +114,7 @@ def selected_timeline(selection: Selection) -> Timeline:
 
 def sample_of(selection: Selection, people: int) -> str:
     """A figure's subtitle, such as "Brass · Mouth · 66 people"."""
-    return f"{heading(describe_selection(selection))} · {count(people, 'person', 'people')}"
+    return f"{heading(describe_selection(selection))} · {counted(people, 'person', 'people')}"
 
 
 def _nested(one: Codes, other: Codes) -> bool:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from heatdash.analyses.wording import count
+from heatdash.analyses.wording import numeral
+from heatdash.words import counted
 
 
 def p_digits(p: float) -> str:
@@ -18,7 +19,7 @@ def p_text(p: float) -> str:
 def percent(share: float) -> str:
     """With a decimal below 10%, and a true minus sign."""
     digits = 1 if 0 < abs(share) < 0.0995 else 0
-    return f"{share + 0:.{digits}%}".replace("-", "−")
+    return numeral(share, f".{digits}%")
 
 
 def evidence(
@@ -27,7 +28,7 @@ def evidence(
     """Such as "(95% interval 18% to 24%; p < 0.001; 66 people)"."""
     low, high = map(write, interval)
     parts = [f"95% interval {low} to {high}", *([] if p is None else [p_text(p)])]
-    return f"({'; '.join(parts)}; {count(people, 'person', 'people')})"
+    return f"({'; '.join(parts)}; {counted(people, 'person', 'people')})"
 
 
 def spoken(column: str) -> str:

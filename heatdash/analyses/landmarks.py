@@ -3,7 +3,8 @@
 import numpy as np
 
 from heatdash import progress
-from heatdash.analyses.estimation import MapSources, estimate_maps
+from heatdash.analyses.estimation import estimate_maps
+from heatdash.analyses.sources import MapSources
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats, Integers
 from heatdash.core.sphere import to_roots

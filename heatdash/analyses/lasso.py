@@ -5,9 +5,10 @@ trials are only added, and tells when a link was made on a study with other tria
 """
 
 import re
-from functools import lru_cache
+from threading import Lock
 
 import numpy as np
+from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
 from heatdash.cache import digest
@@ -21,7 +22,8 @@ LEVELS = ("lassoed", "the rest")
 _GROUP = re.compile(r"(\d{1,9})_[0-9a-f]{6}(\.\d{1,9}(-\d{1,9})?)+")
 
 
-@lru_cache(maxsize=4)
+# Not `lru_cache`, whose keys would keep the gaze of closed studies in memory.
+@cached(LRUCache(16), lambda study, trials=None: (study.fingerprint, trials), Lock())
 def stamp(study: Study, trials: int | None = None) -> str:
     keys = study.trials[list(TRIAL_KEYS)].iloc[:trials].astype("str")
     return f"{len(keys)}_{digest(keys)[:6]}"

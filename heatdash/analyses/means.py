@@ -7,16 +7,18 @@ import numpy as np
 import pandas as pd
 
 from heatdash.analyses import lasso
-from heatdash.analyses.estimation import MapSources, estimate_maps
+from heatdash.analyses.estimation import estimate_maps
 from heatdash.analyses.references import NamedMap, map_kind, reference
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import count, describe_selection
+from heatdash.analyses.sources import MapSources
+from heatdash.analyses.wording import describe_selection
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats, Integers
 from heatdash.core.mean import KarcherMean, karcher_mean
 from heatdash.core.parallel import in_turn
 from heatdash.inference.grouping import combine, rows_of_each
 from heatdash.study.model import Stimulus
+from heatdash.words import counted
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ def mean_map(selection: Selection, title: str = "") -> NamedMap:
     return NamedMap(
         title=str(title)
         or f"Mean of {'the lassoed maps' if lassoed else describe_selection(selection)}",
-        detail=f"{count(len(selection), 'map')} · Karcher variance {mean.variance:.3f}",
+        detail=f"{counted(len(selection), 'map')} · Karcher variance {mean.variance:.3f}",
         density=mean.density,
         images=selection.images(),
         sources=selection.sources,

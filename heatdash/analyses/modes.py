@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from heatdash.analyses.estimation import MapSources, estimate_maps, require_comparable
+from heatdash.analyses.estimation import estimate_maps, require_comparable
 from heatdash.analyses.references import NamedMap, map_kind
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.sources import MapSources
 from heatdash.analyses.wording import describe_selection
 from heatdash.cache import cached
 from heatdash.core.pca import TangentPCA, tangent_pca

@@ -11,13 +11,15 @@ from typing import Any
 import numpy as np
 
 from heatdash.analyses import lasso
-from heatdash.analyses.estimation import MapSources, estimate_maps, points_of
+from heatdash.analyses.estimation import estimate_maps
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import BANDWIDTHS
-from heatdash.analyses.wording import count, describing_columns
+from heatdash.analyses.sources import MapSources, points_of
+from heatdash.analyses.wording import describing_columns
 from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError
 from heatdash.study.model import Stimulus
+from heatdash.words import counted
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ def _persons_map(selection: Selection, text: str) -> NamedMap:
             sources = place.sources.take(index)
             estimate = estimate_maps(sources)
             person, *rest = (place.levels(name)[index[0]] for name in describing_columns(place))
-            points = count(
+            points = counted(
                 estimate.points.xy.shape[1], "sample" if place.study.samples else "fixation"
             )
             trials = f" in {len(sources.trials)} trials" if len(sources.trials) > 1 else ""

@@ -1,17 +1,19 @@
 """Every trial of a study in one table, with all that is known about it."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
+from threading import Lock
 from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
+from cachetools import LRUCache, cached
 from natsort import natsorted
 from numpy.typing import NDArray
 
-from heatdash.analyses.estimation import count_scales, points_used
 from heatdash.analyses.settings import Settings
+from heatdash.analyses.sources import count_scales, points_used
 from heatdash.cache import digest
 from heatdash.core.arrays import Floats, Integers
 from heatdash.study import exclusions, scores
@@ -71,7 +73,8 @@ def roster(study: Study, settings: Settings) -> Roster:
     return _roster(study, deciding, digest(study, deciding, records))
 
 
-@lru_cache(maxsize=8)
+# Not `lru_cache`, whose keys would keep the gaze of closed studies in memory.
+@cached(LRUCache(8), lambda _study, _settings, fingerprint: fingerprint, Lock())
 def _roster(study: Study, settings: Settings, fingerprint: str) -> Roster:
     def by_trial(per_participant: pd.DataFrame, per_trial: pd.DataFrame) -> pd.DataFrame:
         return per_trial.join(per_participant, on="participant").apply(_in_order)

@@ -10,9 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from heatdash.analyses import lasso
-from heatdash.analyses.estimation import MapSources, distances_of, maps_of
+from heatdash.analyses.estimation import distances_of, maps_of
 from heatdash.analyses.roster import Roster, roster
 from heatdash.analyses.settings import Settings
+from heatdash.analyses.sources import MapSources
 from heatdash.cache import digest
 from heatdash.core.arrays import Floats, Integers
 from heatdash.errors import HeatdashError, require_choice
@@ -45,7 +46,7 @@ class Selection:
         return replace(self, filters={**self.filters, **chosen})
 
     def with_settings(self, **changes: Any) -> "Selection":
-        return replace(self, settings=replace(self.settings, **changes))
+        return replace(self, settings=self.settings.changed(**changes))
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         """Travel without what has been worked out."""
@@ -88,6 +89,20 @@ class Selection:
         """Columns made from the gaze itself. A test of them against the maps would be circular."""
         return columns_from_gaze(self.study) | ({lasso.COLUMN} if self.group else set())
 
+    def why_circular(self, column: str) -> str:
+        """Why a test of a column would only repeat how the gaze was grouped or picked, if so."""
+        if column in self.from_gaze:
+            return (
+                f"“{column.replace('_', ' ')}” was made from this same gaze, so it is bound to go "
+                "with it. No p-value is given."
+            )
+        if self.group and lasso.COLUMN in self.filters:
+            return (
+                "The filter keeps maps that were lassoed for how they look, so no p-value is "
+                "given. Remove it to test."
+            )
+        return ""
+
     def varying(self, columns: Iterable[str]) -> list[str]:
         """Those with more than one level among the selected maps."""
         return [name for name in columns if np.ptp(self._codes(name)) > 0]
@@ -104,7 +119,8 @@ class Selection:
 
     def level_count(self, column: str) -> int:
         """How many levels the trials in use have."""
-        return np.count_nonzero(np.bincount(self.roster.columns[column].codes[self._trials_in_use]))
+        codes = self.roster.columns[column].codes[self._trials_in_use]
+        return int(np.count_nonzero(np.bincount(codes)))
 
     def require_known_levels(self) -> None:
         for column, kept in self.filters.items():

@@ -1,7 +1,10 @@
 """How gaze becomes maps."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
 
 from heatdash.core.density import require_grid
 from heatdash.errors import HeatdashError, require_choice
@@ -49,6 +52,12 @@ class Settings:
 
     def __post_init__(self) -> None:
         require_grid(self.grid)
+        within = [self.pool_within] if isinstance(self.pool_within, str) else self.pool_within
+        window = None if self.window_ms is None else tuple(np.ravel(self.window_ms).tolist())
+        # Settings are keys, so a list or a name alone must equal the tuple that it stands for.
+        vars(self).update(grid=int(self.grid), pool_within=tuple(within), window_ms=window)
+        if window is not None and len(window) != 2:
+            raise HeatdashError("The time window is a start and an end, such as (0, 2000).")
         require_choice("bandwidth rule", self.bandwidth, BANDWIDTHS)
         require_choice("unit of width", self.width_unit, WIDTH_UNITS)
         if self.width is not None and not 0 < self.width < math.inf:
@@ -57,3 +66,8 @@ class Settings:
             raise HeatdashError(f"The loss allowed is a share from 0 to 1, not {self.max_loss:g}.")
         if self.window_ms and not self.window_ms[0] < self.window_ms[1]:
             raise HeatdashError("The time window must end after it starts.")
+
+    def changed(self, **changes: Any) -> "Settings":
+        for name in changes:
+            require_choice("setting", name, vars(self))
+        return replace(self, **changes)

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from heatdash.analyses import lasso
-from heatdash.analyses.estimation import MapSources, distances_of, geometry_of
+from heatdash.analyses.estimation import distances_of, geometry_of
 from heatdash.analyses.landmarks import inner_products, landmarks_among
 from heatdash.analyses.means import strata
 from heatdash.analyses.references import reference
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.sources import MapSources
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats, Integers
 from heatdash.core.clustering import Clustering, agreement, cluster

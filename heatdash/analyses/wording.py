@@ -1,10 +1,14 @@
 """Maps and selections in a researcher's words."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from heatdash.analyses.selection import Selection
+from heatdash.words import counted
+
+count = counted
 
 
 def describe_maps(selection: Selection) -> list[str]:
@@ -35,9 +39,18 @@ def describe_window(start_ms: float, end_ms: float) -> str:
     return f"from {start:g} s" if math.isinf(end) else f"{start:g} to {end:g} s"
 
 
-def count(number: int, one: str, many: str | None = None) -> str:
-    """A number with its noun, such as "1 map" or "2,376 maps"."""
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+def people(number: int) -> str:
+    return counted(number, "person", "people")
+
+
+def joined(words: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def numeral(value: float, form: str) -> str:
+    """A number with a true minus sign, which a zero never has. `form` is such as ",.2f"."""
+    return format(value, f"z{form}").replace("-", "−")
 
 
 def describing_columns(selection: Selection) -> list[str]:
@@ -56,12 +69,12 @@ def heading(column: str) -> str:
 
 
 def describe_size(selection: Selection) -> str:
-    return f"{count(len(selection), 'map')} of {_people(selection)}"
+    return f"{counted(len(selection), 'map')} of {_people(selection)}"
 
 
 def describe_trials(selection: Selection) -> str:
     """A test's subtitle. It counts trials, since a test may take pooled maps apart."""
-    size = f"{count(len(selection.sources.trials), 'trial')} of {_people(selection)}"
+    size = f"{counted(len(selection.sources.trials), 'trial')} of {_people(selection)}"
     return f"{heading(describe_selection(selection))} · {size}"
 
 
@@ -85,4 +98,4 @@ def groupings(selection: Selection) -> dict[str, str]:
 
 
 def _people(selection: Selection) -> str:
-    return count(len(np.unique(selection.levels("participant").codes)), "person", "people")
+    return counted(len(np.unique(selection.levels("participant").codes)), "person", "people")

@@ -1,6 +1,7 @@
 """The analyses of the Compare and Plan pages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -26,7 +27,8 @@ from heatdash.analyses.plan.steadiness import (
 from heatdash.api.base import Result, Selected
 from heatdash.figures import plan as plan_figures
 from heatdash.figures.compare import differences, intervals, predictions
-from heatdash.inference.schemes import ALPHA
+from heatdash.figures.figure import Figure
+from heatdash.inference.significance import ALPHA
 
 
 class Comparisons(Selected):
@@ -48,15 +50,12 @@ class Comparisons(Selected):
             found = factor_test(selection, names[0], hold, permutations, seed)
         else:
             found = joint_test(selection, names, hold, permutations, seed)
-        return Result(
+        return self._told(
             found,
-            found.table,
-            self.study,
             lambda: (
                 intervals.effects_figure(selection, found)
                 or intervals.effects_table(selection, found).figure()
             ),
-            found.sentence,
         )
 
     def spread(
@@ -65,13 +64,7 @@ class Comparisons(Selected):
         """Each level's Karcher variance with its interval, and a test that they are equal."""
         selection = self.selection
         found = spread_test(selection, factor, hold, permutations, seed)
-        return Result(
-            found,
-            found.table,
-            self.study,
-            lambda: intervals.spread_figure(selection, found),
-            found.sentence,
-        )
+        return self._told(found, lambda: intervals.spread_figure(selection, found))
 
     def difference(
         self,
@@ -86,13 +79,7 @@ class Comparisons(Selected):
         """The first level less the second. The table has the areas that survive correction."""
         selection = self.selection
         found = contrast(selection, factor, str(first), str(second), hold, permutations, seed)
-        return Result(
-            found,
-            found.table,
-            self.study,
-            lambda: differences.contrast_figure(selection, found),
-            found.sentence,
-        )
+        return self._told(found, lambda: differences.contrast_figure(selection, found))
 
     def trend(
         self,
@@ -106,13 +93,7 @@ class Comparisons(Selected):
         """Regress the maps on a score. The figure shows the fit `at` a value, or at the mean."""
         selection = self.selection
         found = score_trend(selection, score, hold, permutations, seed)
-        return Result(
-            found,
-            found.table,
-            self.study,
-            lambda: differences.trend_figure(selection, found, at),
-            found.sentence,
-        )
+        return self._told(found, lambda: differences.trend_figure(selection, found, at))
 
     def predict(
         self,
@@ -126,9 +107,7 @@ class Comparisons(Selected):
         selection = self.selection
         found = outcome_prediction(selection, outcome, permutations, seed)
         draw = differences.pattern_figure if pattern else predictions.prediction_figure
-        return Result(
-            found, found.table, self.study, lambda: draw(selection, found), found.sentence
-        )
+        return self._told(found, lambda: draw(selection, found))
 
     def power(
         self,
@@ -144,13 +123,7 @@ class Comparisons(Selected):
         found = power_plan(
             selection, factor, hold, target=target, alpha=alpha, effect_share=effect_share
         )
-        return Result(
-            found,
-            found.table,
-            self.study,
-            lambda: plan_figures.power_figure(selection, found),
-            found.sentence,
-        )
+        return self._told(found, lambda: plan_figures.power_figure(selection, found))
 
     def steadiness(
         self, by: str | None = None, *, tolerance: float = TOLERANCE, seed: int = 0
@@ -158,13 +131,7 @@ class Comparisons(Selected):
         """How far the mean map of so many people typically lies from the population's."""
         selection = self.selection
         found = mean_steadiness(selection, by, tolerance=tolerance, seed=seed)
-        return Result(
-            found,
-            found.table,
-            self.study,
-            lambda: plan_figures.steadiness_figure(selection, found),
-            found.sentence,
-        )
+        return self._told(found, lambda: plan_figures.steadiness_figure(selection, found))
 
     def growing_mean(self, seed: int = 0) -> Result[GrowingMean]:
         """The mean map of one person, then of more and more, in a random order."""
@@ -174,3 +141,7 @@ class Comparisons(Selected):
         return Result(
             found, table, self.study, lambda: plan_figures.growing_figure(selection, found)
         )
+
+    def _told(self, found: Any, draw: Callable[[], Figure]) -> Result[Any]:
+        """Of an analysis that has its own table and sentence."""
+        return Result(found, found.table, self.study, draw, found.sentence)

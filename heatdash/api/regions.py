@@ -7,6 +7,7 @@ import pandas as pd
 
 from heatdash.analyses.regions import trials, wording
 from heatdash.analyses.regions.first_look import FirstLook, first_look
+from heatdash.analyses.regions.long_table import long_table
 from heatdash.analyses.regions.ranking import Ranking, rank_conditions
 from heatdash.api.base import Result, Selected
 from heatdash.figures import regions as figures
@@ -74,7 +75,7 @@ class RegionAnalyses(Selected):
 
     def region_table(self, overlap: str = "every") -> pd.DataFrame:
         """The long table: a row for each trial and region, with every measure."""
-        return trials.long_table(self.selection, overlap)
+        return long_table(self.selection, overlap)
 
     def rank(
         self,

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.settings import Settings
 from heatdash.api.comparing import Comparisons
 from heatdash.api.data import DataQuality
 from heatdash.api.maps import MapAnalyses
@@ -23,4 +22,4 @@ class OpenStudy(
 def open_study(name_or_folder: str | Path = catalog.DEFAULT, **settings: Any) -> OpenStudy:
     """Open a built-in or imported study by name, or a plain study folder."""
     study = catalog.locate(name_or_folder).open()
-    return OpenStudy(Selection(study, settings=Settings(**settings)))
+    return OpenStudy(Selection(study).with_settings(**settings))

@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from heatdash.core.arrays import Floats, Integers
+from heatdash.core.compiling import INNER
 
 REACH = 6.0  # bandwidths, beyond which a kernel is nil
 _NIL = math.exp(-(REACH**2) / 2)
@@ -13,7 +14,7 @@ _LONGEST_RUN = 64
 _RUN_RADIUS = 3.0
 
 
-@njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+@njit(fastmath=True, error_model="numpy", **INNER)
 def _profiles(positions: Floats, bandwidth: float, grid: int) -> tuple[Floats, int]:
     """Each point's kernel along one axis, over the cells that any reaches, and the first cell."""
     reach = min(int(REACH * bandwidth) + 1, 2 * grid)

@@ -38,7 +38,7 @@ def karcher_mean(maps: ArrayLike) -> KarcherMean:
 
     stack = as_maps(maps)
     precision = np.float32 if stack.dtype == np.float32 else float
-    cells = np.require(stack.reshape(len(stack), -1), precision, "CW")
+    cells = np.require(stack.reshape(len(stack), -1), precision, ["C", "W"])
     (root,) = to_roots(stack.sum(axis=0, keepdims=True, dtype=float))
     cosines, batch_size = np.empty(len(cells)), -(-_CELLS_AT_A_TIME // len(root))
 

@@ -33,7 +33,7 @@ def mds(distances: ArrayLike, *, align_to: ArrayLike | None = None) -> Embedding
     The picture is turned or mirrored to best match `align_to`, a position for each map. Without
     it, the widest spread lies along x and each axis has its longer tail on the positive side.
     """
-    matrix = np.require(as_distances(distances), requirements="CW")
+    matrix = np.require(as_distances(distances), requirements=["C", "W"])
     total = np.vdot(matrix, matrix)
     if total == 0:
         return Embedding(np.zeros((len(matrix), 2)), 0.0)

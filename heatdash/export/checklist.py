@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from heatdash.analyses.wording import count
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.study.fixations import fixation_source
 from heatdash.study.model import Study
 from heatdash.study.quality import participant_quality
+from heatdash.words import counted
 
 RECORD = "checklist"
 LONGEST_ANSWER = 500
@@ -82,7 +82,7 @@ def _measured(study: Study) -> dict[str, str]:
     lost = f"{loss} of samples had no gaze, blinks included." if loss else _NO_SAMPLES
     found = {
         "rate": rate and f"{rate}, by the time stamps.",
-        "recorded": f"Gaze position on the image: {count(len(gaze.x), kind)}{''.join(extras)}.",
+        "recorded": f"Gaze position on the image: {counted(len(gaze.x), kind)}{''.join(extras)}.",
         "uncertainty": precision and f"Precision, as RMS between successive samples: {precision}.",
         "processing": fixation_source(study)
         if gaze.time_ms is not None or not study.samples

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from io import BytesIO
 from typing import Any
@@ -15,19 +15,25 @@ from pptx.util import Inches, Pt
 from heatdash import __version__
 from heatdash.export.pictures import opened
 from heatdash.export.report import Report, Section
+from heatdash.export.typesetting import (
+    CELL_PADDING,
+    INSIDE,
+    fit_columns,
+    line_count,
+    paginate,
+    row_height,
+    text_height,
+)
 from heatdash.figures.figure import SIMULATED
 from heatdash.figures.table import Table
 
 # Lengths are in inches and type in points. IN_DECK in assets/js/lib/export/presets.js is the room
 # between a one-line heading and a one-line caption.
-_WIDTH, _HEIGHT, _MARGIN, _INSIDE = 40 / 3, 7.5, 0.52, 12.3
+_WIDTH, _HEIGHT, _MARGIN = 40 / 3, 7.5, 0.52
 _TITLE_TOP, _TITLE_HEIGHT, _BOTTOM = 0.28, 0.62, 7.05
-_CELL_PADDING = 0.1, 0.035
 _MOST_SPARE_IN_ROW = 0.22
-_LEADING = 1.2
-_LETTER_WIDTH = 0.52  # of Arial's size, on average, with some to spare
 _MOST_TABLE_SLIDES = 4
-_FEW_ROWS, _MOST_ROWS = 8, 100
+_MOST_ROWS = 100
 _INK, _MUTED, _BAND, _WHITE = map(RGBColor.from_string, ["1C2230", "5B6475", "F3F4F7", "FFFFFF"])
 _COVER_LAYOUT, _TITLE_ONLY_LAYOUT = 0, 5
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f]")
@@ -74,7 +80,7 @@ class _Deck:
     def figure(self, section: Section, picture: bytes) -> None:
         slide, top, bottom = self._captioned(section, section.title, section.subtitle)
         with opened(picture) as image:
-            scale = min(_INSIDE / image.width, (bottom - top) / image.height)
+            scale = min(INSIDE / image.width, (bottom - top) / image.height)
             width, height = image.width * scale, image.height * scale
         left, top = (_WIDTH - width) / 2, (top + bottom - height) / 2
         shape = slide.shapes.add_picture(BytesIO(picture), *map(Inches, (left, top, width, height)))
@@ -84,20 +90,17 @@ class _Deck:
         names = list(table.frame.columns)
         rows = list(zip(*(table.texts(name, _MOST_ROWS) for name in names), strict=True))
         header = tuple(map(str, names))
-        size, widths = _columns(header, rows)
+        size, widths = fit_columns(header, rows)
         title = table.title if section.picture else section.title
         shown = 0
         for part in range(_MOST_TABLE_SLIDES):
             heading = f"{title} (continued)" if part else title
             slide, top, bottom = self._captioned(section, heading, table.subtitle)
-            heights = [_row_height(header, widths, size)]
+            heights = [row_height(header, widths, size)]
             for row in rows[shown:]:
-                if (
-                    len(heights) > 1
-                    and top + sum(heights) + _row_height(row, widths, size) > bottom
-                ):
+                if len(heights) > 1 and top + sum(heights) + row_height(row, widths, size) > bottom:
                     break
-                heights.append(_row_height(row, widths, size))
+                heights.append(row_height(row, widths, size))
             spare = min((bottom - top - sum(heights)) / len(heights), _MOST_SPARE_IN_ROW)
             heights = [height + max(spare, 0) for height in heights]
             left, count = (_WIDTH - sum(widths)) / 2, len(heights) - 1
@@ -120,7 +123,7 @@ class _Deck:
     def prose(self, title: str, paragraphs: Sequence[tuple[str, str]], size: float) -> None:
         """Paragraphs, each after its heading if it has one, on as many slides as they need."""
         top = _TITLE_TOP + _TITLE_HEIGHT + 0.2
-        for part, page in enumerate(_pages(paragraphs, size, _BOTTOM - top)):
+        for part, page in enumerate(paginate(paragraphs, size, _BOTTOM - top)):
             slide = self._slide(f"{title} (continued)" if part else title)
             frame = _text_box(slide, [text for _, text in page], top, size, gap=size / 2)
             for paragraph, (heading, text) in zip(frame.paragraphs, page, strict=True):
@@ -130,7 +133,9 @@ class _Deck:
 
     def _slide(self, title: str) -> Any:
         slide = self.file.slides.add_slide(self.file.slide_layouts[_TITLE_ONLY_LAYOUT])
-        size = next((size for size in (26, 22, 18) if _lines(title, _INSIDE / 1.1, size) == 1), 16)
+        size = next(
+            (size for size in (26, 22, 18) if line_count(title, INSIDE / 1.1, size) == 1), 16
+        )
         _write(slide.shapes.title.text_frame, [title], size, bold=True, anchor=MSO_ANCHOR.MIDDLE)
         study = self.report.study
         footer = " · ".join([SIMULATED, study.name] if study.simulated else [study.name])
@@ -142,10 +147,10 @@ class _Deck:
         slide, top, bottom = self._slide(title), _TITLE_TOP + _TITLE_HEIGHT, _BOTTOM
         if subtitle:
             _text_box(slide, [subtitle], top, 14, _MUTED)
-            top += _height(subtitle, _INSIDE, 14)
+            top += text_height(subtitle, INSIDE, 14)
         if caption := section.caption or (section.lead if section.lead != title else ""):
-            size = 16 if _lines(caption, _INSIDE, 16) <= 2 else 14
-            bottom -= _height(caption, _INSIDE, size) + 0.08
+            size = 16 if line_count(caption, INSIDE, 16) <= 2 else 14
+            bottom -= text_height(caption, INSIDE, size) + 0.08
             _text_box(slide, [caption], bottom, size)
         spoken = [section.lead, *section.notes, section.code]
         slide.notes_slide.notes_text_frame.text = _plain("\n\n".join(filter(None, spoken)))
@@ -163,53 +168,15 @@ class _Deck:
             ):
                 offset.x, extent.cx = round(offset.x * stretch), round(extent.cx * stretch)
         title = self.file.slide_layouts[_TITLE_ONLY_LAYOUT].placeholders[0]
-        _place(title, _MARGIN, _TITLE_TOP, _INSIDE, _TITLE_HEIGHT)
-
-
-def _pages(
-    paragraphs: Sequence[tuple[str, str]], size: float, room: float
-) -> Iterator[list[tuple[str, str]]]:
-    page: list[tuple[str, str]] = []
-    used = 0.0
-    most_letters = int(0.9 * room / _height("", _INSIDE, size) * _letters(_INSIDE, size))
-    for heading, whole in paragraphs:
-        for part, text in enumerate(textwrap.wrap(whole, most_letters)):
-            height = _height(f"{heading}. {text}", _INSIDE, size) + size / 2 / 72
-            if page and used + height > room:
-                yield page
-                page, used = [], 0
-            page.append(("" if part else heading, text))
-            used += height
-    if page:
-        yield page
-
-
-def _columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[float, list[float]]:
-    """The largest type at which the columns fit, and their widths. Long text wraps."""
-    letters = [
-        max(3, *map(len, name.split()), *(min(len(row[place]), 44) for row in rows)) + 1
-        for place, name in enumerate(header)
-    ]
-    for size in range(18 if len(rows) <= _FEW_ROWS else 15, 10, -1):
-        widths = [1.1 * count / _letters(1, size) + 2 * _CELL_PADDING[0] for count in letters]
-        if sum(widths) <= _INSIDE:
-            break
-    total = min(_INSIDE, max(9, 1.3 * sum(widths)))
-    return size, [width * total / sum(widths) for width in widths]
-
-
-def _row_height(texts: Sequence[str], widths: Sequence[float], size: float) -> float:
-    across, down = _CELL_PADDING
-    rooms = [(width - 2 * across) / 1.05 for width in widths]
-    return max(map(_height, texts, rooms, [size] * len(texts))) + 2 * down + 0.02
+        _place(title, _MARGIN, _TITLE_TOP, INSIDE, _TITLE_HEIGHT)
 
 
 def _fill(cell: Any, text: str, size: float, row: int, strong: bool, is_number: bool) -> None:
     _write(cell.text_frame, [text], size, _INK if row else _WHITE, bold=strong)
     cell.text_frame.paragraphs[0].alignment = PP_ALIGN.RIGHT if is_number else PP_ALIGN.LEFT
     cell.vertical_anchor = MSO_ANCHOR.MIDDLE
-    cell.margin_left = cell.margin_right = Inches(_CELL_PADDING[0])
-    cell.margin_top = cell.margin_bottom = Inches(_CELL_PADDING[1])
+    cell.margin_left = cell.margin_right = Inches(CELL_PADDING[0])
+    cell.margin_top = cell.margin_bottom = Inches(CELL_PADDING[1])
     cell.fill.solid()
     cell.fill.fore_color.rgb = (_WHITE if row % 2 else _BAND) if row else _INK
 
@@ -222,10 +189,10 @@ def _text_box(
     colour: RGBColor = _INK,
     *,
     left: float = _MARGIN,
-    width: float = _INSIDE,
+    width: float = INSIDE,
     gap: float = 0,
 ) -> Any:
-    height = sum(_height(text, width, size) + gap / 72 for text in paragraphs)
+    height = sum(text_height(text, width, size) + gap / 72 for text in paragraphs)
     frame = slide.shapes.add_textbox(*map(Inches, (left, top, width, height))).text_frame
     _write(frame, paragraphs, size, colour, gap=gap)
     return frame
@@ -259,19 +226,6 @@ def _run(paragraph: Any, text: str, size: float, colour: RGBColor, bold: bool) -
 
 def _place(shape: Any, *box: float) -> None:
     shape.left, shape.top, shape.width, shape.height = map(Inches, box)
-
-
-def _letters(width: float, size: float) -> float:
-    return width * 72 / (size * _LETTER_WIDTH)
-
-
-def _lines(text: str, width: float, size: float) -> int:
-    """An estimate: the file does not say where PowerPoint will break a line."""
-    return max(1, len(textwrap.wrap(text, max(1, int(_letters(width, size))))))
-
-
-def _height(text: str, width: float, size: float) -> float:
-    return _lines(text, width, size) * size * _LEADING / 72
 
 
 def _plain(text: str) -> str:

@@ -9,16 +9,18 @@ import numpy as np
 import pandas as pd
 
 from heatdash import __version__
-from heatdash.analyses.estimation import MapSources, bandwidths_of
+from heatdash.analyses.estimation import bandwidths_of
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import Settings
-from heatdash.analyses.wording import count, describe_window
+from heatdash.analyses.sources import MapSources
+from heatdash.analyses.wording import describe_window, joined, people
 from heatdash.core.arrays import Floats
 from heatdash.export.bibliography import cited_in
 from heatdash.export.checklist import checklist
 from heatdash.study import exclusions
 from heatdash.study.model import Study
 from heatdash.study.timeline import image_sizes
+from heatdash.words import counted
 
 _LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "pandas": "pandas", "Numba": "numba"}
 _RULES = {
@@ -79,9 +81,9 @@ def methods(study: Study, analyses: Sequence[Analysis]) -> Methods:
 
 
 def summary(study: Study) -> str:
-    people = count(study.trials["participant"].nunique(), "participant")
-    images = count(study.trials["stimulus"].nunique(), "image")
-    return f"{people}, {images} and {count(len(study.trials), 'trial')}"
+    sizes = {"participant": study.trials["participant"], "image": study.trials["stimulus"]}
+    counts = [counted(column.nunique(), noun) for noun, column in sizes.items()]
+    return joined([*counts, counted(len(study.trials), "trial")])
 
 
 def _by_settings(selections: Iterable[Selection]) -> dict[Settings, list[Selection]]:
@@ -96,7 +98,7 @@ def _data(study: Study) -> str:
         named = [
             f"{str(name).replace('_', ' ')} ({_levels(column)})" for name, column in table.items()
         ]
-        return f"{subject} differed in {_listed(named)}." if named else ""
+        return f"{subject} differed in {joined(named)}." if named else ""
 
     return _sentences(
         "The data are simulated: no real person was recorded." if study.simulated else "",
@@ -109,7 +111,7 @@ def _data(study: Study) -> str:
 
 def _levels(column: pd.Series) -> str:
     levels = list(map(str, column.dropna().sort_values().unique()))
-    return ", ".join(levels) if len(levels) <= _MOST_LEVELS_NAMED else count(len(levels), "level")
+    return ", ".join(levels) if len(levels) <= _MOST_LEVELS_NAMED else counted(len(levels), "level")
 
 
 def _recording(study: Study) -> str:
@@ -126,16 +128,16 @@ def _exclusions(study: Study, selections: Sequence[Selection]) -> str:
     matching = np.any([selection.matching for selection in selections], axis=0)
     left, said = (
         matching.copy(),
-        [f"The views’ filters keep {count(int(matching.sum()), 'trial')}."],
+        [f"The views’ filters keep {counted(int(matching.sum()), 'trial')}."],
     )
     for entry in exclusions.log(study):
         if not entry.undone:
             covered = entry.covers(study) & left
             left &= ~covered
-            people = study.trials["participant"][covered].nunique()
+            who = people(study.trials["participant"][covered].nunique())
             # A paper gives the reason and the count, and does not name people.
             why = "; ".join(filter(None, [str(entry.rule or ""), entry.reason.rstrip(".")]))
-            size = f"{count(int(covered.sum()), 'trial')} of {count(people, 'person', 'people')}"
+            size = f"{counted(int(covered.sum()), 'trial')} of {who}"
             said.append(f"Excluded {'by rule' if entry.rule else 'by hand'} ({why}): {size}.")
     if len(said) == 1:
         said.append("None was excluded by hand or by a rule on quality.")
@@ -172,7 +174,7 @@ def _maps(selections: Sequence[Selection]) -> str:
     window = settings.window_ms
     rates_differ = any((one.sources.count_scales < 1).any() for one in selections)
     return _sentences(
-        f"A map was made for each {_listed(unit)} ({count(len(widths), 'map')}).",
+        f"A map was made for each {joined(unit)} ({counted(len(widths), 'map')}).",
         "Images that share a layout were pooled." * (settings.pool_images and unit != ["trial"]),
         f"Each is a Gaussian kernel density estimate of the {points}{weighted}, on a grid of "
         f"{settings.grid} × {settings.grid} cells, reflected at the edges of the image.",
@@ -206,15 +208,11 @@ def _kernel_pixels(sources: MapSources) -> Floats:
 
 
 def _software() -> str:
-    libraries = _listed([f"{name} {version(package)}" for name, package in _LIBRARIES.items()])
+    libraries = joined([f"{name} {version(package)}" for name, package in _LIBRARIES.items()])
     return (
         f"Analyses were run in heatdash {__version__} on Python {platform.python_version()}, "
         f"with {libraries}."
     )
-
-
-def _listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def _sentences(*sentences: str) -> str:

@@ -22,7 +22,7 @@ from heatdash.figures.table import Table
 from heatdash.figures.theme import NEUTRAL, level_colour, rgba
 from heatdash.gaze.regions.looks import Clock
 from heatdash.gaze.regions.measure import Measure
-from heatdash.inference.schemes import ALPHA
+from heatdash.inference.significance import ALPHA
 from heatdash.study.regions import region_names, regions_of
 
 _MOST_DRAWN = 8

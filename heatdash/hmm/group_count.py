@@ -8,11 +8,12 @@ import numpy as np
 
 from heatdash import progress
 from heatdash.errors import HeatdashError
-from heatdash.hmm.clustering import MOST_GROUPS, Search
+from heatdash.hmm.clustering import MOST_GROUPS
 from heatdash.hmm.fitting import state_counts
 from heatdash.hmm.members import Bayes, Members, People, Solutions
 from heatdash.hmm.model import HMM, FittedHMM, Integers, require_count
 from heatdash.hmm.priors import Priors
+from heatdash.hmm.search import Search
 
 _SENSITIVITY = (1 / 3, 1.0, 3.0)
 _USUAL_SEQUENCES = 10.0

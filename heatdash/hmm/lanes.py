@@ -16,15 +16,15 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from heatdash.core.compiling import INNER
+
 WIDTH = 8
 
 Lanes = Any  # in annotations: eight numbers, or an array of such
 
-# Functions that only compiled code calls need no wrappers, which take long to compile.
-_INNER: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-inner: Any = njit(error_model="numpy", **_INNER)
+inner: Any = njit(error_model="numpy", **INNER)
 # Copied into each caller, so that the loops over a constant argument are unrolled.
-unrolled: Any = njit(error_model="numpy", forceinline=True, **_INNER)
+unrolled: Any = njit(error_model="numpy", forceinline=True, **INNER)
 _instructions: Any = intrinsic
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), WIDTH)

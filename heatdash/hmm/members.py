@@ -189,9 +189,3 @@ class Members:
         used = statistics[: self.states[image]]
         hmm = likeliest_model(used, self.ridges[image], self.origins[image])
         return hmm.reordered(hmm.viewing_order())
-
-
-def expected_log_likelihood(hmm: HMM, under: HMM, length: int) -> float:
-    """A lower bound on the mean log-likelihood, `under` one model, of trials from another."""
-    members = Members([{"": hmm}], under.states, length)
-    return float(members.evaluate({"": [under]}, np.ones(1)).likelihoods[0, 0])

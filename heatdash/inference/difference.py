@@ -9,7 +9,8 @@ from heatdash.core.arrays import Floats
 from heatdash.inference.familywise import cellwise_test
 from heatdash.inference.grouping import Codes
 from heatdash.inference.resampling import percentile_interval, resample_people
-from heatdash.inference.schemes import ALPHA, Scheme, Seed
+from heatdash.inference.schemes import Scheme
+from heatdash.inference.significance import ALPHA, Seed
 
 LEAST_ATTENTION = 0.1  # of an even spread, in the mean of all the maps
 

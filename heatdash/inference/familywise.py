@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from heatdash.core.arrays import Floats
-from heatdash.inference.schemes import ALPHA, Scheme, Seed
+from heatdash.inference.schemes import Scheme
+from heatdash.inference.significance import Seed
 
 _CELLS_AT_ONCE = 512
 
@@ -18,10 +19,6 @@ class Familywise:
 
     statistic: Floats
     p_values: Floats
-
-    @property
-    def significant(self) -> NDArray[np.bool_]:
-        return self.p_values <= ALPHA
 
 
 def max_statistic(observed: ArrayLike, null: Iterable[NDArray]) -> Familywise:

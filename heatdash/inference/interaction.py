@@ -11,6 +11,7 @@ from math import ceil, log2
 import numpy as np
 
 from heatdash.core.arrays import Floats
+from heatdash.inference.design import Design
 from heatdash.inference.grouping import (
     Codes,
     combine,
@@ -20,15 +21,8 @@ from heatdash.inference.grouping import (
     rows_of_each,
 )
 from heatdash.inference.permanova import Comparison, effect_size, person_products, within_strata
-from heatdash.inference.schemes import (
-    ALPHA,
-    Design,
-    Seed,
-    UntestableError,
-    batch_sizes,
-    p_value,
-    scheme_for,
-)
+from heatdash.inference.scheme_choice import scheme_for
+from heatdash.inference.significance import ALPHA, Seed, UntestableError, batch_sizes, p_value
 
 _FEWEST_PEOPLE = ceil(log2(2 / ALPHA))  # below it, no pattern of signs is rare enough
 

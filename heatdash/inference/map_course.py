@@ -13,7 +13,8 @@ from heatdash.core.arrays import Floats
 from heatdash.inference.familywise import Familywise, max_statistic
 from heatdash.inference.grouping import Codes, centre, combine, group_sums
 from heatdash.inference.resampling import percentile_interval, resample_people
-from heatdash.inference.schemes import Scheme, Seed
+from heatdash.inference.schemes import Scheme
+from heatdash.inference.significance import Seed
 from heatdash.inference.time_course import once_each
 
 FEWEST_PEOPLE = 3  # with fewer in a condition, a moment has no value
@@ -50,7 +51,7 @@ class MapDistances:
             # Of maps that do not overlap, only rounding error is left.
             return np.where(total > 1e-12 * own, total, 0) / pairs
 
-        rows = []
+        rows: list[list] = []
         with np.errstate(divide="ignore", invalid="ignore"):
             lengths = [np.sqrt(product(code, code)) for code in range(len(maps))]
             for a, b in combinations(range(len(maps)), 2):

@@ -12,20 +12,13 @@ from heatdash.core.arrays import Floats, as_distances
 from heatdash.core.parallel import in_parallel
 from heatdash.core.scaling import gower
 from heatdash.errors import HeatdashError
+from heatdash.inference.design import Design, Held, describe_design
 from heatdash.inference.familywise import holm
 from heatdash.inference.grouping import Codes, centre, combine, group_sums, orthonormal
 from heatdash.inference.resampling import percentile_interval, resample_people
-from heatdash.inference.schemes import (
-    Design,
-    Held,
-    Scheme,
-    Seed,
-    UntestableError,
-    batch_sizes,
-    describe_design,
-    p_value,
-    scheme_for,
-)
+from heatdash.inference.scheme_choice import scheme_for
+from heatdash.inference.schemes import Scheme
+from heatdash.inference.significance import Seed, UntestableError, batch_sizes, p_value
 
 _RESAMPLES = 1000
 
@@ -211,11 +204,6 @@ def effect_size(
     return r_squared, interval, float(pseudo_f)
 
 
-def only_levels(design: Design, levels: tuple[int, ...]) -> Design:
-    """The design with every other level marked as missing."""
-    return replace(design, codes=np.where(np.isin(design.codes, levels), design.codes, -1))
-
-
 def pairwise(
     products: Floats, design: Design, *, permutations: int = 9999, seed: Seed = 0
 ) -> tuple[Pair, ...]:
@@ -226,7 +214,7 @@ def pairwise(
         progress.report(done / len(couples), "Comparing pairs")
         first, second = (design.levels[level] for level in couple)
         try:
-            scheme = scheme_for(only_levels(design, couple))
+            scheme = scheme_for(design.only(couple))
             with progress.listening(None):
                 test = permanova(products, scheme, permutations=permutations, seed=seed)
             pairs.append(Pair(first, second, test, test.p_value))

@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 from heatdash.core.arrays import Floats
 from heatdash.inference.grouping import combine, group_sums
 from heatdash.inference.permanova import person_products, reduced_products, sums_of_squares
-from heatdash.inference.schemes import ALPHA, Scheme, UntestableError, log_arrangements
+from heatdash.inference.scheme_choice import log_arrangements
+from heatdash.inference.schemes import Scheme
+from heatdash.inference.significance import ALPHA, UntestableError
 
 RANGE = 0.8  # the chance that the range of effects holds the true one
 MOST_PEOPLE = 5000

@@ -17,7 +17,8 @@ from heatdash.errors import HeatdashError
 from heatdash.inference.difference import predictor
 from heatdash.inference.grouping import centre, combine, group_means, indicators
 from heatdash.inference.resampling import percentile_interval, resample_people
-from heatdash.inference.schemes import Scheme, Seed, UntestableError, p_value
+from heatdash.inference.schemes import Scheme
+from heatdash.inference.significance import Seed, UntestableError, p_value
 
 FOLDS = 10
 MOST_MODES = 20

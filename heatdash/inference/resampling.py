@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from heatdash.core.arrays import Floats
 from heatdash.inference.grouping import Codes, combine, distinct_per_group, encode
-from heatdash.inference.schemes import ALPHA, Seed
+from heatdash.inference.significance import ALPHA, Seed
 
 RESAMPLES = 2000
 

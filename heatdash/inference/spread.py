@@ -8,11 +8,12 @@ import numpy as np
 from heatdash.core.arrays import Floats
 from heatdash.core.mean import mean_weights
 from heatdash.core.sphere import stretch, tangent_products
+from heatdash.inference.design import Design
 from heatdash.inference.familywise import cellwise_test, holm
 from heatdash.inference.grouping import Codes, combine, group_sums, indicators
-from heatdash.inference.permanova import only_levels
 from heatdash.inference.resampling import percentile_interval, resample_people
-from heatdash.inference.schemes import Design, Seed, UntestableError, scheme_for
+from heatdash.inference.scheme_choice import scheme_for
+from heatdash.inference.significance import Seed, UntestableError
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +118,7 @@ def against_lowest(
     upper = np.triu_indices(len(pairs), 1)
     for pair in combinations(range(len(pairs)), 2):
         try:
-            two = only_levels(design, pair)
+            two = design.only(pair)
             pairs[pair] = equal_spread(found, two, permutations=permutations, seed=seed)
         except UntestableError:
             continue

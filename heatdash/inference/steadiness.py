@@ -8,7 +8,7 @@ from heatdash import progress
 from heatdash.core.arrays import Floats, Integers
 from heatdash.core.mean import mean_weights
 from heatdash.core.sphere import angles, stretch
-from heatdash.inference.schemes import Seed, UntestableError
+from heatdash.inference.significance import Seed, UntestableError
 
 FEWEST_PEOPLE = 4
 STUDIES = 200

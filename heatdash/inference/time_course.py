@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from heatdash.core.arrays import Floats
 from heatdash.inference.familywise import Familywise, max_statistic
 from heatdash.inference.grouping import Codes, combine, group_means, rows_of_each
-from heatdash.inference.schemes import Scheme, Seed
+from heatdash.inference.schemes import Scheme
+from heatdash.inference.significance import Seed
 
 
 def mean_curve(values: Floats, people: Codes) -> tuple[Floats, Floats]:

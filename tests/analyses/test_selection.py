@@ -1,3 +1,5 @@
+import gc
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +13,7 @@ from heatdash.analyses.selection import Selection
 from heatdash.study import exclusions, scores
 from heatdash.study.model import Event
 from tests.plain_study import HEIGHT, WIDTH, look, two_sided, write_study
+from tests.region_studies import IN, small_study
 
 pytestmark = pytest.mark.usefixtures("empty_home")
 
@@ -151,3 +154,27 @@ def test_an_edited_folder_is_read_again(tmp_path):
 def test_a_wrong_filter_is_explained(tmp_path, filters, message):
     with pytest.raises(hd.HeatdashError, match=message):
         len(opened(two_sided(tmp_path / "study")).where(filters))
+
+
+def test_a_study_that_was_analysed_and_closed_leaves_memory(tmp_path):
+    study = small_study(tmp_path, [("P1", "a.png", [(IN, 0, 123)])])
+    assert len(Selection(study, group=f"{lasso.stamp(study)}.0")) == 1
+    watched = weakref.ref(study)
+    del study
+    gc.collect()
+    assert watched() is None
+
+
+def test_settings_may_be_written_as_lists_and_single_names():
+    study = hd.open_study(grid=32.0, window_ms=[0, 1000], pool_images=True, pool_within="pipe")
+    usual = hd.open_study(grid=32, window_ms=(0, 1000), pool_images=True, pool_within=("pipe",))
+    assert np.array_equal(*(each.select(participant="P01").maps for each in (study, usual)))
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [({"bandwith": "isj"}, "no setting “bandwith”.*bandwidth"), ({"window_ms": 500}, "an end")],
+)
+def test_a_mistaken_setting_is_named(settings, message):
+    with pytest.raises(hd.HeatdashError, match=message):
+        hd.open_study(**settings)

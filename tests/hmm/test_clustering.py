@@ -8,7 +8,7 @@ from heatdash.hmm.divergence import matched_l1
 from heatdash.hmm.fitting import fit_hmm
 from heatdash.hmm.group_count import count_groups
 from heatdash.hmm.likelihood import log_likelihoods
-from heatdash.hmm.members import Bayes, Members, expected_log_likelihood
+from heatdash.hmm.members import Bayes, Members
 from heatdash.hmm.model import HMM
 from heatdash.hmm.priors import Priors
 from heatdash.hmm.statistics import split
@@ -115,6 +115,12 @@ def test_the_statistics_of_a_pair_add_up(model):
     outcome = members.evaluate({"": [model(-1, spread=40)]}, np.ones(1))
     matrices, first, moves = split(outcome.solutions.statistics[0, 0, 0] / members.weights()[0], 2)
     assert (first.sum(), moves.sum(), matrices[:, 0, 0].sum()) == pytest.approx((1, 6, 7))
+
+
+def expected_log_likelihood(hmm, under, length):
+    """A lower bound on the mean log-likelihood, `under` one model, of trials from another."""
+    members = Members([{"": hmm}], under.states, length)
+    return float(members.evaluate({"": [under]}, np.ones(1)).likelihoods[0, 0])
 
 
 def test_the_expected_log_likelihood_is_a_bound_and_exact_for_one_region(model):

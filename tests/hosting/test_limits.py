@@ -12,7 +12,7 @@ import heatdash as hd
 from heatdash.analyses import estimation
 from heatdash.core.density import GRID_RANGE
 from heatdash.errors import HeatdashError
-from heatdash.inference.schemes import MAX_PERMUTATIONS
+from heatdash.inference.significance import MAX_PERMUTATIONS
 from heatdash.lab import people, throttle
 from heatdash.study.importing import uploads
 from heatdash.web.app import MOST_REQUEST_BYTES, create_app

@@ -4,7 +4,7 @@ import pytest
 from benchmarks.population import GRID, crossed, draw_maps, pull, spot_position, with_gaps
 from heatdash.core.sphere import distance, geodesic, to_roots
 from heatdash.inference.difference import difference_map, slope_weights
-from heatdash.inference.schemes import permutation_scheme
+from heatdash.inference.scheme_choice import permutation_scheme
 from heatdash.inference.trend import fit_trend
 
 

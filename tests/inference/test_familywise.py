@@ -3,7 +3,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from heatdash.inference.familywise import cellwise_test, holm, max_statistic
-from heatdash.inference.schemes import permutation_scheme
+from heatdash.inference.scheme_choice import permutation_scheme
 
 PEOPLE = np.repeat(np.arange(20), 2)
 PAIRED = permutation_scheme(np.tile([0, 1], 20), PEOPLE)
@@ -30,7 +30,7 @@ def test_only_the_planted_cell_is_found_among_gaps_and_constant_cells():
     values[:, 0, 0] = 0.1
     values[:3, :, 3] = np.nan
     result = cellwise_test(values, PAIRED, permutations=999)
-    assert np.argwhere(result.significant).tolist() == [[2, 3]]
+    assert np.argwhere(result.p_values <= 0.05).tolist() == [[2, 3]]
     assert np.isnan(result.p_values[0, 0])
 
 

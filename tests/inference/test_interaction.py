@@ -5,8 +5,9 @@ from statsmodels.stats.anova import AnovaRM, anova_lm
 
 from benchmarks.population import crossed
 from heatdash.core.scaling import gower
+from heatdash.inference.design import describe_design
 from heatdash.inference.interaction import interaction
-from heatdash.inference.schemes import UntestableError, describe_design
+from heatdash.inference.significance import UntestableError
 
 
 def of(table):

@@ -5,7 +5,7 @@ import pytest
 
 from heatdash.inference.grouping import group_sums
 from heatdash.inference.map_course import MapDistances, person_scores
-from heatdash.inference.schemes import permutation_scheme
+from heatdash.inference.scheme_choice import permutation_scheme
 from heatdash.inference.time_course import once_each
 
 PEOPLE, IMAGES = np.repeat(np.arange(12), 6), np.tile(np.arange(6), 12)

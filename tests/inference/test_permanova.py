@@ -6,8 +6,9 @@ from benchmarks.population import crossed, draw_maps, pull, with_gaps
 from heatdash.core.scaling import gower
 from heatdash.core.sphere import distance_matrix
 from heatdash.errors import HeatdashError
+from heatdash.inference.design import describe_design
 from heatdash.inference.permanova import compare, pairwise
-from heatdash.inference.schemes import UntestableError, describe_design
+from heatdash.inference.significance import UntestableError
 
 
 def on_a_line(values):

@@ -5,7 +5,8 @@ from scipy import stats
 from statsmodels.stats.anova import AnovaRM
 from statsmodels.stats.proportion import proportion_confint
 
-from heatdash.inference.repeated import Estimates, fit_conditions, proportion_interval, rank_ranges
+from heatdash.inference.clustered import Estimates
+from heatdash.inference.repeated import fit_conditions, proportion_interval, rank_ranges
 
 
 def within(table):

@@ -4,7 +4,8 @@ import pytest
 from scipy.stats import chisquare
 
 from heatdash.errors import HeatdashError
-from heatdash.inference.schemes import UntestableError, permutation_scheme
+from heatdash.inference.scheme_choice import permutation_scheme
+from heatdash.inference.significance import UntestableError
 
 
 def crossed(people=8, **factors):

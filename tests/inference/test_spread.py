@@ -5,7 +5,7 @@ import pytest
 from benchmarks.population import crossed, draw_maps, pull
 from heatdash.core.mean import karcher_mean
 from heatdash.core.sphere import distance_matrix
-from heatdash.inference.schemes import describe_design
+from heatdash.inference.design import describe_design
 from heatdash.inference.spread import against_lowest, equal_spread, spread
 
 

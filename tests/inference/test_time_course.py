@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from heatdash.inference.schemes import permutation_scheme
+from heatdash.inference.scheme_choice import permutation_scheme
 from heatdash.inference.time_course import curve_test, mean_curve, runs_of
 
 

@@ -11,10 +11,10 @@ from heatdash.analyses.compare.factor import MOST_PAIRED_LEVELS
 from heatdash.analyses.compare.question import PERMUTATIONS, Hold, pose
 from heatdash.analyses.evidence import evidence, p_text
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import count
 from heatdash.cache import cached
-from heatdash.inference.schemes import ALPHA, UntestableError
+from heatdash.inference.significance import ALPHA, UntestableError
 from heatdash.inference.spread import against_lowest, equal_spread, spread
+from heatdash.words import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ def spread_test(
         done.append(methods.PAIRS)
         rivals = table["Level"][versus > ALPHA].tolist()
         if p_value <= ALPHA and rivals:
-            named = " or ".join(rivals) if len(rivals) <= 3 else count(len(rivals), "other level")
+            named = " or ".join(rivals) if len(rivals) <= 3 else counted(len(rivals), "other level")
             verdict += f", though its lead over {named} could be chance"
     elif len(design.levels) > 2:
         verdict += f"; it comes lowest in {found.lowest_share[lowest]:.0%} of resamples"

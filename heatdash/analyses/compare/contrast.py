@@ -12,13 +12,13 @@ from heatdash.analyses.evidence import evidence, p_text
 from heatdash.analyses.means import mean_map
 from heatdash.analyses.references import NamedMap, reference
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import count
 from heatdash.cache import cached
 from heatdash.errors import HeatdashError
 from heatdash.inference.difference import Difference, difference_map
 from heatdash.inference.grouping import Codes
-from heatdash.inference.schemes import UntestableError
+from heatdash.inference.significance import UntestableError
 from heatdash.study.regions import Regions, regions_of
+from heatdash.words import counted
 
 AREA_NOTE = (
     "Outlined areas survive correction for all the places tested: the chance of any false outline "
@@ -124,7 +124,7 @@ def _sentence(found: Difference, names: list[str], first: str, second: str) -> s
         least = p_text(np.fmin.reduce(found.p_values, axis=None, initial=1))
         return (
             f"No single place differs between {first} and {second} by more than chance allows "
-            f"(at best {least}; {count(found.people, 'person', 'people')})."
+            f"(at best {least}; {counted(found.people, 'person', 'people')})."
         )
     area = found.areas[0]
     more, less = (first, second) if area.change > 0 else (second, first)

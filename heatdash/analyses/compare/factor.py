@@ -19,7 +19,7 @@ from heatdash.core.sphere import angles
 from heatdash.errors import HeatdashError
 from heatdash.inference.interaction import interaction
 from heatdash.inference.permanova import Comparison, pairwise, permanova
-from heatdash.inference.schemes import ALPHA, UntestableError
+from heatdash.inference.significance import ALPHA, UntestableError
 
 MOST_PAIRED_LEVELS = 12
 MOST_FACTORS = 4

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.wording import numeral
 from heatdash.gaze.regions.shapes import hits
 from heatdash.inference.difference import Difference
 from heatdash.inference.grouping import Codes
@@ -54,4 +55,4 @@ def part_of_image(peak: tuple[float, float]) -> str:
 
 def points(value: float) -> str:
     """Percentage points of attention, with as many digits as they deserve."""
-    return f"{value:.{1 if abs(value) >= 0.95 else 2}f}".replace("-", "−")
+    return numeral(value, ".1f" if abs(value) >= 0.95 else ".2f")

@@ -7,22 +7,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from heatdash.analyses import lasso
 from heatdash.analyses.evidence import spoken
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import count
 from heatdash.core.arrays import Floats
 from heatdash.core.scaling import gower
 from heatdash.errors import HeatdashError, require_choice
+from heatdash.inference.design import Design, describe_design
 from heatdash.inference.grouping import Codes, combine, distinct_per_group
-from heatdash.inference.permanova import only_levels
-from heatdash.inference.schemes import (
-    Design,
-    Scheme,
-    UntestableError,
-    describe_design,
-    scheme_for,
-)
+from heatdash.inference.scheme_choice import scheme_for
+from heatdash.inference.schemes import Scheme
+from heatdash.inference.significance import UntestableError
+from heatdash.words import counted
 
 PERMUTATIONS = 9999
 _LIKE_POOLS = 1.1  # the most trials in one map over the fewest
@@ -49,23 +44,13 @@ class Question:
         return gower(self.selection.distances)
 
     def require_independent(self) -> None:
-        """Refuse where the answer would only repeat how the maps were grouped or picked."""
-        selection = self.selection
-        if self.column in selection.from_gaze:
-            raise UntestableError(
-                f"“{self.name}” was made from this same gaze, so it is bound to go with the maps. "
-                "No p-value is given."
-            )
-        if lasso.COLUMN in selection.filters and selection.group:
-            raise UntestableError(
-                "The filter keeps maps that were lassoed for how they look, so no p-value is "
-                "given. Remove it to test."
-            )
+        if reason := self.selection.why_circular(self.column):
+            raise UntestableError(reason)
 
     def scheme(self, levels: tuple[int, int] | None = None) -> Scheme:
         """How to shuffle all levels, or two. Raises `UntestableError` where no test is fair."""
         self.require_independent()
-        return scheme_for(self.design if levels is None else only_levels(self.design, levels))
+        return scheme_for(self.design if levels is None else self.design.only(levels))
 
     def code_of(self, level: str) -> int:
         require_choice("level", level, self.design.levels)
@@ -89,7 +74,7 @@ class Question:
             everyone = len(np.unique(self.design.people[scheme.design.codes >= 0]))
             if left_out := everyone - scheme.people:
                 why = "saw one level only" if scheme.kind == "within" else "fit no single group"
-                who = count(left_out, "person", "people")
+                who = counted(left_out, "person", "people")
                 notes.append(f"The test leaves out {who} who {why}, other things being equal.")
         return notes
 

@@ -14,16 +14,17 @@ from heatdash.analyses.compare.question import PERMUTATIONS, Hold, pose
 from heatdash.analyses.evidence import evidence, percent, spoken
 from heatdash.analyses.references import NamedMap, map_kind
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import count, describe_selection
+from heatdash.analyses.wording import describe_selection
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats
 from heatdash.inference.difference import Difference, difference_map, predictor, slope_weights
 from heatdash.inference.permanova import Comparison, permanova
 from heatdash.inference.prediction import FOLDS, Prediction, predict
-from heatdash.inference.schemes import ALPHA
+from heatdash.inference.significance import ALPHA
 from heatdash.inference.trend import Trend, fit_trend
 from heatdash.study.model import Stimulus
 from heatdash.study.regions import Regions, regions_of
+from heatdash.words import counted
 
 PREDICTION_PERMUTATIONS = 999
 
@@ -128,7 +129,7 @@ def fitted_map(selection: Selection, score: str, value: float) -> NamedMap:
     value = float(np.clip(np.nan_to_num(value), *found.span))
     return NamedMap(
         title=f"{describe_selection(selection)} · fitted at {spoken(score)} {value:.4g}",
-        detail=f"From {count(found.test.people, 'person', 'people')}",
+        detail=f"From {counted(found.test.people, 'person', 'people')}",
         density=found.trend.at(value),
         images=found.images,
     )

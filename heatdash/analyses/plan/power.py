@@ -10,7 +10,7 @@ from heatdash.analyses.selection import Selection
 from heatdash.cache import cached
 from heatdash.errors import HeatdashError
 from heatdash.inference.power import MOST_PEOPLE, RANGE, Pilot, pilot
-from heatdash.inference.schemes import ALPHA
+from heatdash.inference.significance import ALPHA
 
 _ROUND_NUMBERS = np.outer([1, 10, 100, 1000], [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8]).ravel()
 

@@ -6,23 +6,25 @@ import numpy as np
 import pandas as pd
 
 from heatdash import progress
+from heatdash.analyses.estimation import estimate_maps
 from heatdash.analyses.means import mean_map
 from heatdash.analyses.references import reference
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import count
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats
 from heatdash.core.sphere import to_roots
 from heatdash.errors import HeatdashError
-from heatdash.inference.grouping import combine, group_means
-from heatdash.inference.schemes import UntestableError
+from heatdash.inference.grouping import combine, rows_of_each
+from heatdash.inference.significance import UntestableError
 from heatdash.inference.steadiness import STUDIES, steadiness
 from heatdash.study.model import Stimulus
+from heatdash.words import counted
 
 SIZES = np.array([2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200])
 TOLERANCE = 0.15  # radians
 MOST_LEVELS = 8
 EVERYONE = "All maps"
+_PEOPLE_AT_A_TIME = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +101,7 @@ def growing_mean(selection: Selection, seed: int = 0) -> GrowingMean:
         selection
     ]
     means = [mean_map(group).density for group in groups]
-    titles = [f"Mean of {count(size, 'person', 'people')}" for size in people]
+    titles = [f"Mean of {counted(size, 'person', 'people')}" for size in people]
     references = [reference("mean", *pair) for pair in zip(groups, titles, strict=True)]
     return GrowingMean(people, means, selection.images(), references)
 
@@ -116,9 +118,10 @@ def _errors(
         )
     tables, pilots, refusals = [], {}, []
     for done, (level, rows) in enumerate(groups.items()):
-        roots = to_roots(_one_a_person(selection, rows))
+        with progress.part(done / len(groups), (done + 0.5) / len(groups)):
+            roots = to_roots(_one_a_person(selection, rows))
         try:
-            with progress.part(done / len(groups), (done + 1) / len(groups)):
+            with progress.part((done + 0.5) / len(groups), (done + 1) / len(groups)):
                 found = steadiness(roots @ roots.T, SIZES, seed=seed)
         except UntestableError as refusal:
             refusals.append(f"{level}: {refusal}")
@@ -134,6 +137,14 @@ def _errors(
 
 
 def _one_a_person(selection: Selection, rows: np.ndarray) -> Floats:
-    maps = selection.maps[rows]
-    people = combine(selection.levels("participant").codes[rows])
-    return group_means(maps.reshape(len(maps), -1), people).reshape(-1, *maps.shape[1:])
+    """Made for a few people at a time, since all maps of a large study take gigabytes."""
+    own = [rows[its] for its in rows_of_each(combine(selection.levels("participant").codes[rows]))]
+    means = []
+    for first in range(0, len(own), _PEOPLE_AT_A_TIME):
+        batch = own[first : first + _PEOPLE_AT_A_TIME]
+        with progress.listening(None):
+            maps = estimate_maps(selection.sources.take(np.concatenate(batch))).maps
+        parts = np.split(maps, np.cumsum(list(map(len, batch)))[:-1])
+        means += [part.mean(axis=0, dtype=float) for part in parts]
+        progress.report(len(means) / len(own), "Averaging each person’s maps")
+    return np.array(means)

@@ -12,16 +12,16 @@ from heatdash.cache import cached
 from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.gaze.regions.measure import Measure, all_measures, measures_for
+from heatdash.inference.clustered import OverallTest
 from heatdash.inference.familywise import holm
 from heatdash.inference.grouping import distinct_per_group, group_means
 from heatdash.inference.repeated import (
     ConditionModel,
-    OverallTest,
     fit_conditions,
     proportion_interval,
     rank_ranges,
 )
-from heatdash.inference.schemes import ALPHA, UntestableError
+from heatdash.inference.significance import ALPHA, UntestableError
 from heatdash.inference.survival import restricted_times
 from heatdash.study.timeline import clock_note
 

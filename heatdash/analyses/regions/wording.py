@@ -6,9 +6,10 @@ import pandas as pd
 from heatdash.analyses.evidence import p_text, spoken
 from heatdash.analyses.regions.first_look import FirstLook
 from heatdash.analyses.regions.ranking import Ranking
-from heatdash.analyses.wording import count
+from heatdash.analyses.wording import numeral
 from heatdash.gaze.regions.measure import Measure
-from heatdash.inference.schemes import ALPHA
+from heatdash.inference.significance import ALPHA
+from heatdash.words import counted
 
 _AREAS_DIFFER_FROM = 1.25
 
@@ -16,8 +17,7 @@ _AREAS_DIFFER_FROM = 1.25
 def number(measure: Measure, value: float) -> str:
     """A value on the scale that it is shown on, without its unit."""
     digits = 1 if measure.in_percent else 0 if measure.unit == "ms" else 2
-    shown = round(value * (100 if measure.in_percent else 1), digits) + 0
-    return f"{shown:,.{digits}f}".replace("-", "−")
+    return numeral(value * (100 if measure.in_percent else 1), f",.{digits}f")
 
 
 def amount(measure: Measure, value: float) -> str:
@@ -30,7 +30,7 @@ def gap(measure: Measure, difference: float) -> str:
 
 def ranking_sentence(ranking: Ranking) -> str:
     measure, top = ranking.measure, ranking.conditions.iloc[0]
-    people = count(ranking.person_count, "person", "people")
+    people = counted(ranking.person_count, "person", "people")
     of_trials = " of trials" if measure.kind == "yes or no" else ""
     verb = "was seen in" if of_trials else f"had a mean {measure.label.lower()} of"
     if len(ranking.conditions) == 1:
@@ -77,7 +77,7 @@ def pairs_sentence(ranking: Ranking) -> str:
     widest = ranking.pairs.loc[ranking.pairs["difference"].abs().idxmax()]
     return (
         f"{verdict} {widest['first']} over {widest['second']} "
-        f"({_lead(ranking.measure, widest)}; {count(ranking.person_count, 'person', 'people')})."
+        f"({_lead(ranking.measure, widest)}; {counted(ranking.person_count, 'person', 'people')})."
     )
 
 
@@ -122,8 +122,8 @@ def ranking_methods(ranking: Ranking, overlap: str) -> list[str]:
     if ranking.horizon is not None:
         methods.append(
             f"{measure.label} was censored at the end of trials without a look, shown by "
-            "Kaplan–Meier curves, and compared as the restricted mean up to "
-            f"{amount(measure, ranking.horizon)}, through pseudo-values."
+            "Kaplan–Meier curves (Kaplan and Meier, 1958), and compared as the restricted mean "
+            f"up to {amount(measure, ranking.horizon)}, through pseudo-values."
         )
     allowing = "".join(f" and {name}" for name in ranking.adjusted_for)
     methods.append(

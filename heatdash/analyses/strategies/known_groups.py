@@ -10,13 +10,14 @@ from heatdash.analyses.selection import Selection
 from heatdash.analyses.strategies.models import ModelOptions
 from heatdash.analyses.strategies.scanpaths import Scanpaths, scanpaths_of
 from heatdash.cache import cached
-from heatdash.errors import HeatdashError
+from heatdash.errors import HeatdashError, require_choice
 from heatdash.gaze.regions.shapes import hits
 from heatdash.hmm.model import HMM, Floats
 from heatdash.hmm.priors import Priors
 from heatdash.hmm.visits import Visits
 from heatdash.inference.familywise import cellwise_test
-from heatdash.inference.schemes import UntestableError, permutation_scheme
+from heatdash.inference.scheme_choice import permutation_scheme
+from heatdash.inference.significance import UntestableError
 from heatdash.study.model import Stimulus
 from heatdash.study.regions import Regions, region_names
 
@@ -153,7 +154,7 @@ def _with_levels(
     selection: Selection, paths: Scanpaths, factor: str
 ) -> tuple[Scanpaths, pd.Categorical]:
     """The trials whose level is known, and those levels."""
-    selection.all_levels(factor)
+    require_choice("factor", factor, selection.roster.columns)
     known = paths.take(
         np.flatnonzero(selection.roster.table[factor].iloc[paths.table.index].notna())
     )
@@ -190,8 +191,8 @@ def _test(
 ) -> tuple[Floats, str, int]:
     counts = visits.stacked
     untested = np.full(counts.shape[1:], np.nan)
-    if factor in selection.from_gaze:
-        return untested, "These groups were made from the same gaze, so there is no test.", 0
+    if reason := selection.why_circular(factor):
+        return untested, reason, 0
     study, trials = selection.study, selection.roster.levels.iloc[paths.table.index]
     of_images = [] if factor == "stimulus" else list(study.design)
     if factor not in (*study.design, "stimulus"):

@@ -11,10 +11,11 @@ from heatdash.analyses.strategies.known_groups import KnownGroups
 from heatdash.analyses.strategies.models import CLOSE_MARGIN, Models, Person
 from heatdash.analyses.strategies.planning import DataNeeds
 from heatdash.analyses.strategies.relations import Association, Correlation, Difference, Hierarchy
-from heatdash.analyses.wording import count, heading
+from heatdash.analyses.wording import heading, joined, numeral, people
 from heatdash.hmm.guidance import GUIDANCE, Reach
 from heatdash.hmm.model import FittedHMM
-from heatdash.inference.schemes import ALPHA
+from heatdash.inference.significance import ALPHA
+from heatdash.words import counted
 
 _MEASURES = {scores.SCALE: "A–B scale", **{k: v.lower() for k, v in scores.ENTROPIES.items()}}
 
@@ -30,18 +31,6 @@ def measure_heading(column: str) -> str:
     return "d′" if column == "d_prime" else heading(measure(column))
 
 
-def people(number: int) -> str:
-    return count(number, "person", "people")
-
-
-def _listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
-
-
-def _signed(value: float) -> str:
-    return f"{value:.2f}".replace("-", "−")
-
-
 def of_person(person: Person) -> str:
     hmm = person.hmm
     if hmm.states == 1:
@@ -54,7 +43,7 @@ def of_person(person: Person) -> str:
 
 
 def reach(hmm: FittedHMM) -> str:
-    data = f"{count(hmm.fixations, 'fixation')} in {count(hmm.trials, 'trial')}"
+    data = f"{counted(hmm.fixations, 'fixation')} in {counted(hmm.trials, 'trial')}"
     needs = {
         kind: f"{most} fixations in {least} trials" for kind, (least, most) in GUIDANCE.items()
     }
@@ -70,26 +59,26 @@ def reach(hmm: FittedHMM) -> str:
 def choice_of_regions(hmm: FittedHMM) -> str:
     ranked = sorted(hmm.scores, key=hmm.scores.__getitem__, reverse=True)
     if hmm.margin < CLOSE_MARGIN:
-        return f"{count(ranked[1], 'region')} would fit nearly as well."
+        return f"{counted(ranked[1], 'region')} would fit nearly as well."
     return "This is the most regions tried; Model options can allow more." if hmm.at_limit else ""
 
 
 def of_models(models: Models) -> str:
     table = models.table
-    usual = table["regions"].mode().iloc[0]
-    general = (
-        table["describes"].value_counts().reindex([kind.value for kind in Reach], fill_value=0)
-    )
+    regions = table["regions"].mode().iloc[0]
+    general, rough, few = (int((table["describes"] == kind.value).sum()) for kind in Reach)
     enough = (
-        f"{general.iloc[0]:,} have enough data for a general strategy, {general.iloc[1]:,} for a "
-        f"rough one, and {general.iloc[2]:,} describe only these images"
+        f"{_have(general)} enough data for a general strategy, {rough:,} for a rough one, and "
+        f"{few:,} describe{'s' * (few == 1)} only these images"
     )
-    if general.iloc[2] == len(table):
+    if few == len(table):
         enough = "All rest on few fixations, and describe only these images"
-    return (
-        f"Of {count(len(table), 'model')}, {(table['regions'] == usual).sum():,} "
-        f"{'has' if len(table) == 1 else 'have'} {count(int(usual), 'region')}. {enough}."
-    )
+    usual = f"{_have((table['regions'] == regions).sum())} {counted(int(regions), 'region')}"
+    return f"Of {counted(len(table), 'model')}, {usual}. {enough}."
+
+
+def _have(number: int) -> str:
+    return counted(number, "has", "have")
 
 
 def of_groups(groups: Groups) -> str:
@@ -99,11 +88,11 @@ def of_groups(groups: Groups) -> str:
     if len(sizes) > 1:
         opening = f"Over {images} images, the" if images > 1 else "The"
         parts = [
-            f"{opening} {len(groups.labels)} people fall into {_listed(sizes)}.",
+            f"{opening} {len(groups.labels)} people fall into {joined(sizes)}.",
             f"Gaze is least spread out in {groups.names[0]}.",
         ]
     if empty := len(groups.names) - len(sizes):
-        parts.append(f"{count(empty, 'more group')} came out empty; ask for fewer.")
+        parts.append(f"{counted(empty, 'more group')} came out empty; ask for fewer.")
     if unlinked:
         parts.append(f"Left out, as they saw only other images: {people(unlinked)}.")
     return " ".join(parts)
@@ -112,7 +101,7 @@ def of_groups(groups: Groups) -> str:
 def of_beginnings(groups: Groups, layout: str) -> str:
     rows = groups.summary_on(layout).query("people > 0").itertuples()
     parts = [f"{row.path} in {row.group} ({percent(row.probability)})" for row in rows]
-    return f"Trials most often begin {_listed(parts)}."
+    return f"Trials most often begin {joined(parts)}."
 
 
 def of_scale(groups: Groups) -> str:
@@ -145,11 +134,11 @@ def of_held_out(found: HeldOut, names: tuple[str, ...]) -> str:
     if len(names) == 2:
         row = between.iloc[0]
         verdict = "still differ" if row["p"] <= ALPHA else "do not clearly differ"
-        numbers = f"t({row['df']:.1f}) = {_signed(row['t'])}, {p_text(row['p'])}"
+        numbers = f"t({row['df']:.1f}) = {numeral(row['t'], '.2f')}, {p_text(row['p'])}"
         return f"The groups {verdict} on trials that did not form them ({numbers}). {same}"
     return (
         f"On trials that did not form them, {(between['p'] <= ALPHA).sum()} of the "
-        f"{count(len(between), 'pair')} of groups still differ. {same}"
+        f"{counted(len(between), 'pair')} of groups still differ. {same}"
     )
 
 
@@ -182,8 +171,8 @@ def of_difference(found: Difference) -> str:
     df = ", ".join(f"{each:.3g}" for each in found.df)
     letter, effect = ("t", "d") if len(found.df) == 1 else ("F", "η²")
     numbers = (
-        f"({letter}({df}) = {_signed(found.statistic)}, {p_text(found.p)}, "
-        f"{effect} = {_signed(found.effect)}; {people(len(found.values))})"
+        f"({letter}({df}) = {numeral(found.statistic, '.2f')}, {p_text(found.p)}, "
+        f"{effect} = {numeral(found.effect, '.2f')}; {people(len(found.values))})"
     )
     if found.p > ALPHA:
         return f"{measure_heading(score)} does not clearly differ by {measure(factor)} {numbers}."
@@ -194,9 +183,9 @@ def of_difference(found: Difference) -> str:
 
 def of_correlation(found: Correlation) -> str:
     x, y = map(str, found.values.columns)
+    r, low, high = (numeral(value, ".2f") for value in (found.r, found.low, found.high))
     numbers = (
-        f"(r = {_signed(found.r)}, 95% interval {_signed(found.low)} to {_signed(found.high)}, "
-        f"{p_text(found.p)}; {people(len(found.values))})"
+        f"(r = {r}, 95% interval {low} to {high}, {p_text(found.p)}; {people(len(found.values))})"
     )
     verb = "does not clearly change" if found.p > ALPHA else "rises" if found.r > 0 else "falls"
     return f"{measure_heading(y)} {verb} with the {measure(x)} {numbers}."
@@ -204,9 +193,9 @@ def of_correlation(found: Correlation) -> str:
 
 def of_hierarchy(found: Hierarchy) -> str:
     last = found.steps.iloc[-1]
-    added = _listed([measure(name) for name in found.blocks[-1]])
+    added = joined([measure(name) for name in found.blocks[-1]])
     before = [measure(name) for block in found.blocks[:-1] for name in block]
-    opening = f"Beyond {_listed(before)}, {added}" if before else heading(added)
+    opening = f"Beyond {joined(before)}, {added}" if before else heading(added)
     verb = "explain" if len(found.blocks[-1]) > 1 else "explains"
     return (
         f"{opening} {verb} {percent(last['change'])} of the variance in {measure(found.outcome)}, "
@@ -259,5 +248,5 @@ def of_needs(found: DataNeeds, error: str = "l1_regions") -> str:
     }[error]
     return (
         f"At {found.length} fixations a trial, a person needs {amount} trials of one layout for "
-        f"{aim}. Your models rest on {count(found.trials, 'trial')} each."
+        f"{aim}. Your models rest on {counted(found.trials, 'trial')} each."
     )

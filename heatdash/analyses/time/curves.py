@@ -19,7 +19,8 @@ from heatdash.gaze.regions.looks import Clock
 from heatdash.inference.familywise import Familywise
 from heatdash.inference.map_course import MapDistances, MapTest
 from heatdash.inference.repeated import fit_conditions
-from heatdash.inference.schemes import ALPHA, Scheme, UntestableError
+from heatdash.inference.schemes import Scheme
+from heatdash.inference.significance import ALPHA, UntestableError
 from heatdash.inference.time_course import curve_test, mean_curve, runs_of
 
 PERMUTATIONS = 1999

@@ -16,7 +16,7 @@ from heatdash.analyses.time.windows import (
     stretch,
     viewing_span,
 )
-from heatdash.analyses.wording import count, describe_selection, heading
+from heatdash.analyses.wording import describe_selection, heading
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats
 from heatdash.core.mean import karcher_mean
@@ -24,6 +24,7 @@ from heatdash.errors import HeatdashError
 from heatdash.gaze.regions.looks import Clock
 from heatdash.inference.grouping import Codes
 from heatdash.study.model import Stimulus
+from heatdash.words import counted
 
 GRID = 64
 MOST_FRAMES = 46
@@ -100,7 +101,7 @@ def window_map(selection: Selection, start: float, end: float) -> NamedMap:
         raise HeatdashError(f"No fixation fell on the image in {when}. Choose another map.")
     return NamedMap(
         title=f"{heading(describe_selection(selection))} · {when}",
-        detail=f"Mean of {count(len(maps), 'person', 'people')}",
+        detail=f"Mean of {counted(len(maps), 'person', 'people')}",
         density=karcher_mean(maps).density,
         images=list(_images(selection, slice(None))),
     )

@@ -6,16 +6,17 @@ import pandas as pd
 from heatdash.analyses.time.curves import TimeCurves
 from heatdash.analyses.time.playback import Playback
 from heatdash.analyses.time.windows import stretch
-from heatdash.analyses.wording import count
+from heatdash.analyses.wording import numeral
 from heatdash.gaze.regions.looks import Clock
+from heatdash.words import counted
 
 
 def window_length(clock: Clock, width: float) -> str:
-    return count(round(width), "fixation") if clock is Clock.ORDER else f"{width:,g} ms"
+    return counted(round(width), "fixation") if clock is Clock.ORDER else f"{width:,g} ms"
 
 
 def curves_sentence(result: TimeCurves) -> str:
-    people = count(result.people, "person", "people")
+    people = counted(result.people, "person", "people")
     if len(result.periods):
         periods = result.periods
         main = periods.loc[((periods["end"] - periods["start"]) * periods["effect"]).idxmax()]
@@ -23,12 +24,12 @@ def curves_sentence(result: TimeCurves) -> str:
         if result.region is None:
             return (
                 f"{first} and {second} are viewed differently {when}, by up to "
-                f"{main['effect']:.2f} rad ({_interval(main, '{:.2f}')}{people})."
+                f"{main['effect']:.2f} rad ({_interval(main, '.2f')}{people})."
             )
         points = main[["effect", "low", "high"]] * 100
         return (
             f"“{result.region}” drew more attention with {first} than with {second} {when}: "
-            f"{points['effect']:.1f} points more ({_interval(points, '{:.1f}')}{people})."
+            f"{points['effect']:.1f} points more ({_interval(points, '.1f')}{people})."
         )
 
     if not result.curves["value"].max() > 0:
@@ -37,11 +38,11 @@ def curves_sentence(result: TimeCurves) -> str:
     peak = result.curves.loc[result.curves["value"].idxmax()]
     when = _when(result.clock, peak)
     if result.region is None:
-        facts = f"{peak['value']:.2f} rad for {peak['curve']} {when} ({_interval(peak, '{:.2f}')}"
+        facts = f"{peak['value']:.2f} rad for {peak['curve']} {when} ({_interval(peak, '.2f')}"
         finding = f"the largest distance is {facts}{people})."
     else:
         where = f" with {peak['curve']}" * (len(result.levels) > 1)
-        facts = f"{peak['value']:.0%}{where} {when} ({_interval(peak, '{:.0%}')}"
+        facts = f"{peak['value']:.0%}{where} {when} ({_interval(peak, '.0%')}"
         finding = f"attention to “{result.region}” peaks at {facts}{people})."
     if result.tested_pairs:
         return f"At no moment do the conditions clearly differ; {finding}"
@@ -51,7 +52,7 @@ def curves_sentence(result: TimeCurves) -> str:
 def curves_notes(result: TimeCurves) -> list[str]:
     notes = list(result.refusals)
     if result.tested_pairs:
-        moments = count(result.curves["start"].nunique(), "moment")
+        moments = counted(result.curves["start"].nunique(), "moment")
         pairs = f" and {result.tested_pairs} pairs" * (result.tested_pairs > 1)
         notes.append(
             f"Marked periods survive correction over {moments}{pairs}; the bands hold for one "
@@ -65,7 +66,7 @@ def curves_notes(result: TimeCurves) -> list[str]:
 def curves_methods(result: TimeCurves, permutations: int) -> list[str]:
     first, curves = result.curves.iloc[0], result.curves
     moments = (
-        f"{count(curves['start'].nunique(), 'consecutive window')} of "
+        f"{counted(curves['start'].nunique(), 'consecutive window')} of "
         f"{window_length(result.clock, first['end'] - first['start'])}"
     )
     methods = [
@@ -93,7 +94,7 @@ def playback_methods(played: Playback) -> list[str]:
 
 
 def playback_sentence(played: Playback, person: str | None = None) -> str:
-    people = count(int(played.people.max()), "person", "people")
+    people = counted(int(played.people.max()), "person", "people")
     each = " a condition" * (len(played.levels) > 1)
     whose = f"Where {person} looked" if person else f"The mean map of up to {people}{each}"
     span = stretch(played.clock, played.starts[0], played.starts[-1] + played.width)
@@ -103,7 +104,7 @@ def playback_sentence(played: Playback, person: str | None = None) -> str:
 def playback_notes(played: Playback) -> list[str]:
     notes = []
     if played.left_out:
-        more = count(len(played.left_out), "more level")
+        more = counted(len(played.left_out), "more level")
         notes.append(f"{more} did not fit. Choose the ones to see in the filter.")
     if (most := max(map(len, played.images))) > 1:
         notes.append(f"Up to {most:,} images are blended under a map. Filter to see just one.")
@@ -117,6 +118,4 @@ def _when(clock: Clock, row: pd.Series) -> str:
 def _interval(row: pd.Series, form: str) -> str:
     if np.isnan(row["low"]):
         return ""
-    return f"95% interval {form.format(row['low'])} to {form.format(row['high'])}; ".replace(
-        "-", "−"
-    )
+    return f"95% interval {numeral(row['low'], form)} to {numeral(row['high'], form)}; "

@@ -14,7 +14,7 @@ from heatdash.figures.bands import condition_colour
 from heatdash.figures.figure import Figure, escape
 from heatdash.figures.table import Table
 from heatdash.figures.theme import ACCENT, NEUTRAL
-from heatdash.inference.schemes import ALPHA
+from heatdash.inference.significance import ALPHA
 
 _ENDS = ["95% from", "95% to"]
 _ROOMY_ROWS = 12

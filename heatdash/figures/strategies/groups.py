@@ -9,7 +9,8 @@ from heatdash.analyses.evidence import p_digits
 from heatdash.analyses.strategies import scores
 from heatdash.analyses.strategies.groups import Groups, Suggestion
 from heatdash.analyses.strategies.held_out import HeldOut
-from heatdash.analyses.strategies.sentences import measure_heading, people
+from heatdash.analyses.strategies.sentences import measure_heading
+from heatdash.analyses.wording import people
 from heatdash.errors import HeatdashError
 from heatdash.figures.figure import Figure, Json, escape
 from heatdash.figures.table import Table

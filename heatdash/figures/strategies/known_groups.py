@@ -6,14 +6,13 @@ import numpy as np
 
 from heatdash.analyses.evidence import p_digits, spoken
 from heatdash.analyses.strategies.known_groups import KnownGroups
-from heatdash.analyses.strategies.sentences import people
-from heatdash.analyses.wording import heading
+from heatdash.analyses.wording import heading, people
 from heatdash.figures.figure import Figure, Json, escape
 from heatdash.figures.strategies.groups import level_axis
 from heatdash.figures.strategies.models import side_by_side
 from heatdash.figures.table import Table
 from heatdash.figures.theme import level_colour, rgba
-from heatdash.inference.schemes import ALPHA
+from heatdash.inference.significance import ALPHA
 
 SHARES, MOVES = slice(0, 1), slice(1, None)
 

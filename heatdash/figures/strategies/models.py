@@ -8,8 +8,7 @@ import pandas as pd
 
 from heatdash.analyses.strategies.groups import Groups
 from heatdash.analyses.strategies.models import Models, Person, region_table
-from heatdash.analyses.strategies.sentences import people
-from heatdash.analyses.wording import count, heading
+from heatdash.analyses.wording import count, heading, people
 from heatdash.figures import mosaic
 from heatdash.figures.figure import Figure, Json
 from heatdash.figures.mosaic import Box, Tile

@@ -7,7 +7,8 @@ import pandas as pd
 
 from heatdash.analyses.evidence import p_digits
 from heatdash.analyses.strategies.relations import Association, Correlation, Difference, Hierarchy
-from heatdash.analyses.strategies.sentences import measure, measure_heading, people
+from heatdash.analyses.strategies.sentences import measure, measure_heading
+from heatdash.analyses.wording import people
 from heatdash.figures.bands import banded_curve
 from heatdash.figures.figure import Figure, Json, escape
 from heatdash.figures.strategies.groups import dots, level_axis

@@ -11,7 +11,7 @@ from heatdash.analyses.compare.question import pose, usual_hold
 from heatdash.analyses.references import reference
 from heatdash.errors import HeatdashError
 from heatdash.figures.compare import differences, intervals
-from heatdash.inference.schemes import UntestableError
+from heatdash.inference.significance import UntestableError
 from heatdash.web import controls
 from heatdash.web.compare.choices import factor_options, labelled, worked_out
 from heatdash.web.panels import Content, panel

@@ -6,8 +6,8 @@ from dash import html
 
 from heatdash.analyses.regions import wording
 from heatdash.analyses.regions.first_look import first_look
+from heatdash.analyses.regions.long_table import codebook, long_table
 from heatdash.analyses.regions.ranking import Ranking, rank_conditions
-from heatdash.analyses.regions.trials import codebook, long_table
 from heatdash.analyses.wording import count
 from heatdash.errors import HeatdashError
 from heatdash.export.tables import to_csv

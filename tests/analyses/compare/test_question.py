@@ -7,7 +7,7 @@ from heatdash.analyses import lasso
 from heatdash.analyses.compare import question
 from heatdash.analyses.compare.question import pose, usual_hold
 from heatdash.errors import HeatdashError
-from heatdash.inference.schemes import UntestableError
+from heatdash.inference.significance import UntestableError
 from heatdash.study.scores import save_scores
 
 

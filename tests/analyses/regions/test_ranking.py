@@ -3,9 +3,14 @@ import pytest
 
 from heatdash.analyses import lasso
 from heatdash.analyses.regions.first_look import first_look
+from heatdash.analyses.regions.long_table import long_table
 from heatdash.analyses.regions.ranking import rank_conditions
-from heatdash.analyses.regions.trials import long_table
+from heatdash.analyses.regions.wording import ranking_methods
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.strategies.known_groups import on_drawn_regions
+from heatdash.analyses.time.curves import share_over_time
+from heatdash.export.bibliography import cited_in
+from heatdash.study.regions import regions_of
 from heatdash.study.simulation import planted, simulate_with_truth
 from tests.region_studies import IN, OUT, small_study
 
@@ -61,6 +66,24 @@ def test_a_lassoed_group_gets_no_p_value(simulated):
     assert "same gaze" in ranking.refusal
     assert ranking.overall is None
     assert ranking.pairs["p_value"].isna().all()
+
+
+def test_trials_that_were_lassoed_for_their_look_get_no_p_value(simulated):
+    study = simulated[0].study
+    picked = Selection(study, {"lasso": ("lassoed",)}, group=f"{lasso.stamp(study)}.0-719")
+    ranking = rank_conditions(picked, by="placement")
+    assert ranking.pairs["p_value"].isna().all()
+    curves = share_over_time(picked, by="placement", permutations=9)
+    assert curves.tested_pairs == 0
+    moves = on_drawn_regions(picked, "placement", regions_of(study), permutations=9)
+    assert np.isnan(moves.p_values).all()
+    for said in ranking.refusal, curves.refusals[0], moves.testing:
+        assert "lassoed for how they look" in said
+
+
+def test_the_methods_of_a_first_look_cite_kaplan_and_meier(simulated):
+    methods = ranking_methods(first_look(simulated[0], LABEL).ranking, "every")
+    assert [work[:6] for work in cited_in(" ".join(methods))] == ["Kaplan"]
 
 
 def test_groups_that_saw_different_images_get_no_p_value(tmp_path):

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from heatdash.analyses.regions.first_look import first_look
+from heatdash.analyses.regions.long_table import codebook, long_table
 from heatdash.analyses.regions.ranking import rank_conditions
-from heatdash.analyses.regions.trials import codebook, long_table
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.time.curves import share_over_time
 from heatdash.errors import HeatdashError

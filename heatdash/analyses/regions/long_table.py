@@ -1,0 +1,70 @@
+"""Every measure of every region in every trial, for other statistics programs."""
+
+import re
+import unicodedata
+
+import pandas as pd
+
+from heatdash.analyses.conditions import selected_timeline
+from heatdash.analyses.regions.trials import locate, required_regions
+from heatdash.analyses.selection import Selection
+from heatdash.cache import cached
+from heatdash.gaze.regions.measure import measures_for
+from heatdash.study.regions import Regions
+from heatdash.study.timeline import clock_of
+
+_LONGEST_VARIABLE = 32  # in SAS
+_RESERVED_IN_SPSS = "all and by eq ge gt le lt ne not or to with"
+
+
+def long_table(selection: Selection, overlap: str = "every") -> pd.DataFrame:
+    """A row for each trial and each region on its image, with names that R, SPSS and SAS take."""
+    return _long_table(selection, required_regions(selection), overlap)
+
+
+@cached
+def _long_table(selection: Selection, regions: Regions, overlap: str) -> pd.DataFrame:
+    timeline = selected_timeline(selection)
+    measures = measures_for(timeline.clock)
+    trials = selection.trials.set_axis(list(_variables(selection)), axis="columns")
+    parts = []
+    for region in locate(selection, regions, timeline, overlap).values():
+        values = {name: region.values(measure) for name, measure in measures.items()}
+        part = trials.assign(region=region.name, region_area=region.area, **values)
+        parts.append(part[region.drawn])
+    table = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True).round(6)
+    return table.assign(simulated=1) if selection.study.simulated else table
+
+
+def codebook(selection: Selection) -> pd.DataFrame:
+    """What each column of the long table holds, the measures first."""
+    rows = []
+    for measure in measures_for(clock_of(selection.study)).values():
+        unit = {"share": "0 to 1", "yes or no": "0 or 1"}.get(measure.kind, measure.unit)
+        rows.append((measure.name, unit, f"{measure.explanation} {measure.missing}"))
+    rows += [
+        ("region", "", "Its name. A trial has rows only for the regions on its image."),
+        ("region_area", "0 to 1", "Its shapes’ areas added up, out of the image’s."),
+        *((name, "", f"The study’s “{own}”.") for name, own in _variables(selection).items()),
+    ]
+    if selection.study.simulated:
+        rows.append(("simulated", "", "These data are not from real people."))
+    return pd.DataFrame(rows, columns=["Column", "Unit", "Meaning"])
+
+
+def _variables(selection: Selection) -> dict[str, str]:
+    """A variable name for each column of the trials, unlike any other in the long table."""
+    measures = measures_for(clock_of(selection.study))
+    taken = {"region", "region_area", "simulated", *measures, *_RESERVED_IN_SPSS.split()}
+    variables = {}
+    for column in selection.trials:
+        plain = unicodedata.normalize("NFKD", column).encode("ascii", "ignore").decode().lower()
+        stem = "_".join(re.findall(r"[a-z0-9]+", plain))
+        variable = stem = (stem if stem[:1].isalpha() else f"v{stem}")[:_LONGEST_VARIABLE]
+        copy = 1
+        while variable in taken:
+            copy += 1
+            variable = f"{stem[: _LONGEST_VARIABLE - 5].rstrip('_')}_{copy}"
+        taken.add(variable)
+        variables[variable] = column
+    return variables

@@ -1,0 +1,73 @@
+"""A factor, the people and the other factors of a test, as codes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from heatdash.core.arrays import Floats
+from heatdash.errors import HeatdashError
+from heatdash.inference.grouping import (
+    Codes,
+    combine,
+    encode,
+    indicators,
+)
+
+Held: TypeAlias = Mapping[str, ArrayLike] | pd.DataFrame | None
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A factor, the people and the other factors, as codes with one entry a row."""
+
+    name: str
+    levels: list
+    codes: Codes  # -1 where the level is missing
+    people: Codes
+    held: dict[str, Codes]
+    continuous: bool = False
+
+    @cached_property
+    def strata(self) -> Codes:
+        """The combinations of the held factors."""
+        return combine(np.zeros_like(self.codes), *self.held.values())
+
+    def only(self, levels: tuple[int, ...]) -> "Design":
+        """With every other level marked as missing."""
+        return replace(self, codes=np.where(np.isin(self.codes, levels), self.codes, -1))
+
+    def columns(self, rows: NDArray) -> Floats:
+        """The factor as regressors: its standardised values, or an indicator a level."""
+        if not self.continuous:
+            return indicators(self.codes[rows])
+        values = np.asarray(self.levels, dtype=float)[self.codes[rows]]
+        return ((values - values.mean()) / values.std())[:, None]
+
+
+def describe_design(
+    groups: ArrayLike,
+    participants: ArrayLike | None = None,
+    held: Held = None,
+    *,
+    name: str = "the factor",
+    continuous: bool = False,
+) -> Design:
+    """Encode the labels. Without `participants`, every row is a different person."""
+    codes, levels = encode(groups)
+    people = np.arange(len(codes)) if participants is None else encode(participants)[0]
+    others = {} if held is None else {str(key): encode(held[key])[0] for key in held}
+    for what, column in {"participants": people, **others}.items():
+        if len(column) != len(codes):
+            raise HeatdashError(
+                f"There are {len(codes)} labels of {name} but {len(column)} of {what}. "
+                "Give one of each for every map."
+            )
+    if (people < 0).any():
+        raise HeatdashError("Some maps have no participant. Name one for every map.")
+    varying = {key: column for key, column in others.items() if len(np.unique(column)) > 1}
+    return Design(name, levels, codes, people, varying, continuous)

@@ -8,7 +8,8 @@ import sys
 import warnings
 from collections.abc import Callable
 
-from benchmarks.dashboard import animation, changes
+from benchmarks.dashboard import animation
+from benchmarks.interactions import changes
 from benchmarks.timing import empty_home, seconds, show
 from heatdash.analyses.regions.first_look import first_look
 from heatdash.analyses.regions.long_table import long_table
@@ -69,7 +70,7 @@ def analyses() -> None:
 def browser() -> None:
     with empty_home() as home, chromium() as started, serving(home) as address:
         tab = Dashboard(started, address).open("regions")
-        changes(tab, "Region", [{"regions.name": name} for name in ("head", "hose", LABEL)], 2)
+        changes(tab, "Region", [{"regions.name": name} for name in ("head", "hose", LABEL)])
         tab.set({"page": "time"})
         animation(tab, "time", '"time.at"', "Playback of three conditions")
 

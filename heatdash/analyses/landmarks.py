@@ -7,7 +7,6 @@ from heatdash.analyses.estimation import estimate_maps
 from heatdash.analyses.sources import MapSources
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats, Integers
-from heatdash.core.sphere import to_roots
 
 MOST_EXACT = 3000
 LANDMARKS = 1500
@@ -25,14 +24,18 @@ def landmarks_among(count: int) -> Integers:
 def inner_products(sources: MapSources) -> Floats:
     """Of every map with every landmark. The maps are made in batches, and never all held."""
     count = len(sources)
-    landmarks = to_roots(estimate_maps(sources.take(landmarks_among(count))).maps).astype(
-        np.float32
-    )
+    landmarks = _roots(sources.take(landmarks_among(count)))
     products = np.empty((count, len(landmarks)), np.float32)
     for start in range(0, count, _MAPS_AT_A_TIME):
         batch = np.arange(start, min(start + _MAPS_AT_A_TIME, count))
         progress.report(start / count, "Comparing the maps")
         with progress.listening(None):
-            maps = estimate_maps(sources.take(batch)).maps
-        products[batch] = to_roots(maps).astype(np.float32) @ landmarks.T
+            products[batch] = _roots(sources.take(batch)) @ landmarks.T
     return products
+
+
+def _roots(sources: MapSources) -> Floats:
+    """In the maps' own single precision, which is finer than what the landmarks approximate."""
+    cells = estimate_maps(sources).maps.reshape(len(sources), -1)
+    cells /= cells.shape[1]
+    return np.sqrt(cells, out=cells)

@@ -1,7 +1,7 @@
 """The Karcher mean and variance (Angeles et al. 2023, Equations 4 and 5).
 
-The mean's root is a weighted sum of the maps' roots, so where their distances are known the descent
-needs nothing else.
+The mean's root is a sum of the maps' roots, each weighted by θ / sin θ of its distance θ from the
+mean. Summing them again and again is gradient descent, with steps that suit the sphere's curvature.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from heatdash.core.arrays import Floats, Integers, as_distances, as_maps
 from heatdash.core.parallel import in_parallel
-from heatdash.core.sphere import angles, exp_root, stretch, to_map, to_roots
+from heatdash.core.sphere import angles, stretch, to_map, to_roots
 from heatdash.errors import HeatdashError
 
 _TOLERANCE = 1e-10  # radians
@@ -34,7 +34,7 @@ class KarcherMean:
 
 def karcher_mean(maps: ArrayLike) -> KarcherMean:
     """The map with the least mean squared Fisher–Rao distance to the given ones."""
-    from heatdash.core.root_sum import sum_logarithms
+    from heatdash.core.root_sum import sum_roots
 
     stack = as_maps(maps)
     precision = np.float32 if stack.dtype == np.float32 else float
@@ -44,15 +44,14 @@ def karcher_mean(maps: ArrayLike) -> KarcherMean:
 
     def pull(first: int) -> Floats:
         batch, total = slice(first, first + batch_size), np.zeros_like(root)
-        sum_logarithms(cells[batch], root, cosines[batch], total)
+        sum_roots(cells[batch], root, cosines[batch], total)
         return total
 
     for _ in range(_MOST_ROUNDS):
-        step = np.sum(in_parallel(pull, range(0, len(cells), batch_size)), axis=0) / len(cells)
-        if np.linalg.norm(step) < _TOLERANCE:
+        pulled = np.sum(in_parallel(pull, range(0, len(cells), batch_size)), axis=0) / len(cells)
+        if np.linalg.norm(pulled - (pulled @ root) * root) < _TOLERANCE:
             return KarcherMean(to_map(root, stack.shape[1:]), angles(cosines))
-        root = exp_root(root, step)
-        root /= np.linalg.norm(root)
+        root = pulled / np.linalg.norm(pulled)
     raise HeatdashError(_UNSETTLED)
 
 
@@ -72,13 +71,12 @@ def mean_weights(gram: Floats) -> tuple[Floats, Floats]:
         weights, cosines = weights / norm, cosines / norm
         distances = angles(cosines)
         pulls = stretch(distances) / count
-        step = pulls - (pulls @ cosines) * weights
+        curvature = pulls @ cosines
+        step = pulls - curvature * weights
         step_cosines = gram @ step
-        length = np.sqrt(np.maximum(step @ step_cosines, 0))
-        if length < _TOLERANCE:
+        if step @ step_cosines < _TOLERANCE**2:
             return weights, distances
-        reach = np.tan(length) / length  # once normalised, this is the exponential map
-        weights, cosines = weights + reach * step, cosines + reach * step_cosines
+        weights, cosines = weights + step / curvature, cosines + step_cosines / curvature
     raise HeatdashError(_UNSETTLED)
 
 

@@ -4,10 +4,15 @@ numba's own `parallel=True` aborts when two threads of a server enter it at once
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
+from functools import cache
+from threading import Lock
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from heatdash import progress
 
@@ -17,6 +22,7 @@ Result = TypeVar("Result")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 _cores_are_taken: ContextVar[bool] = ContextVar("cores_are_taken", default=False)
+_limiting_blas = Lock()
 
 
 def in_turn(
@@ -50,12 +56,34 @@ def in_parallel(
             return function(item)
 
     results, context = [], copy_context()
-    pool = ThreadPoolExecutor(CORES)
-    try:
-        for result in pool.map(lambda item: context.copy().run(in_thread, item), work):
-            results.append(result)
-            if activity:
-                progress.report(len(results) / len(work), activity)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with _one_blas_thread():
+        pool = ThreadPoolExecutor(CORES)
+        try:
+            for result in pool.map(lambda item: context.copy().run(in_thread, item), work):
+                results.append(result)
+                if activity:
+                    progress.report(len(results) / len(work), activity)
+        finally:
+            pool.shutdown(cancel_futures=True)
     return results
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """BLAS's own threads would only spin on the cores that a pool needs.
+
+    The setting is the process's, so only one pool at a time may change and restore it.
+    """
+    if not _limiting_blas.acquire(blocking=False):
+        yield
+        return
+    try:
+        with _libraries().limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        _limiting_blas.release()
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()

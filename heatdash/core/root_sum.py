@@ -9,13 +9,12 @@ from heatdash.core.arrays import Floats
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def sum_logarithms(cells: Floats, base: Floats, cosines: Floats, total: Floats) -> None:
-    """Add to `total` the tangent vector from the root `base` to each row of `cells`, a map.
+def sum_roots(cells: Floats, base: Floats, cosines: Floats, total: Floats) -> None:
+    """Add to `total` the root of each row of `cells`, times θ / sin θ of its angle with `base`.
 
-    Sets each one's inner product with `base` in `cosines`. Only one root exists at a time.
+    Sets cos θ in `cosines`. Only one root exists at a time.
     """
     root = np.empty(len(base), cells.dtype)
-    along_base = 0.0
     for index in range(len(cells)):
         density = cells[index]
         square = product = 0.0
@@ -26,10 +25,6 @@ def sum_logarithms(cells: Floats, base: Floats, cosines: Floats, total: Floats) 
         length = math.sqrt(square)
         cosines[index] = min(product / length, 1.0)
         angle = max(math.acos(cosines[index]), 1e-20)
-        stretch = angle / math.sin(angle)
-        along_base += stretch * cosines[index]
-        scale = stretch / length
+        scale = angle / math.sin(angle) / length
         for cell in range(len(base)):
             total[cell] += scale * root[cell]
-    for cell in range(len(base)):
-        total[cell] -= along_base * base[cell]

@@ -121,6 +121,16 @@ def test_maps_that_do_not_vary(count):
         hd.tangent_pca(maps).mode(0, 1)
 
 
+@given(st.integers(0, 10_000), st.sampled_from([1, 30, 300]))
+def test_the_mean_settles_where_few_maps_overlap(seed, power):
+    random = np.random.default_rng(seed)
+    kinds = random.random((random.integers(2, 30), 6, 6)) ** power
+    maps = np.repeat(kinds, random.geometric(0.2, len(kinds)), axis=0)
+    mean = hd.karcher_mean(maps)
+    assert np.abs(np.mean([hd.log_map(mean.density, one) for one in maps], axis=0)).max() < 1e-8
+    assert hd.karcher_variance(hd.distance_matrix(maps)) == pytest.approx(mean.variance)
+
+
 def test_disjoint_maps():
     assert hd.distance_matrix(DISJOINT) == pytest.approx(np.pi / 2 * (1 - np.eye(4)))
     assert hd.geodesic(*DISJOINT[:2], 0.5).ravel() == pytest.approx([2, 2, 0, 0])

@@ -1,6 +1,7 @@
 import threading
 
 import pytest
+from threadpoolctl import threadpool_info
 
 from heatdash import progress
 from heatdash.cache import cached, compartment
@@ -37,3 +38,28 @@ def test_progress_only_rises(each, expected):
     with progress.listening(lambda done, _: heard.append(done)):
         each(lambda _: progress.report(0.5, "Inside"), range(2), "Outside")
     assert heard == expected
+
+
+def test_blas_has_one_thread_inside_and_its_own_number_again_after_overlapping_pools():
+    def fewest_threads():
+        return min(one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas")
+
+    second_began, first_ended = threading.Event(), threading.Event()
+
+    def outlast(_):
+        second_began.set()
+        first_ended.wait(10)
+
+    second = threading.Thread(target=in_parallel, args=(outlast, range(2)))
+
+    def first(item):
+        if item == 0:
+            second.start()
+        second_began.wait(10)
+        return fewest_threads()
+
+    before = fewest_threads()
+    assert in_parallel(first, range(2)) == [1, 1]
+    first_ended.set()
+    second.join()
+    assert fewest_threads() == before

@@ -9,7 +9,8 @@ import pandas as pd
 
 from heatdash.errors import HeatdashError
 from heatdash.readers import cells
-from heatdash.readers.table import BadRow, Batch, Columns, Names, open_table
+from heatdash.readers.source import open_table
+from heatdash.readers.table import BadRow, Batch, Columns, Names
 
 PARTICIPANT_NAMES = (
     *("participant", "participant id", "participant name", "subject", "subject id"),

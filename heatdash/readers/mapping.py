@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict
 from heatdash.errors import require_choice
 from heatdash.readers.attributes import PARTICIPANT_NAMES, STIMULUS_NAMES
 from heatdash.readers.recording import MILLISECONDS, Frame, Kind, Origin, Recording, Unit
-from heatdash.readers.source import Source
-from heatdash.readers.table import Table, open_table
+from heatdash.readers.source import Source, open_table
+from heatdash.readers.table import Table
 from heatdash.readers.table_format import Position, TableFormat
 from heatdash.readers.table_reading import unit_in
 

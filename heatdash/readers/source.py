@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from heatdash.errors import HeatdashError
 from heatdash.readers import delimited, text
 from heatdash.readers.table import Names, Table, has_names, key_of, spellings
 
@@ -88,3 +89,17 @@ class Source:
         from heatdash.readers.workbook import read_sheets
 
         return read_sheets(self.path)
+
+
+def open_table(path: Path, *signature: Names, multiline: bool = False) -> Table:
+    """The table in a file. Its header is the row with these names, else the first full row.
+
+    `multiline` lets quoted cells hold line breaks, as free answers in a survey do.
+    """
+    source = Source(path)
+    table = signature and source.table(*signature, multiline=multiline)
+    table = table or source.table(multiline=multiline)
+    if table is None:
+        state = "holds no table" if source.head.strip() else "is empty"
+        raise HeatdashError(f"{path.name} {state}. Save it again as CSV or Excel.")
+    return table

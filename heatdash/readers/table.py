@@ -228,19 +228,3 @@ def _refuse_footer(batch: Batch, first_column: str) -> None:
     ending = cells.as_bytes(batch.cells[first_column][-2:]).to_pylist()
     if len(set(ending)) == 2 and _FOOTER.fullmatch(ending[1] or b""):
         raise BadRow(batch.places[-1], ": this looks like a total or a footer. Delete the row")
-
-
-def open_table(path: Path, *signature: Names, multiline: bool = False) -> Table:
-    """The table in a file. Its header is the row with these names, else the first full row.
-
-    `multiline` lets quoted cells hold line breaks, as free answers in a survey do.
-    """
-    from heatdash.readers.source import Source
-
-    source = Source(path)
-    table = signature and source.table(*signature, multiline=multiline)
-    table = table or source.table(multiline=multiline)
-    if table is None:
-        state = "holds no table" if source.head.strip() else "is empty"
-        raise HeatdashError(f"{path.name} {state}. Save it again as CSV or Excel.")
-    return table

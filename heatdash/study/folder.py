@@ -13,7 +13,8 @@ from heatdash.cache import digest, file_digest
 from heatdash.errors import HeatdashError
 from heatdash.gaze.angles import pixels_per_degree
 from heatdash.readers import attributes, cells, images, media, text
-from heatdash.readers.table import key_of, open_table
+from heatdash.readers.source import open_table
+from heatdash.readers.table import key_of
 from heatdash.study.folder_gaze import GazeTable, read_gaze_table
 from heatdash.study.model import TRIAL_KEYS, Gaze, Stimulus, Study
 from heatdash.study.records import Records

@@ -11,7 +11,8 @@ from heatdash.errors import HeatdashError
 from heatdash.readers import cells
 from heatdash.readers.attributes import as_levels
 from heatdash.readers.runs import run_starts
-from heatdash.readers.table import Batch, Columns, open_table
+from heatdash.readers.source import open_table
+from heatdash.readers.table import Batch, Columns
 from heatdash.readers.timeline import require_possible_rate
 from heatdash.study.model import TRIAL_KEYS, Gaze
 

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
+
+import orjson
 
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.gaze.regions.shapes import Region
@@ -16,11 +19,8 @@ Regions = dict[str, tuple[Region, ...]]
 
 def regions_of(study: Study) -> Regions:
     """The shapes on each image that has any."""
-    return {
-        stimulus: shapes
-        for stimulus, shapes in _from_record(study.records.read(RECORD, {})).items()
-        if stimulus in study.stimuli
-    }
+    stored = _from_json(orjson.dumps(study.records.read(RECORD, {})))
+    return {stimulus: shapes for stimulus, shapes in stored.items() if stimulus in study.stimuli}
 
 
 def region_names(regions: Mapping[str, Sequence[Region]]) -> list[str]:
@@ -105,6 +105,12 @@ def _change_everywhere(study: Study, change: Callable[[Region], Region | None]) 
             image: tuple(filter(None, map(change, its))) for image, its in stored.items()
         },
     )
+
+
+@lru_cache(maxsize=8)
+def _from_json(record: bytes) -> Regions:
+    """Every request asks for the same shapes, and checking them all takes milliseconds."""
+    return _from_record(orjson.loads(record))
 
 
 def _from_record(record: Mapping[str, Any]) -> Regions:

@@ -17,8 +17,8 @@ from heatdash.readers import delimited, text, timeline
 from heatdash.readers.attributes import as_levels
 from heatdash.readers.format import Format, positive, stem_of
 from heatdash.readers.recording import MILLISECONDS, ROLES, Eye, Points, Recording
-from heatdash.readers.source import Source
-from heatdash.readers.table import Table, open_table
+from heatdash.readers.source import Source, open_table
+from heatdash.readers.table import Table
 from heatdash.readers.table_format import Position, TableFormat
 
 _MAX_SIDECAR_BYTES = 4 << 20

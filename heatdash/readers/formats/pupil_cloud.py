@@ -8,8 +8,8 @@ from heatdash.readers import cells, timeline
 from heatdash.readers.formats.pupil_core import recording_folder, surface_of
 from heatdash.readers.recording import Kind, Recording, Rows, Unit
 from heatdash.readers.rules import is_true
-from heatdash.readers.source import Source
-from heatdash.readers.table import Table, open_table
+from heatdash.readers.source import Source, open_table
+from heatdash.readers.table import Table
 from heatdash.readers.table_format import Position, TableFormat
 
 

@@ -20,7 +20,8 @@ from heatdash.readers.gather import Found, Gathered, Refused
 from heatdash.readers.images import image_size
 from heatdash.readers.mapping import ColumnMapping, guess_mapping
 from heatdash.readers.recording import Kind, Recording
-from heatdash.readers.table import Table, open_table
+from heatdash.readers.source import open_table
+from heatdash.readers.table import Table
 from heatdash.study.disk import write_atomically
 from heatdash.study.folder_gaze import REQUIRED_COLUMNS, is_named_as_gaze
 from heatdash.study.importing.plan import Plan

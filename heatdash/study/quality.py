@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from heatdash.cache import cached
-from heatdash.study.model import TRIAL_KEYS, Event, Gaze, Study
+from heatdash.study.model import TRIAL_KEYS, Event, Gaze, Study, once_per_study
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,14 @@ def trial_coverage(study: Study) -> pd.DataFrame:
     )
 
 
-@cached
 def trial_quality(study: Study) -> pd.DataFrame:
     """`trial_coverage` and the other `MEASURES`, which are NaN without timed samples."""
+    return _trial_quality(study).copy(deep=False)  # pandas copies what a caller changes
+
+
+@once_per_study
+@cached
+def _trial_quality(study: Study) -> pd.DataFrame:
     gaze, timing = study.gaze, np.full((len(study.trials), 2), np.nan)
     if study.samples and gaze.time_ms is not None:
         from heatdash.gaze.quality import precision, real_rate

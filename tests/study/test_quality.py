@@ -5,6 +5,7 @@ import pytest
 
 from heatdash.gaze.quality import precision, real_rate
 from heatdash.study.quality import participant_quality, trial_quality
+from heatdash.study.simulation import simulate_waterpipe
 from tests.study.small_study import small_study
 
 
@@ -38,3 +39,10 @@ def test_dropped_samples_lower_the_rate():
     time = np.arange(1001) * 2.0
     assert real_rate(time) == 500
     assert real_rate(np.delete(time, range(100, 600))) == 250
+
+
+def test_changing_the_table_does_not_change_the_next(empty_home):
+    study = simulate_waterpipe(participants=1)
+    table = trial_quality(study)
+    table.loc[0, "loss"], table["mine"] = -1, 1
+    assert "mine" not in trial_quality(study) and trial_quality(study).loc[0, "loss"] >= 0

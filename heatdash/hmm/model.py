@@ -18,6 +18,7 @@ Integers = NDArray[np.int64]
 
 MOST_DIMENSIONS = 6
 MOST_STATES = 20
+_TIE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,12 +134,18 @@ class HMM:
         )
 
     def viewing_order(self) -> list[int]:
-        """The likeliest first region, then each time the unused one likeliest to follow."""
+        """The likeliest first region, then each time the unused one likeliest to follow.
+
+        Of equally likely ones the leftmost goes first. Rounding error must not decide, because
+        the order steers the random starts of grouping.
+        """
         order: list[int] = []
         chances = self.prior
         while len(order) < self.states:
             unused = [state for state in range(self.states) if state not in order]
-            order.append(max(unused, key=chances.__getitem__))
+            least = chances[unused].max() - _TIE
+            tied = [state for state in unused if chances[state] >= least]
+            order.append(min(tied, key=lambda state: self.means[state].tolist()))
             chances = self.transitions[order[-1]]
         return order
 

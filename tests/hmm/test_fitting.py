@@ -9,7 +9,7 @@ from heatdash.errors import HeatdashError
 from heatdash.hmm.divergence import matched_l1
 from heatdash.hmm.fitting import Problem, fit_hmm
 from heatdash.hmm.likelihood import mean_log_likelihood
-from heatdash.hmm.model import Trials
+from heatdash.hmm.model import HMM, Trials
 from heatdash.hmm.priors import Priors
 from heatdash.hmm.shared_priors import Evidence, share_priors
 from heatdash.hmm.statistics import posterior_regions, split
@@ -199,3 +199,10 @@ def test_awkward_gaze_gives_a_sound_model(trials, priors, tune):
 def test_mistakes_are_named(trials, options, words):
     with pytest.raises(HeatdashError, match=words):
         fit_hmm(trials, **options)
+
+
+@pytest.mark.parametrize("rounding", [-1e-16, 0, 1e-16])
+def test_equally_likely_regions_are_numbered_from_the_left(rounding):
+    chances = [0.4, 0.3 + rounding, 0.3 - rounding]
+    hmm = HMM(chances, [chances] * 3, [[50, 0], [90, 0], [10, 0]], [np.eye(2)] * 3)
+    assert hmm.viewing_order() == [0, 2, 1]

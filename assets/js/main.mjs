@@ -47,8 +47,9 @@ document.addEventListener("heatdash:shown", ({ detail: { name, result } }) => {
   for (const link of document.querySelectorAll("[data-page]")) link.ariaCurrent = link.dataset.page === page ? "page" : null;
 });
 
-// A click in a label also goes to its field, which would open the list again.
-delegate("click", "label [role=option]", (_, event) => event.preventDefault());
+// A click in a label also goes to its field, which would open the list again. It is caught on its
+// way down, while the list is still there.
+addEventListener("click", (event) => event.target.closest("label [role=option]") && event.preventDefault(), { capture: true });
 delegate("click", "#theme", toggleTheme);
 delegate("click", "[data-set]", (node) => view.set(JSON.parse(node.dataset.set)));
 delegate("keydown", "tr[data-set]", (row, { key }) => key === "Enter" && row.click());

@@ -13,6 +13,13 @@ const typing = new WeakSet();
 delegate("input", "input[data-typed]", (field) => typing.add(field));
 delegate("focusout", "input[data-typed]", (field) => typing.delete(field) && view.set({ [field.dataset.typed]: field.value }));
 
+// The browser points at an empty field, which says more than the server's refusal would.
+const requireReason = (event) => {
+  const field = event.target.closest("[data-act]")?.closest(".page-data .form")?.querySelector("input:required");
+  if (field && !field.reportValidity()) event.stopPropagation();
+};
+addEventListener("click", requireReason, { capture: true });
+
 document.addEventListener("heatdash:shown", ({ detail: { name, result } }) => {
   if (name !== "data.saving" || !result.data?.open) return;
   view.set({ open: result.data.open, page: "means" }, { history: "replace", only: true });

@@ -48,7 +48,7 @@ class Row {
         continue;
       }
       const shown = result.figure ?? result.table;
-      if (!shown) return this.#fail(result.problem ?? result.lead ?? (result.status.message || "Cancelled. Open it to run it again."));
+      if (!shown) return this.#fail(result.problem || result.lead || result.status?.message || "Cancelled. Open it to run it again.");
       if (this.title.matches("input")) this.title.placeholder = shown.title;
       else this.title.textContent = this.pin.title || shown.title;
       this.#about.textContent = shown.subtitle;

@@ -8,8 +8,9 @@ from heatdash.analyses.plan.steadiness import GrowingMean, MeanSteadiness
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import count, describe_sample, describe_trials
 from heatdash.figures.bands import banded_curve, condition_colour
-from heatdash.figures.figure import Figure, Json
+from heatdash.figures.figure import Figure
 from heatdash.figures.mosaic import Tile, grid
+from heatdash.figures.parts import guide
 from heatdash.figures.table import Table
 from heatdash.figures.theme import ACCENT, NEUTRAL
 
@@ -54,7 +55,7 @@ def power_figure(selection: Selection, plan: PowerPlan) -> Figure:
         "xaxis": {"title": {"text": "People in the study"}, "range": [0, people[-1]]},
         "yaxis": {"title": {"text": "Power"}, "tickformat": ".0%", "range": [0, 1.03]},
         "legend": {"traceorder": "normal"},
-        "shapes": [_rule(plan.target)],
+        "shapes": [guide(plan.target, "solid")],
     }
     return Figure(_power_title(plan), data, layout, describe_trials(selection), (760, 360))
 
@@ -83,7 +84,7 @@ def steadiness_figure(selection: Selection, result: MeanSteadiness) -> Figure:
         },
         "yaxis": {"title": {"text": "Radians from the population’s mean"}, "rangemode": "tozero"},
         "legend": {"traceorder": "normal"},
-        "shapes": [_rule(result.tolerance)],
+        "shapes": [guide(result.tolerance, "solid")],
     }
     return Figure(_STEADINESS, data, layout, describe_sample(selection), (760, 360))
 
@@ -106,12 +107,6 @@ def growing_figure(selection: Selection, result: GrowingMean) -> Figure:
 
 def _chance(power: float) -> str:
     return "> 99%" if power >= 0.995 else percent(power)
-
-
-def _rule(height: float) -> Json:
-    line = {"color": NEUTRAL, "width": 1}
-    ends = {"xref": "paper", "x0": 0, "x1": 1, "y0": height, "y1": height}
-    return ends | {"type": "line", "layer": "below", "line": line}
 
 
 def _power_title(plan: PowerPlan) -> str:

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from heatdash.figures import mosaic
 from heatdash.figures.figure import Figure, Json, escape
-from heatdash.figures.theme import ACCENT, NEUTRAL, PALETTE
+from heatdash.figures.parts import guide
+from heatdash.figures.theme import ACCENT, PALETTE
 from heatdash.study.model import Study
 from heatdash.study.quality import MEASURES
 
@@ -60,22 +61,20 @@ def by_participant(
     if chosen in values.index:
         ring = {"size": 14, "symbol": "circle-open", "color": ACCENT, "line": {"width": 2}}
         data.append(dots("Chosen", pd.Index([chosen]), ring) | {"showlegend": False})
-    shapes: list[Json] = []
-    if limit is not None:
-        line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": limit, "y1": limit}
-        shapes.append(line | {"line": {"color": NEUTRAL, "dash": "dash"}})
     step = 1 + len(people) // _MOST_NAMES
     layout: Json = {
         "xaxis": {
             "tickvals": list(range(0, len(people), step)),
             "ticktext": [escape(name[:16]) for name in people[::step]],
             "tickfont": {"size": 10 if len(people) > 25 else 12},
+            "ticklabelstandoff": 6,
             "range": [-0.6, len(people) - 0.4],
             "showgrid": False,
             "fixedrange": True,
         },
         "yaxis": {"title": {"text": f"{about.label} ({about.unit})"}, "rangemode": "tozero"},
-        "shapes": shapes,
+        "shapes": [] if limit is None else [guide(limit, "dash")],
+        "meta": {"namesMayThin": True},
     }
     subtitle = f"A dot for each of {len(values):,} trials of {len(people):,} participants"
     if len(values) > MOST_DOTS:

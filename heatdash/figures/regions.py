@@ -18,14 +18,16 @@ from heatdash.errors import require_choice
 from heatdash.figures.bands import banded_curve, condition_colour, legend_room
 from heatdash.figures.figure import Figure, Json, escape
 from heatdash.figures.mosaic import Tile, grid
+from heatdash.figures.parts import estimate, guide, level_axis
 from heatdash.figures.table import Table
-from heatdash.figures.theme import NEUTRAL, level_colour, rgba
+from heatdash.figures.theme import level_colour, rgba
 from heatdash.gaze.regions.looks import Clock
 from heatdash.gaze.regions.measure import Measure
 from heatdash.inference.significance import ALPHA
 from heatdash.study.regions import region_names, regions_of
 
 _MOST_DRAWN = 8
+_FEWEST_ROWS = 2.5  # so that a lone bar does not fill the card
 
 
 def regions_figure(selection: Selection, image: str, *, gaze: bool = False) -> Figure:
@@ -88,23 +90,10 @@ def ranking_figure(selection: Selection, ranking: Ranking) -> Figure:
                 bar
                 | {"x": [row.mean * scale], "y": [place], "marker": {"color": rgba(colour, 0.16)}}
             )
-        margins = np.nan_to_num([row.high - row.mean, row.mean - row.low]) * scale
-        interval = {"array": margins[:1].tolist(), "arrayminus": margins[1:].tolist()}
-        data.append(
-            {
-                "type": "scatter",
-                "mode": "markers+text" if roomy else "markers",
-                "x": [row.mean * scale],
-                "y": [place],
-                "text": [f"<b>{amount(measure, row.mean)}</b>"],
-                "textposition": "top center",
-                "cliponaxis": False,
-                "marker": {"color": colour, "size": 12 if roomy else 9},
-                "error_x": interval | {"color": colour, "thickness": 2.5, "width": 0},
-                "hovertext": f"{escape(row.level)}: {amount(measure, row.mean)}",
-                "hoverinfo": "text",
-            }
-        )
+        values = [scale * value for value in (row.mean, row.low, row.high)]
+        text = f"<b>{amount(measure, row.mean)}</b>"
+        data.append(estimate(place, values, colour, row.level, text, roomy=roomy))
+    spare = 0.55 + max(_FEWEST_ROWS - len(table), 0) / 2
     unit = "" if measure.unit == "%" or measure.unit[:-1] in measure.label.lower() else measure.unit
     label = measure.label + f" ({unit})" * bool(unit)
     layout = {
@@ -115,14 +104,8 @@ def ranking_figure(selection: Selection, ranking: Ranking) -> Figure:
             "rangemode": "tozero",
         }
         | ({"range": [-1, 104]} if measure.kind == "yes or no" else {}),
-        "yaxis": {
-            "tickvals": list(range(len(table))),
-            "ticktext": [escape(level) + " " for level in table["level"]],
-            "range": [len(table) - 0.45, -0.55],
-            "showgrid": False,
-            "fixedrange": True,
-            "tickfont": {"size": 13 if roomy else 11},
-        },
+        "yaxis": level_axis(table["level"].tolist())
+        | {"range": [len(table) - 1 + spare, -spare], "tickfont": {"size": 13 if roomy else 11}},
         "margin": {"l": 8, "r": 24, "t": 8, "b": 48},
         "barmode": "overlay",
         "showlegend": False,
@@ -186,7 +169,6 @@ def first_look_figure(selection: Selection, result: FirstLook) -> Figure:
     across: Json = {"title": {"text": f"{clock} since {since}"}, "hoverformat": ".2f"}
     if counted:
         across = {"title": {"text": "Fixation"}, "tickformat": "d", "nticks": min(int(end) + 2, 12)}
-    half = {"xref": "paper", "x0": 0, "x1": 1, "y0": 0.5, "y1": 0.5, "layer": "below"}
     layout = {
         "xaxis": across | {"rangemode": "tozero"},
         "yaxis": {
@@ -194,7 +176,7 @@ def first_look_figure(selection: Selection, result: FirstLook) -> Figure:
             "tickformat": ".0%",
             "range": [0, 1.02],
         },
-        "shapes": [half | {"type": "line", "line": {"color": NEUTRAL, "dash": "dot", "width": 1}}],
+        "shapes": [guide(0.5)],
         "legend": {"traceorder": "normal"},
         "margin": {"l": 56, "r": 8, "t": legend_room(levels), "b": 48},
         "hovermode": "x unified",

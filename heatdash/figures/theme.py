@@ -55,6 +55,7 @@ def template(theme: str) -> dict[str, Any]:
         "automargin": True,
         "gridcolor": surface["rule"],
         "linecolor": surface["rule"],
+        "ticklabelstandoff": 3,
         "zeroline": False,
         "zerolinecolor": NEUTRAL,
         "tickfont": {"color": surface["muted"]},

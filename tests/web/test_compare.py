@@ -34,7 +34,7 @@ def test_another_factor_changes_the_scheme_and_every_panel(dashboard):
 
 
 def test_a_design_that_cannot_be_tested_says_why_and_gives_no_p_value(dashboard):
-    dashboard.open("compare").set({"f.participant": ["P01", "P02"], "compare.by": "placement"})
+    dashboard.open("compare").set({"f.participant": ["P01", "P02"], "by": "placement"})
     dashboard.set({"f.placement": ["Bowl", "Stem"]})
     assert "too few people" in lead(dashboard, "compare.test")
     columns = dashboard.result("compare.test")["table"]["columns"]

@@ -220,7 +220,7 @@ def test_people_and_images_added_later_then_excluded_moved_and_deleted(tab, tmp_
 
     tab.set({"page": "data"}).panel("data.quality.people").get_by_text("p2").click()
     tab.settle().page.get_by_label("Reason for excluding").fill("asleep")
-    press(tab, "Exclude participant")
+    press(tab, "Exclude p2")
     expect(tab.page.locator(".log")).to_contain_text("asleep · 2 trials")
     assert "4 maps of 2 people" in summary()
     press(tab.set({"page": "data"}), "Undo: p2")

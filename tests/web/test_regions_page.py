@@ -5,8 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import serving
-
-EDITOR = "regions.editor"
+from tests.web.drawing import EDITOR, drag, name_it, press, stored
 
 
 @pytest.fixture(scope="module")
@@ -27,33 +26,8 @@ def editing(visit, own_server):
     return on
 
 
-def stored(tab):
-    """The shapes that the server has for the image, once every change has reached it."""
-    expect(tab.page.locator(".region-tools ul")).to_have_attribute("aria-busy", "false")
-    return {shape["name"]: shape for shape in tab.result(EDITOR)["data"]["shapes"]}
-
-
 def points(tab, name):
     return [value for point in stored(tab)[name]["points"] for value in point]
-
-
-def drag(tab, start, end):
-    start, end = (tab.position(EDITOR, *point) for point in (start, end))
-    tab.page.mouse.move(*start)
-    tab.page.mouse.down()
-    tab.page.mouse.move(*end, steps=3)
-    tab.page.mouse.up()
-
-
-def press(tab, label):
-    tab.page.locator(f'[data-panel="{EDITOR}"]').get_by_role(
-        "button", name=label, exact=True
-    ).last.click()
-
-
-def name_it(tab, name):
-    tab.page.keyboard.type(name)
-    tab.page.keyboard.press("Enter")
 
 
 def test_the_page_opens_on_which_placement_gets_the_warning_seen(dashboard):
@@ -131,7 +105,7 @@ def test_a_region_is_copied_then_renamed_and_deleted_everywhere(editing):
     drawn = points(tab, "price")
     press(tab, "Copy")
     tab.page.locator("select[name=what]").select_option("price")
-    tab.page.locator("select[name=to]").select_option("placement Bowl")
+    tab.page.locator("select[name=to]").select_option("placement")
     press(tab, "Copy")
     expect(tab.page.locator(".toast")).to_have_text("Copied to 11 images.")
     assert "price" not in stored(tab.set({"f.stimulus": "walnut-lung-hose"}))

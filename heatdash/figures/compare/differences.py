@@ -6,10 +6,11 @@ import numpy as np
 
 from heatdash.analyses.compare.contrast import Contrast
 from heatdash.analyses.compare.regression import OutcomePrediction, ScoreTrend
+from heatdash.analyses.conditions import sample_of
 from heatdash.analyses.evidence import spoken
 from heatdash.analyses.references import reference
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import count, describe_selection, heading
+from heatdash.analyses.wording import heading
 from heatdash.core.arrays import Floats
 from heatdash.figures.compare.intervals import results_table
 from heatdash.figures.figure import Figure, Json, packed
@@ -42,7 +43,7 @@ def contrast_figure(selection: Selection, result: Contrast) -> Figure:
     ]
     both = list(dict.fromkeys(image for mean in result.means for image in mean.images))
     tiles.append(Tile(both, title=f"{first} − {second}"))
-    subtitle = _subtitle(selection, result.difference.people)
+    subtitle = sample_of(selection, result.difference.people)
     figure = grid(_contrast_title(result), [tiles], subtitle=subtitle, width=1200)
     return _with_difference(figure, result.difference)
 
@@ -84,7 +85,7 @@ def trend_figure(selection: Selection, result: ScoreTrend, at: float | None = No
         Tile(result.images, title=f"Change from {low:g} to {high:g}"),
     ]
     peak = max(float(trend.at(end).max()) for end in (low, trend.centre, high))
-    subtitle = _subtitle(selection, result.difference.people)
+    subtitle = sample_of(selection, result.difference.people)
     figure = grid(_trend_title(result), [tiles], subtitle=subtitle, peak=peak, width=1300)
     return _with_difference(figure, result.difference)
 
@@ -95,7 +96,7 @@ def trend_table(selection: Selection, result: ScoreTrend) -> Table | None:
 
 def pattern_figure(selection: Selection, result: OutcomePrediction) -> Figure:
     title = f"What predicts {spoken(result.outcome)}"
-    subtitle = _subtitle(selection, result.prediction.people)
+    subtitle = sample_of(selection, result.prediction.people)
     figure = grid(title, [[Tile(result.images)]], subtitle=subtitle, width=620)
     return _with_change(figure, result.pattern, found=result.works)
 
@@ -202,10 +203,6 @@ def _area_table(title: str, selection: Selection, result: Contrast | ScoreTrend)
 
 def _signed(points: float) -> str:
     return f"{points:+.2f}".replace("-", "−")
-
-
-def _subtitle(selection: Selection, people: int) -> str:
-    return f"{describe_selection(selection)} · {count(people, 'person', 'people')}"
 
 
 def _contrast_title(result: Contrast) -> str:

@@ -12,6 +12,7 @@ from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import describe_trials
 from heatdash.figures.bands import condition_colour
 from heatdash.figures.figure import Figure, escape
+from heatdash.figures.parts import estimate, level_axis
 from heatdash.figures.table import Table
 from heatdash.figures.theme import ACCENT, NEUTRAL
 from heatdash.inference.significance import ALPHA
@@ -86,33 +87,13 @@ def _forest(
     """A row for each of `values`: an estimate and the two ends of its interval."""
     roomy, data = len(names) <= _ROOMY_ROWS, []
     near_the_axis = 0.12 * values.max(axis=None)
-    for place, (estimate, low, high) in enumerate(values.to_numpy().tolist()):
-        margins = {"array": [high - estimate], "arrayminus": [estimate - low]}
-        data.append(
-            {
-                "type": "scatter",
-                "mode": "markers+text" if roomy else "markers",
-                "x": [estimate],
-                "y": [place],
-                "text": [texts[place]],
-                "textposition": "top right" if estimate < near_the_axis else "top center",
-                "cliponaxis": False,
-                "marker": {"color": colours[place], "size": 12 if roomy else 7},
-                "error_x": margins | {"color": colours[place], "thickness": 2.5, "width": 0},
-                "hovertext": f"{escape(names[place])}: {texts[place]}",
-                "hoverinfo": "text",
-            }
-        )
+    for place, row in enumerate(values.to_numpy().tolist()):
+        point = estimate(place, row, colours[place], names[place], texts[place], roomy=roomy)
+        data.append(point | ({"textposition": "top right"} if row[0] < near_the_axis else {}))
     layout = {
         "xaxis": {"fixedrange": True},
-        "yaxis": {
-            "tickvals": list(range(len(names))),
-            "ticktext": [f"{escape(name)} " for name in names],
-            "range": [len(names) - 0.55, -0.7],
-            "showgrid": False,
-            "fixedrange": True,
-            "tickfont": {"size": 13 if roomy else 10},
-        },
+        "yaxis": level_axis(names)
+        | {"range": [len(names) - 0.55, -0.7], "tickfont": {"size": 13 if roomy else 10}},
         "margin": {"l": 8, "r": 24, "t": 8, "b": 48},
         "showlegend": False,
     }

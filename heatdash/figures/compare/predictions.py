@@ -8,10 +8,9 @@ from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import describe_trials
 from heatdash.figures.bands import condition_colour
 from heatdash.figures.figure import Figure, Json, escape
+from heatdash.figures.parts import guide
 from heatdash.figures.table import Table
-from heatdash.figures.theme import NEUTRAL, PALETTE
-
-_GUIDE = {"type": "line", "layer": "below", "line": {"color": NEUTRAL, "dash": "dot", "width": 1}}
+from heatdash.figures.theme import PALETTE
 
 
 def prediction_figure(selection: Selection, result: OutcomePrediction) -> Figure:
@@ -42,7 +41,7 @@ def _scatter(result: OutcomePrediction) -> tuple[list[Json], Json]:
     return [trace], {
         "xaxis": {"title": {"text": f"Observed {name}"}},
         "yaxis": {"title": {"text": f"Predicted {name}"}},
-        "shapes": [_GUIDE | {"x0": low, "y0": low, "x1": high, "y1": high}],
+        "shapes": [guide(low) | {"xref": "x", "x0": low, "x1": high, "y1": high}],
     }
 
 
@@ -73,7 +72,7 @@ def _by_level(selection: Selection, result: OutcomePrediction) -> tuple[list[Jso
             "type": "category",
         },
         "yaxis": {"title": {"text": f"Predicted: 0 is {zero}, 1 is {one}"}},
-        "shapes": [_GUIDE | {"xref": "paper", "x0": 0, "x1": 1, "y0": usual, "y1": usual}],
+        "shapes": [guide(usual)],
     }
 
 

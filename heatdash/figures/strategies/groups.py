@@ -13,6 +13,7 @@ from heatdash.analyses.strategies.sentences import measure_heading
 from heatdash.analyses.wording import people
 from heatdash.errors import HeatdashError
 from heatdash.figures.figure import Figure, Json, escape
+from heatdash.figures.parts import dots, level_axis
 from heatdash.figures.table import Table
 from heatdash.figures.theme import NEUTRAL, PALETTE, level_colour
 
@@ -117,31 +118,6 @@ def suggestion_table(found: Suggestion) -> Table:
     strong = [(int(frame[name].idxmax()), name) for name in frame.columns[1:]]
     formats = dict.fromkeys(frame.columns[1:], "{:,.1f}")
     return Table("Log evidence for each number of groups", frame, formats=formats, strong=strong)
-
-
-def dots(values: pd.Series, place: int, colour: str) -> Json:
-    """People as dots, spread sideways so that they do not hide each other."""
-    sideways = (values.rank(method="first").to_numpy() * 0.618 % 1 - 0.5) * 0.36
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": (place + sideways).round(3).tolist(),
-        "y": values.tolist(),
-        "marker": {"color": colour, "size": 7, "opacity": 0.7},
-        "hovertext": [escape(person) for person in values.index],
-        "hovertemplate": "%{hovertext}: %{y:.3g}<extra></extra>",
-        "showlegend": False,
-    }
-
-
-def level_axis(names: list[str]) -> Json:
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [escape(name) for name in names]}
-    return ticks | {
-        "range": [-0.6, len(names) - 0.4],
-        "showgrid": False,
-        "fixedrange": True,
-        "ticks": "",
-    }
 
 
 def held_out_figure(found: HeldOut, names: tuple[str, ...]) -> Figure:

@@ -8,7 +8,7 @@ from heatdash.analyses.evidence import p_digits, spoken
 from heatdash.analyses.strategies.known_groups import KnownGroups
 from heatdash.analyses.wording import heading, people
 from heatdash.figures.figure import Figure, Json, escape
-from heatdash.figures.strategies.groups import level_axis
+from heatdash.figures.parts import level_axis
 from heatdash.figures.strategies.models import side_by_side
 from heatdash.figures.table import Table
 from heatdash.figures.theme import level_colour, rgba

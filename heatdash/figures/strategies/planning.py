@@ -4,8 +4,9 @@ from heatdash.analyses.strategies.planning import TARGETS, DataNeeds
 from heatdash.analyses.wording import count
 from heatdash.figures.bands import banded_curve
 from heatdash.figures.figure import Figure
+from heatdash.figures.parts import guide
 from heatdash.figures.table import Table
-from heatdash.figures.theme import NEUTRAL, level_colour
+from heatdash.figures.theme import level_colour
 
 ERRORS = {
     "l1_regions": "Regions (L1)",
@@ -27,7 +28,6 @@ def needs_figure(found: DataNeeds, error: str) -> Figure:
         name = f"{length} fixations a trial"
         data += banded_curve(name, level_colour(code), rows["trials"], band, hover=".3f")
     target, trials = TARGETS[error], sorted(set(found.table["trials"].tolist()))
-    across = {"xref": "paper", "x0": 0, "x1": 1, "y0": target, "y1": target}
     words = "Published target" if error == "kld_rate" else "90% overlap"
     layout = {
         "xaxis": {"title": {"text": "Trials a person"}, "type": "log", "tickvals": trials},
@@ -35,7 +35,7 @@ def needs_figure(found: DataNeeds, error: str) -> Figure:
             "title": {"text": f"Error: {ERRORS[error][0].lower()}{ERRORS[error][1:]}"},
             "rangemode": "tozero",
         },
-        "shapes": [across | {"type": "line", "line": {"color": NEUTRAL, "dash": "dash"}}],
+        "shapes": [guide(target, "dash")],
         "annotations": [
             {
                 "xref": "paper",

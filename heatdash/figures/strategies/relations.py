@@ -11,7 +11,7 @@ from heatdash.analyses.strategies.sentences import measure, measure_heading
 from heatdash.analyses.wording import people
 from heatdash.figures.bands import banded_curve
 from heatdash.figures.figure import Figure, Json, escape
-from heatdash.figures.strategies.groups import dots, level_axis
+from heatdash.figures.parts import dots, level_axis
 from heatdash.figures.table import Table
 from heatdash.figures.theme import NEUTRAL, PALETTE, level_colour
 
@@ -95,15 +95,18 @@ def difference_table(found: Difference) -> Table:
     return Table(title, frame, people(len(found.values)), formats)
 
 
-def correlation_figure(found: Correlation, groups: pd.Series) -> Figure:
+def correlation_figure(found: Correlation, groups: pd.Series | None = None) -> Figure:
     (x_name, x), (y_name, y) = found.values.items()
     line = found.line
     data = banded_curve("Fit", NEUTRAL, line["x"], line[["y", "low", "high"]].T, hover=".3g")
     data[-1] |= {"showlegend": False, "hoverinfo": "skip", "hovertemplate": None}
-    for code, name in enumerate(groups.cat.categories):
-        members = x.index[groups[x.index] == name]
-        place = {"x": x[members].tolist(), "name": escape(name), "showlegend": True}
-        data.append(dots(y[members], 0, level_colour(code)) | place)
+    if groups is None:
+        data.append(dots(y, 0, level_colour(0)) | {"x": x.tolist()})
+    else:
+        for code, name in enumerate(groups.cat.categories):
+            members = x.index[groups[x.index] == name]
+            place = {"x": x[members].tolist(), "name": escape(name), "showlegend": True}
+            data.append(dots(y[members], 0, level_colour(code)) | place)
     layout = {"xaxis": _axis(x_name), "yaxis": _axis(y_name), "legend": {"traceorder": "normal"}}
     title = f"{measure_heading(str(y_name))} against the {measure(str(x_name))}"
     subtitle = f"{people(len(x))}, with the least-squares line and its 95% band"
@@ -143,14 +146,13 @@ def hierarchy_figure(found: Hierarchy) -> Figure:
         ],
         "hoverinfo": "text",
     }
-    names = level_axis([measure_heading(term) for term in terms["term"]])
     layout = {
         "xaxis": {
             "title": {"text": "Standardised coefficient"},
             "zeroline": True,
             "rangemode": "tozero",
         },
-        "yaxis": names | {"range": names["range"][::-1]},
+        "yaxis": level_axis([measure_heading(term) for term in terms["term"]], downwards=True),
     }
     subtitle = f"{people(found.people)}, with 95% intervals"
     size = _SIZE[0], 90 + 30 * len(terms)

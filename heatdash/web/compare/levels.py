@@ -13,18 +13,16 @@ from heatdash.errors import HeatdashError
 from heatdash.figures.compare import differences, intervals
 from heatdash.inference.significance import UntestableError
 from heatdash.web import controls
-from heatdash.web.compare.choices import factor_options, labelled, worked_out
+from heatdash.web.choices import FACTOR, NOTHING, labelled
+from heatdash.web.compare.testing import factor_options, reported, worked_out
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import View
-
-_NOTHING = "~none"
 
 
 def _factor(view: View) -> str:
     options = factor_options(view)
-    if view.selection.group and "lasso" in options:
-        return view.choice("compare.by", options, "lasso")
-    return view.choice("compare.by", options)
+    is_lassoed = view.selection.group and "lasso" in options
+    return view.choice(FACTOR, options, "lasso" if is_lassoed else None)
 
 
 def _others(view: View) -> dict[str, str]:
@@ -34,13 +32,13 @@ def _others(view: View) -> dict[str, str]:
 
 
 def _held(view: View) -> list[str]:
-    options = [*_others(view), _NOTHING]
+    options = [*_others(view), NOTHING]
     return [name for name in view.values("compare.hold") if name in options]
 
 
 def _hold(view: View) -> tuple[str, ...] | None:
     chosen = _held(view)
-    return tuple(name for name in chosen if name != _NOTHING) if chosen else None
+    return tuple(name for name in chosen if name != NOTHING) if chosen else None
 
 
 def _code(method: str, view: View, *arguments: Any) -> str:
@@ -51,9 +49,9 @@ def _code(method: str, view: View, *arguments: Any) -> str:
 def _test_controls(view: View) -> list[Any]:
     factor, others = _factor(view), _others(view)
     usual = ", ".join(labelled(usual_hold(view.selection, factor)).values()) or "Nothing"
-    options = others | {_NOTHING: "Nothing"}
+    options = others | {NOTHING: "Nothing"}
     holding = controls.multi_select("compare.hold", "Keep the same", options, _held(view), usual)
-    choice = controls.select("compare.by", "Factor", factor_options(view), factor, 170)
+    choice = controls.select(FACTOR, "Factor", factor_options(view), factor, 170)
     return [*_how_it_varies(view), choice, *([holding] if others else [])]
 
 
@@ -76,14 +74,8 @@ def _how_it_varies(view: View) -> list[Any]:
 )
 def overall(view: View) -> Content:
     found = worked_out(view, factor_test, _factor(view), _hold(view))
-    return Content(
-        lead=found.sentence,
-        figure=intervals.effects_figure(view.selection, found),
-        table=intervals.effects_table(view.selection, found),
-        notes=[" ".join(found.notes)],
-        code=_code("compare", view, found.factor),
-        methods=found.methods,
-    )
+    code = _code("compare", view, found.factor)
+    return reported(view, found, intervals.effects_figure, intervals.effects_table, code)
 
 
 def _pair(view: View) -> tuple[list[str], str, str]:
@@ -121,14 +113,10 @@ def difference(view: View) -> Content:
     _, first, second = _pair(view)
     found = worked_out(view, contrast, _factor(view), first, second, _hold(view))
     blended = len({image.name for mean in found.means for image in mean.images}) > 1
-    notes = [*found.notes, "Maps of several images lie on a blend of them." if blended else ""]
-    return Content(
-        lead=found.sentence,
-        figure=differences.contrast_figure(view.selection, found),
-        table=differences.contrast_table(view.selection, found),
-        notes=[" ".join(notes)],
-        code=_code("difference", view, found.factor, first, second),
-        methods=found.methods,
+    note = "Maps of several images lie on a blend of them." if blended else ""
+    code = _code("difference", view, found.factor, first, second)
+    return reported(
+        view, found, differences.contrast_figure, differences.contrast_table, code, note=note
     )
 
 
@@ -140,14 +128,8 @@ def difference(view: View) -> Content:
 )
 def spread(view: View) -> Content:
     found = worked_out(view, spread_test, _factor(view), _hold(view))
-    return Content(
-        lead=found.sentence,
-        figure=intervals.spread_figure(view.selection, found),
-        table=intervals.spread_table(view.selection, found),
-        notes=[" ".join(found.notes)],
-        code=_code("spread", view, found.factor),
-        methods=found.methods,
-    )
+    code = _code("spread", view, found.factor)
+    return reported(view, found, intervals.spread_figure, intervals.spread_table, code)
 
 
 def _partner_options(view: View) -> dict[str, str]:
@@ -185,11 +167,5 @@ def together(view: View) -> Content:
             "factors on the Data page."
         )
     found = worked_out(view, joint_test, (_factor(view), *partners), _hold(view))
-    return Content(
-        lead=found.sentence,
-        figure=intervals.effects_figure(view.selection, found),
-        table=intervals.effects_table(view.selection, found),
-        notes=[" ".join(found.notes)],
-        code=_code("compare", view, list(found.factors)),
-        methods=found.methods,
-    )
+    code = _code("compare", view, list(found.factors))
+    return reported(view, found, intervals.effects_figure, intervals.effects_table, code)

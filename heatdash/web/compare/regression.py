@@ -1,5 +1,6 @@
 """How does the map change with a score, and what does the map predict?"""
 
+from dataclasses import replace
 from math import floor, log10
 from typing import Any
 
@@ -9,7 +10,8 @@ from heatdash.analyses.wording import heading
 from heatdash.errors import HeatdashError
 from heatdash.figures.compare import differences, predictions
 from heatdash.web import controls
-from heatdash.web.compare.choices import labelled, worked_out
+from heatdash.web.choices import labelled
+from heatdash.web.compare.testing import reported, worked_out
 from heatdash.web.linked import end_buttons
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import FILTER, View
@@ -52,15 +54,9 @@ def trend(view: View) -> Content:
         play_seconds=3,
     )
     at = view.unwatched.number(key, found.trend.centre, low, high)
-    return Content(
-        lead=found.sentence,
-        figure=differences.trend_figure(view.selection, found),
-        table=differences.trend_table(view.selection, found),
-        body=[controls.row(slider, *end_buttons())],
-        notes=[" ".join(found.notes)],
-        code=f"study.trend({found.score!r}, at={at!r})",
-        methods=found.methods,
-    )
+    code = f"study.trend({found.score!r}, at={at!r})"
+    shown = reported(view, found, differences.trend_figure, differences.trend_table, code)
+    return replace(shown, body=[controls.row(slider, *end_buttons())])
 
 
 def _outcomes(view: View) -> dict[str, str]:
@@ -99,14 +95,8 @@ def _outcome_controls(view: View) -> list[Any]:
 )
 def prediction(view: View) -> Content:
     found = worked_out(view, outcome_prediction, _outcome(view))
-    return Content(
-        lead=found.sentence,
-        figure=predictions.prediction_figure(view.selection, found),
-        table=predictions.prediction_table(view.selection, found),
-        notes=[" ".join(found.notes)],
-        code=f"study.predict({found.outcome!r})",
-        methods=found.methods,
-    )
+    code = f"study.predict({found.outcome!r})"
+    return reported(view, found, predictions.prediction_figure, predictions.prediction_table, code)
 
 
 @panel(

@@ -3,16 +3,19 @@
 Each key is `import.` and a field of the plan. A field with several values has a key for each.
 """
 
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import parse_qs
 
 from heatdash.readers.mapping import ColumnMapping
+from heatdash.study.importing.factors import split_names
 from heatdash.study.importing.plan import Plan
 from heatdash.web.view import View
 
 PREFIX = "import."
 NONE = "(none)"  # an empty value would fall back on the study's earlier answer
 MOST_NAME_PARTS = 12
+SEPARATORS = {"_": "Underscores", "-": "Hyphens", " ": "Spaces", ".": "Dots"}
 SIZE_KEYS = {"screen_px": "wh", "image_px": "wh", "rectangle": "xywh"}
 
 _PLAIN = (
@@ -73,6 +76,12 @@ def plan_of(
         except ValueError as error:
             problems.append(str(error))
     return plan, problems
+
+
+def likely_separator(images: Sequence[str]) -> str:
+    """The first that splits the images' names."""
+    splitting = (mark for mark in SEPARATORS if images and split_names(images, mark).shape[1] > 1)
+    return next(splitting, Plan().name_separator)
 
 
 def _value(texts: list[str]) -> str | None:

@@ -10,13 +10,12 @@ from heatdash.study.importing.factors import split_names
 from heatdash.study.importing.review import Review
 from heatdash.web import controls
 from heatdash.web.data import fields
-from heatdash.web.data.answers import MOST_NAME_PARTS, key
+from heatdash.web.data.answers import MOST_NAME_PARTS, SEPARATORS, key
 from heatdash.web.data.session import session_of
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import View
 from heatdash.words import listed
 
-_SEPARATORS = {"_": "_", "-": "-", " ": "space", ".": "."}
 _ROLES = {
     "design": "A row for each image",
     "participants": "A row for each participant",
@@ -50,8 +49,8 @@ def factors(view: View) -> Content:
 
 def _from_names(review: Review) -> list[Any]:
     plan, stimuli = review.plan, list(review.stimuli)
-    splits = {mark: split_names(stimuli, mark) for mark in {*_SEPARATORS, plan.name_separator}}
-    marks = {mark: word for mark, word in _SEPARATORS.items() if splits[mark].shape[1] > 1}
+    splits = {mark: split_names(stimuli, mark) for mark in {*SEPARATORS, plan.name_separator}}
+    marks = {mark: word for mark, word in SEPARATORS.items() if splits[mark].shape[1] > 1}
     if len(stimuli) < 2 or not marks:
         return []
     rows = [

@@ -31,7 +31,7 @@ def workbench(view: View) -> Content:
     left = [findings.card(), asking.questions.card(), factors.factors.card()]
     right = [save_bar.slot("save"), previewing.live_preview.card()]
     columns = [
-        html.Div(left, className="column", style={"gridColumn": "span 5"}),
+        controls.column(5, *left),
         html.Div(right, className="column stays", style={"gridColumn": "span 7"}),
     ]
     return Content(body=[html.Div(columns, className="grid", id="workbench")])
@@ -73,7 +73,7 @@ def save_bar(view: View) -> Content:
     return Content(body=[_naming(view, usual, save, session.obstacle)])
 
 
-@panel("data.whole", "A whole study", "")
+@panel("data.whole", "A whole study")
 def whole_study(view: View) -> Content:
     path = upload_of(view).whole_study
     usual = whole.own_name(path) if path and path.name != "files" else ""

@@ -66,6 +66,8 @@ def session_of(view: View) -> Session:
         guess = next((table.guess for table in tables if table.guess), None)
     plan, problems = answers.plan_of(view, base, guess)
     file = read(plan)
+    if not earlier and answers.key("name_separator") not in answers.given(view):
+        plan = plan.answered({"name_separator": _separator(file)})
     with _reviewing:
         return Session(upload, file, _review(file, plan.model_dump_json(), earlier), problems)
 
@@ -73,6 +75,11 @@ def session_of(view: View) -> Session:
 @lru_cache(maxsize=1)
 def _earlier(name: str, stamp: str) -> Earlier:
     return Earlier.load(name)
+
+
+@lru_cache(maxsize=4)
+def _separator(file: Path) -> str:
+    return answers.likely_separator([image.name for image in uploads.delivery_in(file).images])
 
 
 @lru_cache(maxsize=4)

@@ -5,7 +5,7 @@ from typing import Any
 from heatdash.study import store
 from heatdash.study.importing import uploads
 from heatdash.web import controls
-from heatdash.web.data import importing, managing, quality, starting, transfers
+from heatdash.web.data import excluding, importing, managing, quality, starting, transfers
 from heatdash.web.data.session import is_stored, upload_of
 from heatdash.web.pages import Page
 from heatdash.web.view import View
@@ -30,12 +30,13 @@ def _importing(view: View) -> list[Any]:
 
 
 def _quality(view: View) -> list[Any]:
+    upper, lower = "max(340px, 42vh)", "max(440px, 58vh - 124px)"
     return [
-        quality.overview.card(8, "340px"),
-        quality.excluding.card(4, "340px"),
-        quality.by_participant.card(4, "440px"),
-        quality.by_trial.card(4, "440px"),
-        quality.one_trial.card(4, "440px"),
+        quality.overview.card(8, upper),
+        excluding.exclusion_log.card(4, upper),
+        quality.by_participant.card(4, lower),
+        quality.by_trial.card(5, lower),
+        quality.one_trial.card(3, lower),
     ]
 
 
@@ -43,8 +44,8 @@ def _study(view: View) -> list[Any]:
     return [
         managing.contents.card(7),
         managing.manage.card(5),
-        managing.design.card(6, "340px"),
-        managing.people.card(6, "340px"),
+        managing.design.card(6, "max(340px, 45vh)"),
+        managing.people.card(6, "max(340px, 45vh)"),
         *([managing.sources.card(7)] if is_stored(view) else []),
         managing.trash.card(5 if is_stored(view) else 12),
     ]

@@ -7,6 +7,7 @@ import numpy as np
 
 from heatdash.analyses import map_methods as methods
 from heatdash.analyses import similarity
+from heatdash.analyses.evidence import spoken
 from heatdash.analyses.means import typical_pair
 from heatdash.analyses.references import NamedMap, resolve, under_each_rule
 from heatdash.analyses.wording import count, groupings, heading
@@ -14,22 +15,26 @@ from heatdash.core.clustering import METHODS, Clustering
 from heatdash.core.sphere import distance
 from heatdash.errors import HeatdashError
 from heatdash.figures import similarity as figures
+from heatdash.figures.agreement import crossing_figure
+from heatdash.figures.figure import Figure
 from heatdash.figures.maps import MIDWAY, bandwidth_figure, geodesic_figure
 from heatdash.figures.points import Colouring
 from heatdash.web import controls
+from heatdash.web.choices import own_factor
 from heatdash.web.linked import overlay, selected_map
 from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import FILTER, View
 
 _BY_CLUSTER = "~cluster"  # no column's name, so that a study may have a factor named "cluster"
+_ADJUSTED_INDEX = "the adjusted index is 0 by chance and 1 at best"
 _MOST_CLUSTERS = 12
 _METHOD_LABELS = {"kmeans": "k-means", "complete": "Complete", "average": "Average", "ward": "Ward"}
 
 
 def _factor(view: View) -> str:
     """The factor that clusters are set against: the colour's, unless that is the clusters."""
-    return view.choice("colour", groupings(view.selection))
+    return own_factor(view, "colour", groupings(view.selection))
 
 
 def _method(view: View) -> str:
@@ -61,7 +66,7 @@ def _colour_code(view: View) -> str:
 
 def _colour_control(view: View) -> list[Any]:
     options = groupings(view.selection) | {_BY_CLUSTER: "Cluster"}
-    return [controls.select("colour", "Colour", options, view.choice("colour", options), 120)]
+    return [controls.select("colour", "Colour", options, own_factor(view, "colour", options), 120)]
 
 
 @panel(
@@ -180,6 +185,15 @@ def matrix(view: View) -> Content:
     )
 
 
+def _crossing(view: View, title: str) -> Figure:
+    """Where there are no strata, one row of indices says little by itself."""
+    selection, factor = view.selection, _factor(view)
+    levels = len(np.unique(selection.levels(factor).codes))
+    return crossing_figure(
+        title, selection, factor, similarity.clusters(selection, levels, _method(view))
+    )
+
+
 @panel(
     "explore.agreement",
     "Do clusters match the design?",
@@ -203,10 +217,11 @@ def agreement(view: View) -> Content:
     ]
     table = figures.agreement_table(found, _method(view), current)
     beside_strata = {name: kept for name, kept in view.filters.items() if name not in found.by}
-    average = found.scores["adjusted_rand"].mean()
+    verdict = f"mean adjusted index {found.scores['adjusted_rand'].mean():.2f}"
     return Content(
+        figure=None if found.by else _crossing(view, table.title),
         table=replace(table, on_click=filters if found.by else None),
-        notes=[f"Against {found.factor.replace('_', ' ')} · mean adjusted index {average:.2f}"],
+        notes=[f"Against {spoken(found.factor)} · {verdict if found.by else _ADJUSTED_INDEX}"],
         code=f"study.agreement({found.factor!r}, {_method(view)!r})",
         methods=[methods.clustering(_method(view)), methods.agreement(found.factor, found.by)],
         sample=replace(view.selection, filters=beside_strata),

@@ -9,31 +9,49 @@ from heatdash.analyses.wording import groupings
 from heatdash.errors import HeatdashError
 from heatdash.figures.means import means_figure, variance_table
 from heatdash.web import controls
+from heatdash.web.choices import NOTHING, own_factor
 from heatdash.web.linked import overlay
 from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import FILTER, View
 
 _MOST_TILES = 120
-_NONE = "~none"
+_UNEVEN_POOLING = 1.25
 
 
 def _axes(view: View) -> tuple[str, str]:
     """The factors across and down. By default, the design's first two that vary."""
     selection = view.selection
-    options = [*groupings(selection), _NONE]
+    options = [*groupings(selection), NOTHING]
     design = selection.varying(name for name in options if name in selection.study.design)
-    across = view.choice("across", options, [*design[1:2], *options][0])
-    usual = next((name for name in design if name != across), _NONE)
+    across = own_factor(view, "across", options, [*design[1:2], *options][0])
+    usual = next((name for name in design if name != across), NOTHING)
     return across, view.choice("down", [name for name in options if name != across], usual)
 
 
 def _by(view: View) -> list[str]:
-    return [name for name in _axes(view) if name != _NONE]
+    return [name for name in _axes(view) if name != NOTHING]
 
 
 def _means(view: View) -> Means:
     return means(view.selection, _by(view))
+
+
+def _pooling_note(view: View) -> str:
+    selection = view.selection
+    if len(selection.sources.trials) == len(selection):
+        return ""
+    trials_a_map = [
+        len(selection.sources.take(members).trials) / len(members)
+        for members in strata(selection, _by(view)).values()
+    ]
+    if max(trials_a_map) < _UNEVEN_POOLING * min(trials_a_map):
+        return ""
+    return (
+        f"A map here pools {min(trials_a_map):.1f} to {max(trials_a_map):.1f} trials on average, "
+        "by stratum. More trials make smoother maps and a lower variance, so compare the "
+        "variances on the Compare page."
+    )
 
 
 def _axis_controls(view: View) -> list[Any]:
@@ -50,11 +68,12 @@ def _axis_controls(view: View) -> list[Any]:
             )
             for name in narrowed[:2]
         ),
-        controls.select("across", "Across", options | {_NONE: "Nothing"}, across),
+        controls.select("across", "Across", options | {NOTHING: "Nothing"}, across),
         controls.select(
             "down",
             "Down",
-            {name: label for name, label in options.items() if name != across} | {_NONE: "Nothing"},
+            {name: label for name, label in options.items() if name != across}
+            | {NOTHING: "Nothing"},
             down,
         ),
     ]
@@ -95,7 +114,7 @@ def variances(view: View) -> Content:
     alone = "A stratum of one map has variance 0, which says nothing." if 1 in found.maps else ""
     return Content(
         table=variance_table(view.selection, found),
-        notes=[alone],
+        notes=[alone, _pooling_note(view)],
         code=f"study.means({_by(view)!r})",
         methods=[map_methods.MEANS],
     )
@@ -106,7 +125,8 @@ def _layout(view: View) -> list[Any]:
     left, right = [mean_grid.card()], [overlay.card(height="var(--upper)")]
     tall = False
     with suppress(HeatdashError):  # the cards say what is wrong
-        tall = len(strata(view.selection, _by(view))) > 3
+        image = view.selection.images()[0]
+        tall = len(strata(view.selection, _by(view))) > 3 or image.height > image.width
     (right if tall else left).append(variances.card())
     return [controls.column(8, *left), controls.column(4, *right)]
 

@@ -10,6 +10,7 @@ from heatdash.core.pca import TangentPCA
 from heatdash.figures import modes as figures
 from heatdash.figures.points import Colouring
 from heatdash.web import controls
+from heatdash.web.choices import own_factor, separate_images
 from heatdash.web.linked import end_buttons, overlay
 from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
@@ -23,10 +24,7 @@ _REACHES = {"2": "±2 SD", "1": "±1 SD", "paper": "As in the paper"}
 
 def _images(view: View) -> dict[str, str]:
     """Modes over several images mostly show that the images differ, so one is the default."""
-    names = [image.name for image in view.selection.images()]
-    listed = [name for name in view.selection.all_levels("stimulus") if name in names]
-    several = len(listed) > 1 and "stimulus" in view.selection.factors
-    return ({name: name for name in listed} if several else {}) | {_ALL: "All selected"}
+    return {name: name for name in separate_images(view.selection)} | {_ALL: "All selected"}
 
 
 def _sample(view: View) -> tuple[Selection, TangentPCA]:
@@ -35,9 +33,10 @@ def _sample(view: View) -> tuple[Selection, TangentPCA]:
     return selection, modes(selection)
 
 
-def _code(view: View, call: str) -> str:
+def _content(view: View, sample: Selection, call: str, **parts: Any) -> Content:
     image = view.choice("image", _images(view))
-    return f"study{'' if image == _ALL else f'.select(stimulus={image!r})'}.{call}"
+    narrowed = "" if image == _ALL else f".select(stimulus={image!r})"
+    return Content(code=f"study{narrowed}.{call}", methods=[MODES], sample=sample, **parts)
 
 
 def _mode(view: View, pca: TangentPCA) -> int:
@@ -81,12 +80,12 @@ def mixer(view: View) -> Content:
     ]
     sds = [view.unwatched.number(f"sd{k + 1}", 0.0, -10, 10) for k in shown]
     reset = controls.button("Back to the mean", {f"sd{k + 1}": None for k in shown}, "quiet")
-    return Content(
+    return _content(
+        view,
+        selection,
+        f"along_modes({sds!r})",
         figure=figures.mixer_figure(selection, pca, [0.0 for _ in shown]),
         body=[*sliders, controls.row(reset, *end_buttons())],
-        code=_code(view, f"along_modes({sds!r})"),
-        methods=[MODES],
-        sample=selection,
     )
 
 
@@ -101,8 +100,11 @@ def scores(view: View) -> Content:
     numbers, options = _numbers(pca), groupings(selection)
     across = view.choice("x", numbers)
     up = view.choice("y", numbers, numbers[:2][-1])
-    colour = view.choice("colour", options)
-    return Content(
+    colour = own_factor(view, "colour", options)
+    return _content(
+        view,
+        selection,
+        f"mode_scores({int(across) - 1}, {int(up) - 1}, colour={colour!r})",
         figure=figures.scores_figure(
             selection, pca, int(across) - 1, int(up) - 1, Colouring.by(selection, colour)
         ),
@@ -114,9 +116,6 @@ def scores(view: View) -> Content:
             )
         ],
         notes=[describe_size(selection)],
-        code=_code(view, f"mode_scores({int(across) - 1}, {int(up) - 1}, colour={colour!r})"),
-        methods=[MODES],
-        sample=selection,
     )
 
 
@@ -127,11 +126,11 @@ def scores(view: View) -> Content:
 )
 def scree(view: View) -> Content:
     selection, pca = _sample(view)
-    return Content(
+    return _content(
+        view,
+        selection,
+        "scree()",
         figure=figures.scree_figure(selection, pca, _mode(view, pca)),
-        code=_code(view, "scree()"),
-        methods=[MODES],
-        sample=selection,
     )
 
 
@@ -145,15 +144,15 @@ def strip(view: View) -> Content:
     selection, pca = _sample(view)
     k, reach = _mode(view, pca), view.choice("reach", _REACHES)
     sds = round(0.1 * (len(selection) - 1) ** 0.5, 2) if reach == "paper" else float(reach)
-    return Content(
+    return _content(
+        view,
+        selection,
+        f"modes(show={k}, reach={sds!r})",
         controls=[
             controls.select("mode", "Mode", _numbers(pca), str(k + 1), 56),
             controls.segmented("reach", "How far the strip runs", _REACHES, reach),
         ],
         figure=figures.strip_figure(selection, pca, k, sds),
-        code=_code(view, f"modes(show={k}, reach={sds!r})"),
-        methods=[MODES],
-        sample=selection,
     )
 
 

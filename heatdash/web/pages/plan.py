@@ -7,7 +7,8 @@ from heatdash.analyses.plan.power import power_plan
 from heatdash.analyses.plan.steadiness import MOST_LEVELS, TOLERANCE, growing_mean, mean_steadiness
 from heatdash.figures import plan as figures
 from heatdash.web import controls
-from heatdash.web.compare.choices import factor_options, labelled, worked_out
+from heatdash.web.choices import FACTOR, labelled, own_factor, separate_images
+from heatdash.web.compare.testing import factor_options, reported, worked_out
 from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
 from heatdash.web.strategies.plan import data_needed
@@ -21,12 +22,12 @@ _TABS = {"maps": "People, for heat maps", "models": "Trials, for strategies"}
 
 
 def _factor(view: View) -> str:
-    return view.choice("plan.factor", factor_options(view))
+    return view.choice(FACTOR, factor_options(view))
 
 
 def _power_controls(view: View) -> list[Any]:
     return [
-        controls.select("plan.factor", "Factor", factor_options(view), _factor(view), 160),
+        controls.select(FACTOR, "Factor", factor_options(view), _factor(view), 160),
         controls.select("plan.effect", "Effect", _EFFECTS, view.choice("plan.effect", _EFFECTS)),
         controls.select("plan.power", "Power", _TARGETS, view.choice("plan.power", _TARGETS), 72),
         controls.select("plan.alpha", "Level", _ALPHAS, view.choice("plan.alpha", _ALPHAS), 72),
@@ -49,14 +50,8 @@ def power(view: View) -> Content:
     }
     plan = worked_out(view, power_plan, factor, **goal)
     options = ", ".join(f"{name}={value}" for name, value in goal.items())
-    return Content(
-        lead=plan.sentence,
-        figure=figures.power_figure(view.selection, plan),
-        table=figures.power_table(view.selection, plan),
-        notes=[" ".join(plan.notes)],
-        code=f"study.power({factor!r}, {options})",
-        methods=plan.methods,
-    )
+    code = f"study.power({factor!r}, {options})"
+    return reported(view, plan, figures.power_figure, figures.power_table, code)
 
 
 def _splits(view: View) -> dict[str, str]:
@@ -77,7 +72,7 @@ def _steadiness_controls(view: View) -> list[Any]:
     splits = _splits(view)
     limits = {"min": 0.01, "max": 1, "step": 0.01, "suffix": " rad"}
     return [
-        controls.select("plan.by", "By", splits, view.choice("plan.by", splits), 160),
+        controls.select("plan.by", "By", splits, own_factor(view, "plan.by", splits), 160),
         controls.number("plan.within", "Within", _tolerance(view), width=92, **limits),
     ]
 
@@ -90,17 +85,11 @@ def _steadiness_controls(view: View) -> list[Any]:
     controls=_steadiness_controls,
 )
 def steadiness(view: View) -> Content:
-    split, tolerance = view.choice("plan.by", _splits(view)), _tolerance(view)
+    split, tolerance = own_factor(view, "plan.by", _splits(view)), _tolerance(view)
     by = None if split == _TOGETHER else split
     found = worked_out(view, mean_steadiness, by, tolerance=tolerance)
-    return Content(
-        lead=found.sentence,
-        figure=figures.steadiness_figure(view.selection, found),
-        table=figures.steadiness_table(view.selection, found),
-        notes=[" ".join(found.notes)],
-        code=f"study.steadiness({by!r}, tolerance={tolerance})",
-        methods=found.methods,
-    )
+    code = f"study.steadiness({by!r}, tolerance={tolerance})"
+    return reported(view, found, figures.steadiness_figure, figures.steadiness_table, code)
 
 
 @panel(
@@ -110,13 +99,11 @@ def steadiness(view: View) -> Content:
     "Another order shows how much a small study’s map owes to who happened to take part.",
 )
 def growing(view: View) -> Content:
-    images = [image.name for image in view.selection.images()]
-    listed = [name for name in view.selection.all_levels("stimulus") if name in images]
-    several = len(listed) > 1 and "stimulus" in view.selection.factors
+    listed = separate_images(view.selection)
     image, seed = view.choice("plan.image", listed), view.integer("plan.order", 0, 0, 10**6)
-    selection = view.selection.where({"stimulus": image}) if several else view.selection
-    choice = [controls.select("plan.image", "Image", listed, image, 180)] if several else []
-    narrowed = f".select(stimulus={image!r})" if several else ""
+    selection = view.selection.where({"stimulus": image}) if listed else view.selection
+    choice = [controls.select("plan.image", "Image", listed, image, 180)] if listed else []
+    narrowed = f".select(stimulus={image!r})" if listed else ""
     return Content(
         controls=[*choice, controls.button("Another order", {"plan.order": seed + 1})],
         figure=figures.growing_figure(selection, growing_mean(selection, seed)),

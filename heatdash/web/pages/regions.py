@@ -2,47 +2,35 @@
 
 from typing import Any
 
-from dash import html
-
 from heatdash.analyses.regions import wording
 from heatdash.analyses.regions.first_look import first_look
 from heatdash.analyses.regions.long_table import codebook, long_table
 from heatdash.analyses.regions.ranking import Ranking, rank_conditions
+from heatdash.analyses.regions.trials import selected_regions
 from heatdash.analyses.wording import count
 from heatdash.errors import HeatdashError
 from heatdash.export.tables import to_csv
 from heatdash.figures import regions as figures
 from heatdash.figures.table import Table
-from heatdash.gaze.regions.measure import measures_for
 from heatdash.study.fixations import fixation_source
-from heatdash.study.timeline import clock_note, clock_of
+from heatdash.study.timeline import clock_note
 from heatdash.web import controls
 from heatdash.web.actions import Download, action
+from heatdash.web.choices import image_names
 from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
 from heatdash.web.regions import choices
 from heatdash.web.regions.editor import editor
+from heatdash.web.regions.scores import against_score
 from heatdash.web.view import View
 
-_BY, _MEASURE = "regions.by", "regions.measure"
-
-
-def _measures(view: View) -> dict[str, str]:
-    return {name: measure.label for name, measure in measures_for(clock_of(view.study)).items()}
-
-
-def _region(view: View) -> str:
-    if name := choices.region(view):
-        return name
-    raise HeatdashError(
-        "No region is drawn on the selected images yet. Drag on the image to draw one."
-    )
+_MEASURE = "regions.measure"
 
 
 def _ranking(view: View) -> Ranking:
-    measure = view.choice(_MEASURE, _measures(view))
-    by, overlap = choices.factor(view, _BY), choices.overlap(view)
-    return rank_conditions(view.selection, _region(view), by, measure, overlap)
+    measure = view.choice(_MEASURE, choices.measures(view))
+    by, overlap = choices.factor(view), choices.overlap(view)
+    return rank_conditions(view.selection, choices.required_region(view), by, measure, overlap)
 
 
 def _ranking_code(view: View, found: Ranking) -> str:
@@ -50,11 +38,19 @@ def _ranking_code(view: View, found: Ranking) -> str:
     return f"study.rank{arguments!r}"
 
 
+def _coverage(view: View, region: str) -> str:
+    drawn = selected_regions(view.selection).values()
+    with_it = sum(any(shape.name == region for shape in shapes) for shapes in drawn)
+    if with_it == (images := len(image_names(view.selection))):
+        return ""
+    return f"“{region}” is drawn on {with_it:,} of the {images:,} images; the others are left out."
+
+
 def _ranking_controls(view: View) -> list[Any]:
-    measures = _measures(view)
+    measures = choices.measures(view)
     return [
         *choices.region_select(view),
-        choices.factor_select(view, _BY),
+        choices.factor_select(view),
         controls.select(_MEASURE, "Of", measures, view.choice(_MEASURE, measures), 138),
     ]
 
@@ -69,19 +65,12 @@ def _ranking_controls(view: View) -> list[Any]:
 )
 def ranking(view: View) -> Content:
     found = _ranking(view)
+    notes = [found.measure.explanation, *wording.ranking_notes(found), figures.only_first(found)]
     return Content(
         lead=wording.ranking_sentence(found),
         figure=figures.ranking_figure(view.selection, found),
         table=figures.ranking_table(view.selection, found),
-        notes=[
-            " ".join(
-                [
-                    found.measure.explanation,
-                    *wording.ranking_notes(found),
-                    figures.only_first(found),
-                ]
-            )
-        ],
+        notes=[" ".join(filter(None, notes)), _coverage(view, found.region)],
         code=_ranking_code(view, found),
         methods=wording.ranking_methods(found, choices.overlap(view)),
     )
@@ -95,8 +84,8 @@ def ranking(view: View) -> Content:
     "neither as zero nor as missing.",
 )
 def how_soon(view: View) -> Content:
-    by, overlap = choices.factor(view, _BY), choices.overlap(view)
-    found = first_look(view.selection, _region(view), by, overlap)
+    by, overlap = choices.factor(view), choices.overlap(view)
+    found = first_look(view.selection, choices.required_region(view), by, overlap)
     return Content(
         lead=wording.ranking_sentence(found.ranking),
         figure=figures.first_look_figure(view.selection, found),
@@ -144,7 +133,7 @@ def save_long_table(view: View, values: dict[str, Any]) -> Download:
     "Missing values are empty cells, and its column names need no changing.",
 )
 def columns(view: View) -> Content:
-    selection, _ = view.selection, _region(view)
+    selection, _ = view.selection, choices.required_region(view)
     rows = len(long_table(selection, choices.overlap(view)))
     return Content(
         controls=[controls.action_button("Save the long table", save_long_table, look="primary")],
@@ -156,11 +145,15 @@ def columns(view: View) -> Content:
 
 
 def _layout(view: View) -> list[Any]:
-    side = html.Div(
-        [pairs.card(), columns.card()], className="column", style={"gridColumn": "span 6"}
-    )
     tall = "max(560px, 64vh)"
-    return [editor.card(6, tall), ranking.card(6, tall), how_soon.card(6), side]
+    has_scores = not view.study.participants.select_dtypes("number").empty
+    return [
+        editor.card(6, tall),
+        ranking.card(6, tall),
+        how_soon.card(6),
+        controls.column(6, pairs.card(), (against_score if has_scores else columns).card()),
+        *([columns.card()] if has_scores else []),
+    ]
 
 
 PAGE = Page("Regions", "Did they see the warning?", order=50, layout=_layout)

@@ -24,16 +24,12 @@ from heatdash.web.panels import Content, panel
 from heatdash.web.regions import choices
 from heatdash.web.view import View
 
-_BY, _WHO, _WIDTH, _SHOW, _AT = "time.by", "time.who", "time.width", "time.show", "time.at"
+_WHO, _WIDTH, _SHOW, _AT = "time.who", "time.width", "time.show", "time.at"
 _EVERYONE = "~all"
 _SHOWS = {"play": "Play", "strip": "Strip"}
 _TABLES = {"periods": "Periods", "values": "Values"}
 _FIXATIONS_A_SECOND = 1.5
 _POOLED = f"The levels are pooled. Choose up to {MOST_CONDITIONS} in the filter to compare them."
-
-
-def _factor(view: View) -> str | None:
-    return choices.factor(view, _BY)
 
 
 def _people(view: View) -> dict[str, str]:
@@ -50,7 +46,7 @@ def _widths(view: View) -> dict[str, str]:
 def _player_controls(view: View) -> list[Any]:
     people, widths = _people(view), _widths(view)
     return [
-        choices.factor_select(view, _BY),
+        choices.factor_select(view),
         controls.select(_WHO, "Who", people, view.choice(_WHO, people), 104),
         controls.select(_WIDTH, "Window", widths, view.choice(_WIDTH, widths), 108),
         controls.segmented(_SHOW, "Moving or on paper", _SHOWS, view.choice(_SHOW, _SHOWS)),
@@ -69,7 +65,7 @@ def player(view: View) -> Content:
     person = None if who == _EVERYONE else who
     selection = view.selection.where({"participant": person}) if person else view.selection
     length, strip = None if width == "auto" else float(width), view.choice(_SHOW, _SHOWS) == "strip"
-    played = playback(selection, _factor(view), length)
+    played = playback(selection, choices.factor(view), length)
     whose = f"study.select(participant={person!r})" if person else "study"
     content = Content(
         lead=wording.playback_sentence(played, person),
@@ -98,7 +94,7 @@ def player(view: View) -> Content:
 
 
 def _curves(view: View, result: TimeCurves, key: str, code: str) -> Content:
-    selection, pooled = view.selection, result.factor != _factor(view)
+    selection, pooled = view.selection, result.factor != choices.factor(view)
     by_period = view.choice(key, _TABLES) == "periods" and not result.periods.empty
     table = (figures.periods_table if by_period else figures.curves_table)(selection, result)
     switch = controls.segmented(key, "The table", _TABLES, view.choice(key, _TABLES))
@@ -122,7 +118,7 @@ def _curves(view: View, result: TimeCurves, key: str, code: str) -> Content:
 )
 def share(view: View) -> Content:
     region, overlap = choices.region(view), choices.overlap(view)
-    factor = _factor(view)
+    factor = choices.factor(view)
     crowded = len(conditions_of(view.selection, factor).levels) > MOST_CONDITIONS
     found = share_over_time(view.selection, region, None if crowded else factor, overlap)
     return _curves(
@@ -141,7 +137,7 @@ def share(view: View) -> Content:
     "what shuffling gives at any moment of the trial.",
 )
 def distance(view: View) -> Content:
-    if (factor := _factor(view)) is None:
+    if (factor := choices.factor(view)) is None:
         raise HeatdashError(
             f"A distance is between conditions. Choose a factor with 2 to {MOST_CONDITIONS} levels "
             "under “By”, above."

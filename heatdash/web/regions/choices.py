@@ -4,14 +4,16 @@ from typing import Any
 
 from heatdash.analyses.conditions import condition_factors
 from heatdash.analyses.regions.trials import selected_regions
-from heatdash.analyses.wording import heading
+from heatdash.errors import HeatdashError
+from heatdash.gaze.regions.measure import measures_for
 from heatdash.study.regions import region_names
+from heatdash.study.timeline import clock_of
 from heatdash.web import controls
+from heatdash.web.choices import FACTOR, NOTHING, labelled
 from heatdash.web.view import View
 
 REGION, OVERLAP = "regions.name", "regions.overlap"
 OVERLAPS = {"every": "Each region", "smallest": "The smallest"}
-_NOTHING = "~none"
 
 
 def region(view: View) -> str | None:
@@ -29,15 +31,26 @@ def region_select(view: View) -> list[Any]:
     )
 
 
-def factor(view: View, key: str) -> str | None:
-    chosen = view.choice(key, _factors(view))
-    return None if chosen == _NOTHING else chosen
+def required_region(view: View) -> str:
+    if name := region(view):
+        return name
+    raise HeatdashError(
+        "No region is drawn on the selected images yet. Drag on the image to draw one."
+    )
 
 
-def factor_select(view: View, key: str) -> Any:
-    return controls.select(key, "By", _factors(view), factor(view, key) or _NOTHING, 100)
+def measures(view: View) -> dict[str, str]:
+    return {name: measure.label for name, measure in measures_for(clock_of(view.study)).items()}
+
+
+def factor(view: View) -> str | None:
+    chosen = view.choice(FACTOR, _factors(view))
+    return None if chosen == NOTHING else chosen
+
+
+def factor_select(view: View) -> Any:
+    return controls.select(FACTOR, "By", _factors(view), factor(view) or NOTHING, 104)
 
 
 def _factors(view: View) -> dict[str, str]:
-    names = condition_factors(view.selection)
-    return {name: heading(name) for name in names} | {_NOTHING: "Nothing"}
+    return labelled(condition_factors(view.selection)) | {NOTHING: "Nothing"}

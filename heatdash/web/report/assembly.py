@@ -1,7 +1,7 @@
 """From pins to a report. The page and the command line differ only in who draws the pictures."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from heatdash import progress
 from heatdash.errors import HeatdashError
@@ -23,6 +23,7 @@ _HEADINGS = {
     "plan": "Planning",
     "data": "Data quality",
 }
+_MOST_ROWS_AFTER_FIGURE = 14
 _HINTS = ("Click ", "Drag ")  # notes that only make sense on a screen
 
 
@@ -77,6 +78,17 @@ def draft(view: View, pins: Sequence[Pin]) -> Draft:
             except HeatdashError as error:
                 left_out.append(f"{name_of(pin)}: {error}")
     return Draft(view, shown, left_out)
+
+
+def for_slides(report: Report) -> Report:
+    """Without the long tables of figures: a row a person would run over several slides."""
+    sections = [
+        replace(one, table=None)
+        if one.picture and one.table and len(one.table.frame) > _MOST_ROWS_AFTER_FIGURE
+        else one
+        for one in report.sections
+    ]
+    return replace(report, sections=sections)
 
 
 def name_of(pin: Pin) -> str:

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import groupings
+from heatdash.web.choices import FACTOR
 from heatdash.web.report.pins import Pin
 from heatdash.web.shell import opening_filter
 from heatdash.web.view import FILTER, View
@@ -39,6 +40,8 @@ def _views(whole: Selection) -> Iterator[tuple[str, str, Keys]]:
     designed = {*whole.study.design, *whole.study.trial_factors}
     factors = whole.varying(name for name in groupings(sample) if name in designed)
 
+    tested = factors[:_MOST_FACTORS_TESTED] or sample.varying(set(sample.factors) & {"stimulus"})
+
     yield "explore", "overlay", start | {"gaze": 1}
     yield "explore", "explore.geodesic", start
     yield "explore", "explore.mds", start
@@ -48,7 +51,7 @@ def _views(whole: Selection) -> Iterator[tuple[str, str, Keys]]:
         start | {"colour": "~cluster", _TITLE: "The same maps, by cluster"},
     )
     yield "explore", "explore.tree", start
-    if factors or sample.varying(set(sample.factors) & {"stimulus"}):
+    if tested:
         yield "explore", "explore.agreement", start
     grids = list(_grids(whole, factors, opening))
     for panel, title in [("means.grid", "Karcher means"), ("means.variances", "Karcher variances")]:
@@ -56,11 +59,9 @@ def _views(whole: Selection) -> Iterator[tuple[str, str, Keys]]:
             yield "means", panel, keys | {_TITLE: part and f"{title}: {part}"}
     yield "modes", "modes.strip", start
     yield "modes", "modes.scree", start
-    for factor in factors[:_MOST_FACTORS_TESTED] or sample.varying(
-        set(sample.factors) & {"stimulus"}
-    ):
+    for factor in tested:
         others = {name: levels for name, levels in opening.items() if name != factor or not factors}
-        keys = _filter(others) | {"compare.by": factor}
+        keys = _filter(others) | {FACTOR: factor}
         yield "compare", "compare.test", keys
         if factor in factors[:1]:
             yield "compare", "compare.difference", keys

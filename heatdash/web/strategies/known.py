@@ -10,12 +10,12 @@ from heatdash.analyses.strategies.known_groups import (
     on_drawn_regions,
     on_learned_regions,
 )
-from heatdash.analyses.wording import heading
 from heatdash.errors import HeatdashError
 from heatdash.figures.strategies import known_groups as figures
 from heatdash.figures.strategies.models import KEY
 from heatdash.study.regions import regions_of
 from heatdash.web import controls
+from heatdash.web.choices import labelled, own_factor
 from heatdash.web.panels import Content, panel
 from heatdash.web.strategies import state
 from heatdash.web.view import View
@@ -41,18 +41,18 @@ def _factors(view: View) -> list[str]:
 
 
 def choices(view: View) -> list[Any]:
-    factors = {name: heading(name) for name in _factors(view)}
-    by = controls.select(_BY, "Compare", factors, view.choice(_BY, factors), 120)
+    factors = labelled(_factors(view))
+    by = controls.select(_BY, "Compare", factors, own_factor(view, _BY, factors), 120)
     kind = "drawn" if uses_drawn(view) else "learned"
     return [*([by] if factors else []), controls.segmented(_REGIONS, "Regions", _KINDS, kind)]
 
 
 def _compared(view: View) -> tuple[KnownGroups, dict[str, Any]]:
     """The result, and the arguments that give it in Python."""
-    if not (factor := view.choice(_BY, _factors(view))):
+    if not (factor := own_factor(view, _BY, _factors(view))):
         raise HeatdashError(
-            "These trials have no factor to compare. Widen the filter, or give the study a table "
-            "of participants (participants.csv) or of images (stimuli.csv)."
+            "These trials have no factor to compare. Widen the filter, or add a table of "
+            "participants or of images on the Data page."
         )
     selection, options = view.selection, state.options(view)
     if uses_drawn(view):

@@ -122,7 +122,7 @@ def all_models(view: View) -> Content:
 
 
 def cards(view: View) -> list[Any]:
-    height = "max(520px, var(--screen) - 46px)"
+    height = state.CARD_HEIGHT
     return [
         person.card(5, height),
         gallery.card(7, height),

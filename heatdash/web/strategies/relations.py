@@ -5,24 +5,21 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-import dash_mantine_components as dmc
 import pandas as pd
 from dash import html
 
 from heatdash.analyses.strategies import methods, relations, scores, sentences
 from heatdash.analyses.strategies.groups import Groups
-from heatdash.analyses.strategies.sensitivity import D_PRIME, keep_d_prime
 from heatdash.errors import HeatdashError
 from heatdash.figures.strategies import relations as figures
 from heatdash.web import controls
-from heatdash.web.actions import Outcome, action
 from heatdash.web.panels import Content, panel
 from heatdash.web.strategies import state
+from heatdash.web.strategies.sensitivity import count_columns, d_prime
 from heatdash.web.view import View
 
-_ATTRIBUTE, _SCORE, _BETWEEN, _MEASURE, _WITH, _OUTCOME, _FIRST, _THEN = (
-    f"strategies.{name}"
-    for name in ("attribute", "score", "between", "measure", "with", "outcome", "first", "then")
+_ATTRIBUTE, _BETWEEN, _MEASURE, _FIRST, _THEN = (
+    f"strategies.{name}" for name in ("attribute", "between", "measure", "first", "then")
 )
 
 
@@ -91,13 +88,13 @@ def membership(view: View) -> Content:
 def _difference_choices(view: View, people: _People) -> tuple[list[str], list[str]]:
     """Scores, and what the chosen one may be compared between: a gaze measure, not by strategy."""
     columns = [*people.scores, *(people.measures if people.attributes else [])]
-    circular = view.choice(_SCORE, columns) in people.measures
+    circular = view.choice(state.SCORE, columns) in people.measures
     return columns, [*([] if circular else [scores.GROUP]), *people.attributes]
 
 
 def _difference_controls(view: View) -> list[Any]:
     columns, factors = _difference_choices(view, _People.of(view))
-    return [_select(view, _SCORE, "Score", columns), _select(view, _BETWEEN, "By", factors)]
+    return [_select(view, state.SCORE, "Score", columns), _select(view, _BETWEEN, "By", factors)]
 
 
 @panel(
@@ -110,7 +107,7 @@ def _difference_controls(view: View) -> list[Any]:
 def difference(view: View) -> Content:
     people = _People.of(view)
     columns, factors = _difference_choices(view, people)
-    score, by = _chosen(view, _SCORE, columns, "score"), view.choice(_BETWEEN, factors)
+    score, by = _chosen(view, state.SCORE, columns, "score"), view.choice(_BETWEEN, factors)
     found = relations.difference(people.table[by], people.table[score])
     return people.content(
         view,
@@ -126,7 +123,7 @@ def _correlation_controls(view: View) -> list[Any]:
     people = _People.of(view)
     return [
         _select(view, _MEASURE, "Gaze", people.measures),
-        _select(view, _WITH, "Score", people.scores),
+        _select(view, state.WITH, "Score", people.scores),
     ]
 
 
@@ -141,7 +138,7 @@ def correlation(view: View) -> Content:
     people = _People.of(view)
     measure, score = (
         view.choice(_MEASURE, people.measures),
-        _chosen(view, _WITH, people.scores, "score"),
+        _chosen(view, state.WITH, people.scores, "score"),
     )
     table = people.table
     found = relations.correlation(table[measure], table[score])
@@ -152,14 +149,14 @@ def correlation(view: View) -> Content:
         methods.CORRELATION,
         lead=sentences.of_correlation(found),
         figure=figures.correlation_figure(found, table[scores.GROUP]),
-        table=figures.correlations_table(every, measure, score, lambda name: {_WITH: name}),
+        table=figures.correlations_table(every, measure, score, lambda name: {state.WITH: name}),
     )
 
 
 def _regression(view: View, people: _People) -> tuple[str, list[str], list[str], list[str]]:
     """The outcome, the possible predictors, and the two blocks."""
     outcomes = [*people.scores, *people.measures]
-    outcome = view.choice(_OUTCOME, outcomes)
+    outcome = view.choice(state.OUTCOME, outcomes)
     gaze = [] if outcome in people.measures else [*people.measures, scores.GROUP]
     offered = [name for name in [*people.scores, *people.attributes, *gaze] if name != outcome]
     first = [name for name in dict.fromkeys(view.values(_FIRST)) if name in offered]
@@ -173,7 +170,7 @@ def _regression_controls(view: View) -> list[Any]:
     _, offered, first, then = _regression(view, people)
     rest = [name for name in offered if name not in first]
     return [
-        _select(view, _OUTCOME, "Outcome", [*people.scores, *people.measures]),
+        _select(view, state.OUTCOME, "Outcome", [*people.scores, *people.measures]),
         controls.multi_select(_FIRST, "First", _labels(offered), first, "Nothing", 250),
         controls.multi_select(_THEN, "Then", _labels(rest), then, width=250),
     ]
@@ -200,65 +197,12 @@ def regression(view: View) -> Content:
     )
 
 
-@action("strategies.d_prime", needs="edit", logged="added d′")
-def add_d_prime(view: View, values: dict[str, Any]) -> Outcome:
-    hits, false_alarms, old, new = (
-        str(values.get(name, "")).strip() for name in ("hits", "false_alarms", "old", "new")
-    )
-    if not hits or not false_alarms:
-        raise HeatdashError("Choose the columns that count hits and false alarms.")
-    if not old or not new:
-        raise HeatdashError("Give the number of trials with old items, and with new ones.")
-    totals = (
-        int(total) if total.isdecimal() and len(total) < 10 else total for total in (old, new)
-    )
-    table = keep_d_prime(view.study, hits, false_alarms, *totals)
-    message = f"d′ is now a score of {sentences.people(int(table[D_PRIME].count()))}."
-    return Outcome(message, dict.fromkeys([_SCORE, _WITH, _OUTCOME], D_PRIME))
-
-
-def _count_columns(view: View) -> list[str]:
-    numbers = view.study.participants.select_dtypes("number")
-    return [str(name) for name, column in numbers.items() if (column.dropna() % 1 == 0).all()]
-
-
-def _field(label: str, field: Any) -> html.Label:
-    return html.Label([html.Span(label), field], className="field")
-
-
-@panel(
-    "strategies.d_prime",
-    "Add d′ as a score",
-    "d′ = z(hit rate) − z(false-alarm rate) measures how well a person tells old items from new. "
-    "A count of none or of all is moved in by half a trial, so that d′ stays finite.",
-)
-def d_prime(view: View) -> Content:
-    columns = _count_columns(view)
-
-    def counted(name: str, label: str, total: str) -> list[html.Label]:
-        likely = next((each for each in columns if name[:3] in each.lower()), None)
-        out_of = dmc.Autocomplete(
-            name=total, data=columns, placeholder="Number or column", w=140, size="xs"
-        )
-        choice = dmc.Select(
-            name=name, data=columns, value=likely, placeholder="Column", w=140, size="xs"
-        )
-        return [_field(label, choice), _field(f"{total.capitalize()} items", out_of)]
-
-    fields = counted("hits", "Hits", "old") + counted("false_alarms", "False alarms", "new")
-    lead = "For a recognition task: work out d′ from each person’s counts."
-    return Content(
-        lead=lead, body=[controls.form(*fields, controls.action_button("Add d′", add_d_prime))]
-    )
-
-
 @panel("strategies.nothing_known", "Who uses which strategy?")
 def nothing_known(view: View) -> Content:
     relations.known_about_people(view.selection)
     raise HeatdashError(
         "Nothing else is known that differs among these people. To relate strategies to age, group "
-        "or test scores, give the study a table of participants (participants.csv), or widen the "
-        "filter."
+        "or test scores, add a table of participants on the Data page, or widen the filter."
     )
 
 
@@ -273,7 +217,8 @@ def cards(view: View) -> list[Any]:
     if not shown:
         return [nothing_known.card(12, "260px")]
     return [
-        *(each.card(12 // len(shown)) for each in shown),
+        *(each.card(12 // len(shown[:2])) for each in shown[:2]),
+        *(each.card(beside=True) for each in shown[2:]),
         regression.card(beside=True),
-        *([d_prime.card()] if len(_count_columns(view)) > 1 and view.may("edit") else []),
+        *([d_prime.card()] if len(count_columns(view)) > 1 and view.may("edit") else []),
     ]

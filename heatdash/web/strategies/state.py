@@ -16,6 +16,8 @@ TAB, IMAGE, PERSON, GROUPS, FEWEST, MOST, DURATION, TUNING, SEED = (
     f"strategies.{name}"
     for name in ("tab", "image", "person", "groups", "fewest", "most", "duration", "tuning", "seed")
 )
+SCORE, WITH, OUTCOME = "strategies.score", "strategies.with", "strategies.outcome"
+CARD_HEIGHT = "max(520px, var(--screen) - 46px)"
 MOST_REGIONS, MOST_SEED = 10, 999_999
 
 

@@ -9,7 +9,7 @@ const SAVE_AFTER_MS = 250; // of quiet, for changes that come in bursts
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
 export class Drawing extends EventTarget {
-  /** What the server said of the image: study, image, size, names and colours. */
+  /** What the server said of the image: study, image, size, names, those `elsewhere`, and colours. */
   about = null;
   shapes = [];
   selected = null;
@@ -76,10 +76,7 @@ export class Drawing extends EventTarget {
   }
 
   add(shape) {
-    const taken = new Set([...this.about.names, ...this.shapes.map(({ name }) => name)]);
-    let number = 1;
-    while (taken.has(`Region ${number}`)) number++;
-    this.shapes = [...this.shapes, { name: `Region ${number}`, ...shape }];
+    this.shapes = [...this.shapes, { name: this.#likelyName(), ...shape }];
     this.selected = this.shapes.length - 1;
     this.tool = null;
     this.commit();
@@ -111,6 +108,14 @@ export class Drawing extends EventTarget {
     if (same(this.shapes, this.#settled)) return this.revert();
     this.#past.push(this.#settled);
     this.#save();
+  }
+
+  /** A name that other images have and this one lacks, or else a new one. */
+  #likelyName() {
+    const isFree = (name) => !this.shapes.some((shape) => shape.name === name);
+    let number = 1;
+    while (!isFree(`Region ${number}`)) number++;
+    return this.about.elsewhere.find(isFree) ?? `Region ${number}`;
   }
 
   #save() {

@@ -1,0 +1,65 @@
+"""Pieces of charts: axes of levels, guides, people as dots, and estimates with intervals."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from heatdash.figures.figure import Json, escape
+from heatdash.figures.theme import NEUTRAL
+
+
+def level_axis(names: Sequence[str], *, downwards: bool = False) -> Json:
+    span = [-0.6, len(names) - 0.4]
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": [escape(name) for name in names],
+        "range": span[::-1] if downwards else span,
+        "showgrid": False,
+        "fixedrange": True,
+        "ticks": "",
+    }
+
+
+def guide(height: float, dash: str = "dot") -> Json:
+    """A level line across the plot."""
+    ends = {"xref": "paper", "x0": 0, "x1": 1, "y0": height, "y1": height}
+    line = {"color": NEUTRAL, "dash": dash, "width": 1.2}
+    return ends | {"type": "line", "layer": "below", "line": line}
+
+
+def dots(values: pd.Series, place: int, colour: str) -> Json:
+    """People as dots, spread sideways so that they do not hide each other."""
+    sideways = (values.rank(method="first").to_numpy() * 0.618 % 1 - 0.5) * 0.36
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": (place + sideways).round(3).tolist(),
+        "y": values.tolist(),
+        "marker": {"color": colour, "size": 7, "opacity": 0.7},
+        "hovertext": [escape(person) for person in values.index],
+        "hovertemplate": "%{hovertext}: %{y:.3g}<extra></extra>",
+        "showlegend": False,
+    }
+
+
+def estimate(
+    row: int, value_low_high: Sequence[float], colour: str, name: str, text: str, *, roomy: bool
+) -> Json:
+    """A point on its interval. `text` is markup, and shows above it where there is room."""
+    value, low, high = value_low_high
+    above, below = np.nan_to_num([high - value, value - low]).tolist()
+    return {
+        "type": "scatter",
+        "mode": "markers+text" if roomy else "markers",
+        "x": [value],
+        "y": [row],
+        "text": [text],
+        "textposition": "top center",
+        "cliponaxis": False,
+        "marker": {"color": colour, "size": 12 if roomy else 8},
+        "error_x": {"array": [above], "arrayminus": [below]}
+        | {"color": colour, "thickness": 2.5, "width": 0},
+        "hovertext": f"{escape(name)}: {text}",
+        "hoverinfo": "text",
+    }

@@ -1,0 +1,31 @@
+"""Choices that several pages share."""
+
+from collections.abc import Collection, Iterable
+
+from heatdash.analyses.selection import Selection
+from heatdash.analyses.wording import heading
+from heatdash.web.view import View
+
+FACTOR = "by"  # a factor that is chosen on one page is the subject of the others too
+NOTHING = "~none"
+
+
+def labelled(columns: Iterable[str]) -> dict[str, str]:
+    return {name: "Image" if name == "stimulus" else heading(name) for name in columns}
+
+
+def own_factor(view: View, key: str, options: Collection[str], default: str | None = None) -> str:
+    """A panel's own choice, which follows the shared factor until it is made."""
+    return view.choice(key, options, view.choice(FACTOR, options, default))
+
+
+def image_names(selection: Selection) -> list[str]:
+    """The selected images, in the study's order."""
+    shown = set(selection.trials["stimulus"].unique())
+    return [name for name in selection.all_levels("stimulus") if name in shown]
+
+
+def separate_images(selection: Selection) -> list[str]:
+    """The images to choose among: none if there is only one, or if they are pooled."""
+    names = image_names(selection)
+    return names if len(names) > 1 and "stimulus" in selection.factors else []

@@ -1,0 +1,101 @@
+"""Saving, copying, renaming, deleting, importing and exporting regions."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from werkzeug.datastructures import FileStorage
+from werkzeug.utils import secure_filename
+
+from heatdash.analyses.evidence import spoken
+from heatdash.analyses.wording import count
+from heatdash.errors import HeatdashError, require_choice
+from heatdash.gaze.regions.shapes import Region
+from heatdash.study import regions as stored
+from heatdash.study.region_files import export_regions, import_regions
+from heatdash.web.actions import Download, Outcome, action
+from heatdash.web.choices import image_names, own_factor
+from heatdash.web.regions import choices
+from heatdash.web.view import View
+
+IMAGE, _COPIED_BY = "regions.image", "regions.copied_by"
+
+
+def shown_image(view: View) -> str:
+    return view.choice(IMAGE, image_names(view.selection))
+
+
+def copy_targets(view: View) -> dict[str, tuple[str, list[str]]]:
+    """Sets of other images with their descriptions, by the factor whose level they share.
+
+    The factor of the last copy comes first, since the next one is likely to be the same.
+    """
+    image, design = shown_image(view), view.study.design.dropna(axis="columns")
+    first = own_factor(view, _COPIED_BY, list(design))
+    sets = {
+        name: (f"{spoken(name)} {levels[image]}", levels.index[levels == levels[image]])
+        for name, levels in sorted(design.items(), key=lambda item: item[0] != first)
+    }
+    if len(selected := image_names(view.selection)) < len(design):
+        sets["~filter"] = "all in the filter", selected
+    sets["~study"] = "all in the study", design.index
+    return {
+        key: (words, others)
+        for key, (words, names) in sets.items()
+        if (others := [name for name in names if name != image])
+    }
+
+
+def _shapes(records: object) -> list[Region]:
+    if not isinstance(records, list):
+        raise HeatdashError("The regions did not arrive whole. Reload the page.")
+    return [Region.from_record(record) for record in records]
+
+
+@action("regions.save", needs="edit", logged="changed regions")
+def save(view: View, values: dict[str, Any]) -> Outcome:
+    shapes, seen = _shapes(values.get("shapes")), _shapes(values.get("seen"))
+    stored.set_regions(view.study, str(values.get("image")), shapes, seen=seen)
+    return Outcome()
+
+
+@action("regions.copy", needs="edit", logged="changed regions")
+def copy(view: View, values: dict[str, Any]) -> Outcome:
+    targets, chosen = copy_targets(view), str(values.get("to"))
+    require_choice("set of images", chosen, targets)
+    name = str(values.get("what") or "")
+    _, images = targets[chosen]
+    stored.copy_regions(view.study, shown_image(view), images, [name] if name else None)
+    return Outcome(f"Copied to {count(len(images), 'image')}.", {_COPIED_BY: chosen})
+
+
+@action("regions.rename", needs="edit", logged="changed regions")
+def rename(view: View, values: dict[str, Any]) -> Outcome:
+    name = " ".join(str(values.get("name", "")).split())
+    stored.rename_region(view.study, str(values.get("region")), name)
+    return Outcome("Renamed on every image.", view={choices.REGION: name})
+
+
+@action("regions.delete", needs="edit", logged="changed regions")
+def delete(view: View, values: dict[str, Any]) -> Outcome:
+    stored.delete_region(view.study, str(values.get("region")))
+    return Outcome("Deleted from every image.")
+
+
+@action("regions.export", needs="view")
+def export(view: View, values: dict[str, Any]) -> Download:
+    return Download(f"{view.study.name} regions.json", export_regions(view.study).encode())
+
+
+@action("regions.import", needs="edit", logged="changed regions")
+def import_(view: View, values: dict[str, Any]) -> Outcome:
+    upload = values.get("file")
+    if not isinstance(upload, FileStorage):
+        raise HeatdashError("Choose a file of regions.")
+    with tempfile.TemporaryDirectory() as folder:
+        given = Path(upload.filename or "")
+        name = (
+            f"{secure_filename(given.stem)[:80] or 'regions'}.{secure_filename(given.suffix)[:9]}"
+        )
+        upload.save(path := Path(folder, name))
+        return Outcome(import_regions(view.study, path).sentence)

@@ -1,0 +1,103 @@
+"""Naming the groups, keeping them for every page, and saving and loading their models."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import pandas as pd
+from dash import html
+from werkzeug.datastructures import FileStorage
+
+from heatdash.analyses.strategies import keeping, scores, sentences
+from heatdash.analyses.strategies.groups import Groups
+from heatdash.errors import HeatdashError
+from heatdash.figures.theme import level_colour
+from heatdash.hmm.storage import from_json
+from heatdash.web import controls
+from heatdash.web.actions import Outcome, action
+from heatdash.web.markup import attributes
+from heatdash.web.strategies import state
+from heatdash.web.strategies.people import download
+from heatdash.web.view import FILTER, View
+
+
+def _without_old_filters(view: View) -> dict[str, Any]:
+    """Filters on the kept columns would name levels that are about to change."""
+    return {FILTER + name: None for name in keeping.kept_columns(view.study)}
+
+
+def _kept(view: View, table: pd.DataFrame, attribute: str) -> Outcome:
+    changes = _without_old_filters(view)
+    keeping.keep_scores(view.study, table, attribute)
+    name = keeping.kept_columns(view.study)[0]
+    message = f"Every page now offers “{name}” and the scores of {sentences.people(len(table))}."
+    return Outcome(message, changes | {"colour": name})
+
+
+@action("strategies.keep", needs="edit", logged="kept strategy groups")
+def keep(view: View, values: dict[str, Any]) -> Outcome:
+    found = state.ready(state.groups, view)
+    named = found.named([values.get(f"name{code}", "") for code in range(len(found.names))])
+    return _kept(view, named.table, str(values.get("attribute", scores.GROUP)))
+
+
+@action("strategies.forget", needs="edit", logged="removed strategy groups")
+def forget(view: View, values: dict[str, Any]) -> Outcome:
+    changes = _without_old_filters(view)
+    keeping.forget_scores(view.study)
+    return Outcome("The groups and their scores are no longer part of the study.", changes)
+
+
+@action("strategies.load", needs="edit", logged="scored people against saved groups")
+def load(view: View, values: dict[str, Any]) -> Outcome:
+    if not isinstance(file := values.get("models"), FileStorage):
+        raise HeatdashError("Choose a file of models, as saved by “Download models”.")
+    table = keeping.scores_under(view.selection, from_json(file.read()))
+    return _kept(view, table, _attribute(view))
+
+
+def _attribute(view: View) -> str:
+    return next(iter(keeping.kept_columns(view.study)), scores.GROUP)
+
+
+def _text_field(name: str, label: str, value: str, colour: str | None = None) -> html.Label:
+    swatch = [html.I(className="swatch", style={"background": colour})] if colour else []
+    field = dmc.TextInput(name=name, value=value, w=110, size="xs")
+    return html.Label([html.Span([*swatch, label]), field], className="field")
+
+
+def naming_form(view: View, found: Groups) -> html.Div:
+    names = [
+        _text_field(f"name{code}", f"Group {code + 1}", name, level_colour(code))
+        for code, name in enumerate(found.names)
+    ]
+    is_kept = keeping.kept_names(view.study, found) is not None
+    replaces = "Replace the groups and scores that were kept before?"
+    return controls.form(
+        *names,
+        _text_field("attribute", "Attribute", _attribute(view)),
+        controls.action_button(
+            "Rename" if is_kept else "Use on every page",
+            keep,
+            look="" if is_kept else "primary",
+            confirm=replaces if keeping.kept_columns(view.study) and not is_kept else None,
+        ),
+    )
+
+
+def file_menu(view: View) -> html.Div:
+    parts = [
+        controls.action_button("Download models", download, {"groups": True}),
+        html.H3("Score these people against saved groups"),
+        controls.form(
+            html.Div(**attributes(data_models_file="Saved models")),
+            controls.action_button("Load and use on every page", load),
+        ),
+    ]
+    if keeping.kept_columns(view.study):
+        question = "Remove the kept groups and their scores from the study?"
+        parts.append(
+            controls.action_button("Remove kept groups", forget, look="danger", confirm=question)
+        )
+    return controls.menu(
+        "Save and load", parts if view.may("edit") else parts[:1], "strategy-files"
+    )

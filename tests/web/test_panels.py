@@ -1,0 +1,43 @@
+"""What panels say, without a browser."""
+
+from urllib.parse import urlencode
+
+import numpy as np
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from heatdash.study import catalog
+from heatdash.web.pages import all_pages
+from heatdash.web.panels import PANELS
+from heatdash.web.view import WaitingView
+
+all_pages()
+
+
+def shown(panel, study, keys=()):
+    source = catalog.locate(str(study))
+    return PANELS[panel].render(WaitingView(urlencode(keys), {source.name: source}))
+
+
+@pytest.mark.parametrize(
+    "panel", ["compare.test", "regions.ranking", "means.grid", "plan.power", "strategies.shares"]
+)
+def test_a_factor_chosen_on_one_page_holds_on_the_others(panel):
+    few = {"f.pipe": "Brass", "f.placement": "Stem", "grid": 32}
+    assert "gender" not in shown(panel, "waterpipe-simulated", few | {"by": "race"}).figure.title
+    assert "gender" in shown(panel, "waterpipe-simulated", few | {"by": "gender"}).figure.title
+
+
+def test_without_strata_the_agreement_comes_with_its_counts(shared):
+    content = shown("explore.agreement", shared / "studies/scenes", {"grid": 32})
+    counts = np.array(content.figure.data[0]["z"])
+    levels, clusters = (np.repeat(one.ravel(), counts.ravel()) for one in np.indices(counts.shape))
+    [row] = content.table.frame.to_dict("records")
+    assert counts.sum() == row["Maps"]
+    assert adjusted_rand_score(levels, clusters) == pytest.approx(row["Adjusted"])
+
+
+def test_variances_of_unevenly_pooled_maps_come_with_a_caution(shared):
+    faces = shared / "studies/faces"
+    assert "pools 10.2 to 29.4 trials" in " ".join(shown("means.variances", faces).notes)
+    assert not any(shown("means.variances", faces, {"trials": 1}).notes)

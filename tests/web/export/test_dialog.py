@@ -41,6 +41,12 @@ def pixels(image):
     )
 
 
+def without_scale(image):
+    """The colour scale is beneath the picture or, on a slide, to its right."""
+    is_slide = 9 * image.width == 16 * image.height
+    return pixels(image)[:, :345] if is_slide else pixels(image)[: -480 // 7]
+
+
 def share_of_heat(colours):
     """Of the pixels in the colours of strong attention, which the grey ground of an image pales."""
     red, green, blue = np.moveaxis(colours, -1, 0)
@@ -48,8 +54,8 @@ def share_of_heat(colours):
 
 
 def assert_stimulus_and_heat(image):
-    """Above the colour scale: the pipe's blue glass, its backdrop, and the purples of the heat."""
-    colours = pixels(image)[: -480 // 7]
+    """The pipe's blue glass, its backdrop, and the purples of the heat."""
+    colours = without_scale(image)
     red, _, blue = np.moveaxis(colours, -1, 0)
     assert np.mean((blue > red + 50) & (red < 90)) > 0.002
     assert np.mean(np.abs(colours - (236, 238, 241)).max(axis=-1) < 6) > 0.08
@@ -59,7 +65,7 @@ def assert_stimulus_and_heat(image):
 def test_the_check_for_heat_fails_without_it(dashboard):
     image = Image.open(BytesIO(Dialog(dashboard, "overlay", {"opacity": 0}).save("Save PNG")))
     assert image.size == (4000, 2250)  # two clicks, with every default
-    assert share_of_heat(pixels(image)[: -480 // 7]) < 0.0005
+    assert share_of_heat(without_scale(image)) < 0.0005
 
 
 def test_each_format_has_its_size_the_stimulus_and_the_heat(dashboard):
@@ -197,3 +203,11 @@ def test_a_mode_and_a_time_course_move_too(dashboard, page, panel):
     first, later = (gif.seek(index) or gif.convert("RGB") for index in (1, 45))
     assert_stimulus_and_heat(later)
     assert np.mean(np.abs(pixels(first) - pixels(later)).max(axis=-1) > 40) > 0.005
+
+
+def test_many_names_thin_out_before_the_text_shrinks(dashboard):
+    dashboard.open("data", {"study": "waterpipe-simulated", "data.tab": "quality"})
+    dashboard.panel("data.quality").get_by_role("button", name="Export").click()
+    dialog = dashboard.page.locator("dialog.export")
+    dialog.get_by_role("button", name="One column").click()
+    assert dialog.get_by_text("85 × ").inner_text().endswith("text 7.4 pt")

@@ -8,6 +8,8 @@ import { FONT } from "./svg.js";
 
 const ZOOMS = [1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4];
 const BESIDE_BAR = 12;
+const [SCALE_HEIGHT, SCALE_WIDTH] = [42, 80];
+const ROOM_FOR_NAME = 20;
 const MARK = "#d6336c";
 
 /**
@@ -45,6 +47,8 @@ async function layOut(stage, figure, room, zoom, theme, marks) {
   let beyond;
   for (let round = 0; round < 3; round++) {
     whole = standalone(figure, theme, marks, more);
+    thinNames(whole.layout, width);
+    if (room.fill) standScale(whole, width, mostHeight);
     const ownHeight = room.fill ? mostHeight : usualHeight * Math.min(Math.sqrt(width / usualWidth), 1);
     const height = whole.layout.meta?.tiles ? spaceTiles(whole, width, mostHeight) : Math.min(ownHeight, mostHeight);
     const { meta, ...layout } = whole.layout;
@@ -83,6 +87,30 @@ function standalone(figure, theme, marks, moreMargin) {
 function annotation({ key, x, y }) {
   if (key === "map") return { x, y, text: " ", width: 13, height: 13, borderpad: 0, bordercolor: MARK, borderwidth: 2 };
   return { x, y, text: `<b>${key.toUpperCase()}</b>`, xshift: 12, yshift: 12 };
+}
+
+/** Names of people are left out in turn, where otherwise all the text would have to shrink. */
+function thinNames({ meta, xaxis }, width) {
+  if (!meta?.namesMayThin) return;
+  const step = Math.ceil((xaxis.tickvals.length * ROOM_FOR_NAME) / width);
+  for (const key of ["tickvals", "ticktext"]) xaxis[key] = xaxis[key].filter((_, index) => index % step === 0);
+  delete xaxis.tickfont;
+}
+
+/** Where height is what limits a mosaic, its colour scale stands beside it and leaves the tiles more. */
+function standScale({ data, layout }, width, height) {
+  const bars = data.map((trace) => trace.colorbar ?? trace.marker?.colorbar).filter(Boolean);
+  if (!layout.meta?.tiles || bars.length !== 1 || !data.some(({ meta }) => meta?.scale)) return;
+  const { margin, xaxis, yaxis } = layout;
+  const tilesWidth = ((height - margin.t) * xaxis.range[1]) / yaxis.range[0];
+  if (tilesWidth + margin.l + margin.r + SCALE_WIDTH > width) return;
+  const [bar] = bars;
+  Object.assign(bar, { orientation: "v", len: Math.min(bar.len, height - margin.t), yref: "paper", y: 0.5, yanchor: "middle", x: 1, xanchor: "left", xpad: 14 });
+  bar.title.side = "right";
+  margin.b -= SCALE_HEIGHT;
+  const spare = width - tilesWidth - margin.l - margin.r - SCALE_WIDTH;
+  margin.l += spare / 2;
+  margin.r += spare / 2 + SCALE_WIDTH;
 }
 
 /** Level colour bars have a length in pixels. Side by side, each keeps within its share of the width. */

@@ -10,7 +10,7 @@ export const PRESETS = {
 };
 
 /** The room under a slide's title, as in heatdash/export/deck.py. */
-export const IN_DECK = { inches: 12.3, pixels: 920, height: 420, padding: 2, dpi: 200 };
+export const IN_DECK = { inches: 12.3, pixels: 1050, height: 480, padding: 2, dpi: 200 };
 /** A chart or a strip has room for larger text than a grid of images has. */
 export const CHART_IN_DECK = { ...IN_DECK, pixels: 780, height: 330 };
 export const IN_PAGE = { ...PRESETS.wide, tallest: 560, dpi: 240 };

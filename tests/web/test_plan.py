@@ -11,7 +11,7 @@ def test_the_controls_change_the_plan_as_they_do_in_python(dashboard):
     assert (
         lead(dashboard, "plan.power") == study.power("age", target=0.9, effect_share=0.5).sentence
     )
-    assert lead(dashboard, "plan.steadiness") == study.steadiness("placement").sentence
+    assert lead(dashboard, "plan.steadiness") == study.steadiness("age").sentence
     assert dashboard.problems() == []
 
 

@@ -89,7 +89,7 @@ def exclude_the_worst(tab):
 def draw_the_warning(tab, study):
     for placement in ("bowl", "hose", "stem"):
         image = f"brass-mouth-{placement}"
-        tab.choose("Image", f"{image}.webp").page.keyboard.press("Escape")
+        tab.choose("Image", f"{image}.webp")
         box = next(one.box for one in regions_of(study)[image] if one.name == "warning label")
         drawing.drag(tab, box[:2], box[2:])
         if placement == "bowl":  # on the later images, the name is offered

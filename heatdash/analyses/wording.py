@@ -98,4 +98,4 @@ def groupings(selection: Selection) -> dict[str, str]:
 
 
 def _people(selection: Selection) -> str:
-    return counted(len(np.unique(selection.levels("participant").codes)), "person", "people")
+    return people(len(np.unique(selection.levels("participant").codes)))

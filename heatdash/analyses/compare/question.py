@@ -9,6 +9,7 @@ import pandas as pd
 
 from heatdash.analyses.evidence import spoken
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.wording import people
 from heatdash.core.arrays import Floats
 from heatdash.core.scaling import gower
 from heatdash.errors import HeatdashError, require_choice
@@ -17,7 +18,6 @@ from heatdash.inference.grouping import Codes, combine, distinct_per_group
 from heatdash.inference.scheme_choice import scheme_for
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import UntestableError
-from heatdash.words import counted
 
 PERMUTATIONS = 9999
 _LIKE_POOLS = 1.1  # the most trials in one map over the fewest
@@ -74,7 +74,7 @@ class Question:
             everyone = len(np.unique(self.design.people[scheme.design.codes >= 0]))
             if left_out := everyone - scheme.people:
                 why = "saw one level only" if scheme.kind == "within" else "fit no single group"
-                who = counted(left_out, "person", "people")
+                who = people(left_out)
                 notes.append(f"The test leaves out {who} who {why}, other things being equal.")
         return notes
 

@@ -1,6 +1,7 @@
 """Maps as points that can be clicked and lassoed, wherever they are plotted."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -38,7 +39,7 @@ def map_points(
 ) -> list[Json]:
     """A trace a level, of all maps or those `shown`. A click on the page selects one."""
     sources = selection.sources
-    trials = np.split(sources.trials, sources.offsets[1:-1])
+    trials = (sources.trials[start:end] for start, end in pairwise(sources.offsets.tolist()))
     links = [[name, lasso.runs(its)] for name, its in zip(selection.ids, trials, strict=True)]
     texts = [escape(text) for text in describe_maps(selection)]
     lassoed = selection.levels(lasso.COLUMN).codes == 0 if selection.group else None

@@ -22,8 +22,8 @@ class Method(Enum):
 
     TRACKER = "the tracker’s own fixations"
     LABELS = "the samples that the tracker labelled as fixation"
-    VELOCITY = "a velocity threshold (I-VT, 30°/s, at least 60 ms)"
-    DISPERSION = "a dispersion threshold (I-DT, 1°, at least 100 ms)"
+    VELOCITY = "a velocity threshold (I-VT, 30°/s, at least 60 ms; Salvucci and Goldberg, 2000)"
+    DISPERSION = "a dispersion threshold (I-DT, 1°, at least 100 ms; Salvucci and Goldberg, 2000)"
 
 
 @once_per_study

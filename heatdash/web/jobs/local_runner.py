@@ -91,7 +91,7 @@ def _process(home: str) -> Iterator[ProcessPoolExecutor]:
     if process is None:
         process = ProcessPoolExecutor(
             1,
-            context=LokyContext(),  # by name, it would be joblib's copy once that is imported
+            context=LokyContext(),  # by name, it would be joblib's copy wherever that is imported
             timeout=_IDLE_SECONDS,
             initializer=_prepare,
             initargs=[os.getpid()],

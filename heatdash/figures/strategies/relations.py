@@ -116,7 +116,7 @@ def correlation_figure(found: Correlation, groups: pd.Series | None = None) -> F
 def correlations_table(
     table: pd.DataFrame, gaze_measure: str, current: str, on_click: Callable[[str], Json]
 ) -> Table:
-    names = _INTERVAL | {"score": "Score", "spearman": "ρ", "p_holm": "p (Holm)"}
+    names = _INTERVAL | {"score": "Score", "spearman": "Spearman", "p_holm": "p (Holm)"}
     frame = table.assign(score=table["score"].map(measure_heading)).rename(columns=names)
     return Table(
         f"Correlations with the {measure(gaze_measure)}",

@@ -10,7 +10,7 @@ from heatdash.figures.figure import Figure, Json, escape
 from heatdash.figures.parts import level_axis
 from heatdash.figures.theme import PALETTE, rgba
 
-_MOST_NAMED = 6
+_MOST_NAMED, _MOST_IN_WORDS = 6, 3
 
 
 def crossing_figure(title: str, selection: Selection, factor: str, found: Clustering) -> Figure:
@@ -28,12 +28,17 @@ def crossing_figure(title: str, selection: Selection, factor: str, found: Cluste
         "text": [[f"{escape(level)} in {name}" for name in clusters] for level in levels],
         "hovertemplate": "%{text}: %{z} maps<extra></extra>",
     }
-    layout: Json = {"xaxis": level_axis(clusters), "yaxis": level_axis(levels, downwards=True)}
+    ticks = clusters if len(clusters) <= _MOST_IN_WORDS else list(map(str, counts))
+    layout: Json = {
+        "xaxis": level_axis(ticks) | {"tickangle": 0},
+        "yaxis": level_axis(levels, downwards=True),
+    }
     if named:
         cells |= {"xgap": 2, "ygap": 2}
         layout["annotations"] = [
             {"x": column, "y": row, "text": f"{maps:,}"}
             for (row, column), maps in np.ndenumerate(counts.to_numpy())
+            if maps
         ]
     else:
         for axis, name in (("xaxis", "Clusters"), ("yaxis", "Levels")):

@@ -94,13 +94,18 @@ def import_study(
     `answers` are the fields of `study.importing.plan.Plan`, such as `screen_px=(1280, 1024)`.
     """
     from heatdash.readers.gather import gather
-    from heatdash.study.importing import assembly, delivery, history, review, summary
+    from heatdash.study.importing import assembly, delivery, history, review, summary, whole
 
     earlier = history.Earlier.load(name) if add else None
     plan = (earlier.history if earlier else history.History()).plan.answered(answers)
     listed = [paths] if isinstance(paths, str | Path) else paths
+    files = [Path(path).expanduser() for path in listed]
+    if not add and len(files) == 1 and whole.is_whole_study(files[0]):
+        if answers:
+            raise HeatdashError(f"{files[0]} is a complete study, which takes no answers.")
+        return Imported(whole.store_whole(files[0], name), {}, [])
     with store.scratch_folder() as scratch:
-        gathered = gather([Path(path).expanduser() for path in listed], scratch)
+        gathered = gather(files, scratch)
         received = delivery.receive(gathered, plan, earlier.hashes if earlier else ())
         reviewed = review.Review(received, plan, earlier)
         if asked := [f"{q.text} Give {q.topic}." for q in reviewed.questions if q.is_open]:

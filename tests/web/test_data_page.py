@@ -255,3 +255,15 @@ def test_a_download_that_fails_says_why(tab):
     tab.page.get_by_role("button", name="Download waterpipe-2023").click()
     expect(tab.page.locator('[data-panel="data.saving"] .lead')).to_contain_text("RawData.mat")
     press(tab, "Back").page.get_by_text("Drop files, folders").wait_for()
+
+
+def test_a_changed_answer_must_be_meant_for_the_new_trials(tab, tmp_path):
+    save(upload(tab, exports.smi_samples(tmp_path / "p1.txt", "p1")), "Two labs")
+    press(tab.set({"page": "data", "data.tab": "study"}), "Add to this study")
+    tab.page.locator(".files .drop").wait_for()
+    upload(tab, exports.smi_samples(tmp_path / "p2.txt", "p2")).set({"import.eye": "left"})
+    expect(tab.page.get_by_role("button", name="Add and show heat maps")).to_be_disabled()
+    tab.page.get_by_role("switch", name="New trials only").click()
+    save(tab.settle())
+    tab.set({"page": "data", "data.tab": "study"})
+    expect(tab.panel("data.study")).to_contain_text("Left for the next 2 trials")

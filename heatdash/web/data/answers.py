@@ -21,7 +21,7 @@ SIZE_KEYS = {"screen_px": "wh", "image_px": "wh", "rectangle": "xywh"}
 _PLAIN = (
     *("participant_from", "participant_part", "stimulus_from", "start_message", "end_message"),
     *("kind", "eye", "placement", "flip_x", "flip_y", "screen_width_cm", "distance_cm"),
-    "name_separator",
+    *("name_separator", "new_trials_only"),
 )
 _BY_NAME = ("tables", "images", "included", "attributes")
 

@@ -13,7 +13,7 @@ from heatdash.study.importing.notices import Notice
 from heatdash.study.importing.summary import understood
 from heatdash.web import controls, jobs
 from heatdash.web.actions import Action, Outcome, action
-from heatdash.web.data import asking, factors, fields, previewing
+from heatdash.web.data import answers, asking, factors, fields, previewing
 from heatdash.web.data.session import session_of, stored_name, upload_of
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import View
@@ -67,7 +67,11 @@ def save_bar(view: View) -> Content:
         button = controls.action_button(
             "Add and show heat maps", add, look="primary", disabled=bool(session.obstacle)
         )
-        return Content(body=[controls.form(_state(session.obstacle), button)])
+        review = session.review
+        is_meant = review.plan.new_trials_only
+        meant = controls.switch(answers.key("new_trials_only"), "New trials only", is_meant)
+        choice = [meant] if review.changed and (review.trials or review.arriving) else []
+        return Content(body=[controls.form(_state(session.obstacle), *choice, button)])
     folders = {PurePosixPath(file.name).parts[0] for file in session.review.delivery.gaze}
     usual = PurePosixPath(folders.pop()).stem if len(folders) == 1 else ""
     return Content(body=[_naming(view, usual, save, session.obstacle)])

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import heatdash as hd
 from heatdash.errors import HeatdashError
 from heatdash.study import store
 from heatdash.study.folder import read_folder
@@ -69,3 +70,8 @@ def test_a_plain_folder_added_to_one_gives_the_same_study_and_no_trial_twice(tmp
     with pytest.raises(HeatdashError, match=r"may be the same ones.*: 007, 7$"):
         imported(everyone, into="pipes")
     assert_same(imported(plain(tmp_path / "more", ["8"]), into="pipes"), read_folder(everyone))
+
+
+def test_python_takes_a_plain_folder_whole_too(tmp_path):
+    folder = plain(tmp_path / "pipes")
+    assert_same(store.load(hd.import_study(folder, "pipes").name), read_folder(folder))

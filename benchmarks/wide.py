@@ -64,6 +64,7 @@ def features(whole) -> dict[str, Callable[[], object]]:
         "prediction": lambda: part.predict(score),
         "region ranking of all trials": lambda: whole.rank(by=factor),
         "first look": lambda: part.first_look(by=factor),
+        "region against a score": lambda: part.against_score(score),
         "playback": part.playback,
         "share over time": lambda: part.share_over_time(by=factor),
         "distance over time": lambda: pair.distance_over_time(factor),

@@ -8,8 +8,6 @@ import numpy as np
 from heatdash.analyses.selection import Selection
 from heatdash.words import counted
 
-count = counted
-
 
 def describe_maps(selection: Selection) -> list[str]:
     """Each map in a few words, such as "P07 · Brass · Mouth · Stem"."""

@@ -1,6 +1,7 @@
 """The analyses of the Regions page."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -9,8 +10,11 @@ from heatdash.analyses.regions import trials, wording
 from heatdash.analyses.regions.first_look import FirstLook, first_look
 from heatdash.analyses.regions.long_table import long_table
 from heatdash.analyses.regions.ranking import Ranking, rank_conditions
+from heatdash.analyses.regions.score import AgainstScore, against_score
+from heatdash.analyses.strategies.sentences import of_correlation
 from heatdash.api.base import Result, Selected
 from heatdash.figures import regions as figures
+from heatdash.figures.region_score import score_figure
 from heatdash.gaze.regions.shapes import Region
 from heatdash.study import region_files
 from heatdash.study import regions as stored
@@ -109,3 +113,12 @@ class RegionAnalyses(Selected):
         return Result(
             found, table, self.study, lambda: figures.first_look_figure(selection, found), summary
         )
+
+    def against_score(
+        self, score: str, region: str | None = None, measure: str = "share", overlap: str = "every"
+    ) -> Result[AgainstScore]:
+        """Each person's mean of a measure against their score: `.r`, `.low`, `.high` and `.p`."""
+        selection = self.selection
+        found = against_score(selection, score, region, measure, overlap)
+        draw = partial(score_figure, selection, found)
+        return Result(found, found.values, self.study, draw, of_correlation(found))

@@ -6,13 +6,14 @@ from heatdash.analyses.evidence import percent, spoken
 from heatdash.analyses.plan.power import PowerPlan
 from heatdash.analyses.plan.steadiness import GrowingMean, MeanSteadiness
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import count, describe_sample, describe_trials
+from heatdash.analyses.wording import describe_sample, describe_trials
 from heatdash.figures.bands import banded_curve, condition_colour
 from heatdash.figures.figure import Figure
 from heatdash.figures.mosaic import Tile, grid
 from heatdash.figures.parts import guide
 from heatdash.figures.table import Table
 from heatdash.figures.theme import ACCENT, NEUTRAL
+from heatdash.words import counted
 
 _LAYOUT = {"margin": {"l": 56, "r": 16, "t": 8, "b": 48}, "hovermode": "x unified"}
 _STEADINESS = "How the mean map steadies"
@@ -97,7 +98,7 @@ def steadiness_table(selection: Selection, result: MeanSteadiness) -> Table:
 def growing_figure(selection: Selection, result: GrowingMean) -> Figure:
     """The scale ends at a typical peak, because one person's would drown the rest."""
     tiles = [
-        Tile(result.images, mean, count(people, "person", "people"), reference=name)
+        Tile(result.images, mean, counted(people, "person", "people"), reference=name)
         for people, mean, name in zip(result.people, result.means, result.references, strict=True)
     ]
     peak = float(np.median([mean.max() for mean in result.means]))

@@ -8,12 +8,12 @@ import pandas as pd
 
 from heatdash.analyses.conditions import sample_of
 from heatdash.analyses.evidence import p_digits
+from heatdash.analyses.means import mean_map
 from heatdash.analyses.regions.first_look import FirstLook
 from heatdash.analyses.regions.ranking import Ranking
 from heatdash.analyses.regions.wording import amount, gap
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import describe_size
-from heatdash.core.mean import karcher_mean
 from heatdash.errors import require_choice
 from heatdash.figures.bands import banded_curve, condition_colour, legend_room
 from heatdash.figures.figure import Figure, Json, escape
@@ -36,9 +36,7 @@ def regions_figure(selection: Selection, image: str, *, gaze: bool = False) -> F
     regions = regions_of(selection.study)
     shapes, names = regions.get(image, ()), region_names(regions)
     its_own = selection.where({"stimulus": image})
-    tile = Tile(
-        [selection.study.stimuli[image]], karcher_mean(its_own.maps).density if gaze else None
-    )
+    tile = Tile([selection.study.stimuli[image]], mean_map(its_own).density if gaze else None)
     subtitle = f"Mean of {describe_size(its_own)}" if gaze else ""
     figure = grid(f"Regions of {image}", [[tile]], subtitle=subtitle, width=760)
     outlines, labels = [], []

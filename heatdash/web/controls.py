@@ -17,7 +17,7 @@ _LIST = {"withinPortal": False, "floatingStrategy": "fixed", "keepMounted": Fals
 
 def select(key: str, label: str, options: Options, value: str, width: int = 130) -> html.Label:
     choices = _choices(options)
-    return _labelled(
+    return field(
         label,
         dmc.Select(
             id=_id(key),
@@ -41,7 +41,7 @@ def multi_select(
     placeholder: str = "All",
     width: int = 220,
 ) -> html.Label:
-    return _labelled(
+    return field(
         label,
         dmc.MultiSelect(
             id=_id(key),
@@ -77,7 +77,7 @@ def number(
     key: str, label: str, value: float | None, *, width: int = 64, **limits: Any
 ) -> html.Label:
     """`limits` are `dmc.NumberInput`'s: min, max, step, suffix, placeholder, allowDecimal."""
-    field = dmc.NumberInput(
+    entry = dmc.NumberInput(
         id=_id(key),
         value="" if value is None else value,
         w=width,
@@ -85,7 +85,7 @@ def number(
         debounce=400,
         **limits,
     )
-    return _labelled(label, field)
+    return field(label, entry)
 
 
 def slider(
@@ -157,8 +157,8 @@ def icon(name: str) -> html.Span:
     return html.Span(className="icon", style={"maskImage": f"url(assets/icons/{name}.svg)"})
 
 
-def _labelled(label: str, field: Any) -> html.Label:
-    return html.Label([html.Span(label), field], className="field")
+def field(label: Any, control: Any) -> html.Label:
+    return html.Label([html.Span(label), control], className="field")
 
 
 def _id(key: str) -> dict[str, str]:

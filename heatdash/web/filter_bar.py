@@ -7,13 +7,14 @@ from dash import html
 
 from heatdash.analyses import lasso
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import count, describe_size, describe_window, heading
+from heatdash.analyses.wording import describe_size, describe_window, heading
 from heatdash.errors import HeatdashError
 from heatdash.web import controls
 from heatdash.web.markup import attributes
 from heatdash.web.pages import all_pages
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import FILTER, View
+from heatdash.words import counted
 
 _LETTERS_IN_THE_BAR = 100  # what fits beside the rest at 1280 pixels
 _MOST_CHIPS = 6
@@ -158,4 +159,4 @@ def _size(view: View) -> str:
     except HeatdashError:
         return "No maps"
     left_out = view.selection.trials_left_out
-    return f"{size} · {count(left_out, 'trial')} left out" if left_out else size
+    return f"{size} · {counted(left_out, 'trial')} left out" if left_out else size

@@ -54,11 +54,18 @@ def study_picker(view: View) -> Content:
     name = view.choice("study", view.sources, view.text("study") or None)
     picker = controls.select("open", "Study", list(view.sources), name, width=172)
     try:
-        simulated = view.study.simulated
+        simulated = view.study.simulated and not _shows_an_import(view)
     except HeatdashError:  # the page says what is wrong, and another study can still be chosen
         simulated = False
     return Content(
         body=[html.Span(SIMULATED, className="simulated") if simulated else None, picker]
+    )
+
+
+def _shows_an_import(view: View) -> bool:
+    """The files on the page are then the user's own, whichever study is open."""
+    return bool(view.text("data.upload")) and (
+        (view.text("page"), view.text("data.tab", "import")) == ("data", "import")
     )
 
 

@@ -43,3 +43,14 @@ def test_regions_are_drawn_renamed_exported_deleted_and_imported(study, tmp_path
     assert "image" not in set(study.regions["name"])
     study.import_regions(tmp_path / "regions.json")
     assert (study.regions["name"] == "image").sum() == 3
+
+
+def test_looking_at_the_label_goes_with_recall_as_planted():
+    study = hd.open_study()
+    found = study.against_score("recall", "warning label")
+    trials = study.region_table().query("region == 'warning label'")
+    shares = trials.groupby("participant", observed=True)["share"].mean()
+    assert found.r == pytest.approx(shares.corr(study.study.participants["recall"]))
+    assert found.low > 0.6
+    with pytest.raises(hd.HeatdashError, match="no score “gender”"):
+        study.against_score("gender")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from heatdash.analyses.strategies.groups import Groups
 from heatdash.analyses.strategies.models import Models, Person, region_table
-from heatdash.analyses.wording import count, heading, people
+from heatdash.analyses.wording import heading, people
 from heatdash.figures import mosaic
 from heatdash.figures.figure import Figure, Json
 from heatdash.figures.mosaic import Box, Tile
@@ -17,6 +17,7 @@ from heatdash.figures.strategies.drawing import Placed
 from heatdash.figures.table import Table
 from heatdash.hmm.model import HMM
 from heatdash.study.model import Stimulus
+from heatdash.words import counted
 
 KEY = (
     "Ellipses reach two standard deviations. Arrows are moves with a chance of "
@@ -38,7 +39,7 @@ def _marked(models: Sequence[Placed]) -> list[Json]:
 def person_figure(person: Person) -> Figure:
     hmm, image = person.hmm, person.images[0]
     subtitle = (
-        f"{person.layout} · {count(hmm.fixations, 'fixation')} in {count(hmm.trials, 'trial')}"
+        f"{person.layout} · {counted(hmm.fixations, 'fixation')} in {counted(hmm.trials, 'trial')}"
     )
     width = min(760, 700 * image.width // image.height)
     title = f"How {person.label} looks"

@@ -1,12 +1,12 @@
 """The error of a fitted model against the amount of data."""
 
 from heatdash.analyses.strategies.planning import TARGETS, DataNeeds
-from heatdash.analyses.wording import count
 from heatdash.figures.bands import banded_curve
 from heatdash.figures.figure import Figure
 from heatdash.figures.parts import guide
 from heatdash.figures.table import Table
 from heatdash.figures.theme import level_colour
+from heatdash.words import counted
 
 ERRORS = {
     "l1_regions": "Regions (L1)",
@@ -17,7 +17,7 @@ ERRORS = {
 
 
 def _subtitle(found: DataNeeds) -> str:
-    return f"Simulated from {count(found.models, 'fitted model')}, {found.repeats} times a design"
+    return f"Simulated from {counted(found.models, 'fitted model')}, {found.repeats} times a design"
 
 
 def needs_figure(found: DataNeeds, error: str) -> Figure:

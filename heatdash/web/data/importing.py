@@ -98,9 +98,7 @@ def _naming(view: View, usual: str, saves: Action, obstacle: str | None) -> html
     button = controls.action_button(
         "Save and show heat maps", saves, look="primary", disabled=bool(obstacle)
     )
-    return controls.form(
-        _state(obstacle), html.Label([html.Span("Name"), name], className="field"), button
-    )
+    return controls.form(_state(obstacle), controls.field("Name", name), button)
 
 
 def _state(obstacle: str | None) -> html.P:

@@ -10,7 +10,7 @@ from heatdash.analyses import similarity
 from heatdash.analyses.evidence import spoken
 from heatdash.analyses.means import typical_pair
 from heatdash.analyses.references import NamedMap, resolve, under_each_rule
-from heatdash.analyses.wording import count, groupings, heading
+from heatdash.analyses.wording import groupings, heading
 from heatdash.core.clustering import METHODS, Clustering
 from heatdash.core.sphere import distance
 from heatdash.errors import HeatdashError
@@ -25,6 +25,7 @@ from heatdash.web.linked import overlay, selected_map
 from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import FILTER, View
+from heatdash.words import counted
 
 _BY_CLUSTER = "~cluster"  # no column's name, so that a study may have a factor named "cluster"
 _ADJUSTED_INDEX = "the adjusted index is 0 by chance and 1 at best"
@@ -152,9 +153,9 @@ def tree(view: View) -> Content:
     sizes = np.bincount(clustering.labels).tolist()
     centres = [
         controls.button(
-            f"{label + 1}: {count(size, 'map')}" if len(sizes) <= 4 else str(label + 1),
+            f"{label + 1}: {counted(size, 'map')}" if len(sizes) <= 4 else str(label + 1),
             {"map": similarity.cluster_centre(selection, clustering, label)},
-            title=f"Show the mean of cluster {label + 1} ({count(size, 'map')})",
+            title=f"Show the mean of cluster {label + 1} ({counted(size, 'map')})",
         )
         for label, size in enumerate(sizes)
     ]

@@ -7,7 +7,6 @@ from heatdash.analyses.regions.first_look import first_look
 from heatdash.analyses.regions.long_table import codebook, long_table
 from heatdash.analyses.regions.ranking import Ranking, rank_conditions
 from heatdash.analyses.regions.trials import selected_regions
-from heatdash.analyses.wording import count
 from heatdash.errors import HeatdashError
 from heatdash.export.tables import to_csv
 from heatdash.figures import regions as figures
@@ -21,8 +20,9 @@ from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
 from heatdash.web.regions import choices
 from heatdash.web.regions.editor import editor
-from heatdash.web.regions.scores import against_score
+from heatdash.web.regions.scores import looking_and_score
 from heatdash.web.view import View
+from heatdash.words import counted
 
 _MEASURE = "regions.measure"
 
@@ -137,7 +137,7 @@ def columns(view: View) -> Content:
     rows = len(long_table(selection, choices.overlap(view)))
     return Content(
         controls=[controls.action_button("Save the long table", save_long_table, look="primary")],
-        lead=f"The long table has {count(rows, 'row')} (trials × regions) and these columns.",
+        lead=f"The long table has {counted(rows, 'row')} (trials × regions) and these columns.",
         table=Table("Columns of the long table", codebook(selection)),
         notes=[f"A trial without any fixation has empty measures. {fixation_source(view.study)}"],
         code=f"study.region_table({choices.overlap(view)!r})",
@@ -151,7 +151,7 @@ def _layout(view: View) -> list[Any]:
         editor.card(6, tall),
         ranking.card(6, tall),
         how_soon.card(6),
-        controls.column(6, pairs.card(), (against_score if has_scores else columns).card()),
+        controls.column(6, pairs.card(), (looking_and_score if has_scores else columns).card()),
         *([columns.card()] if has_scores else []),
     ]
 

@@ -8,7 +8,6 @@ from werkzeug.datastructures import FileStorage
 from werkzeug.utils import secure_filename
 
 from heatdash.analyses.evidence import spoken
-from heatdash.analyses.wording import count
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.gaze.regions.shapes import Region
 from heatdash.study import regions as stored
@@ -17,6 +16,7 @@ from heatdash.web.actions import Download, Outcome, action
 from heatdash.web.choices import image_names, own_factor
 from heatdash.web.regions import choices
 from heatdash.web.view import View
+from heatdash.words import counted
 
 IMAGE, _COPIED_BY = "regions.image", "regions.copied_by"
 
@@ -66,7 +66,7 @@ def copy(view: View, values: dict[str, Any]) -> Outcome:
     name = str(values.get("what") or "")
     _, images = targets[chosen]
     stored.copy_regions(view.study, shown_image(view), images, [name] if name else None)
-    return Outcome(f"Copied to {count(len(images), 'image')}.", {_COPIED_BY: chosen})
+    return Outcome(f"Copied to {counted(len(images), 'image')}.", {_COPIED_BY: chosen})
 
 
 @action("regions.rename", needs="edit", logged="changed regions")

@@ -6,7 +6,6 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from heatdash.analyses.wording import count
 from heatdash.figures.regions import regions_figure
 from heatdash.figures.theme import PALETTE
 from heatdash.gaze.regions.shapes import OVERLAP_RULES
@@ -26,6 +25,7 @@ from heatdash.web.regions.changes import (
     shown_image,
 )
 from heatdash.web.view import View
+from heatdash.words import counted
 
 _GAZE = "regions.gaze"
 
@@ -34,14 +34,14 @@ def _plain_select(name: str, label: str, options: dict[str, str]) -> html.Label:
     listed = [html.Option(text, value=value) for value, text in options.items()]
     # The key resets the choice when the first option changes.
     field = html.Select(listed, name=name, key=next(iter(options), ""))
-    return html.Label([html.Span(label), field], className="field")
+    return controls.field(label, field)
 
 
 def _menus(view: View) -> list[Any]:
     regions = stored.regions_of(view.study)
     here = stored.region_names({"": regions.get(shown_image(view), ())})
     targets = {
-        key: f"{words} ({count(len(names), 'image')})"
+        key: f"{words} ({counted(len(names), 'image')})"
         for key, (words, names) in copy_targets(view).items()
     }
     copying = controls.form(

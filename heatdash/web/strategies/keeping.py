@@ -62,7 +62,7 @@ def _attribute(view: View) -> str:
 def _text_field(name: str, label: str, value: str, colour: str | None = None) -> html.Label:
     swatch = [html.I(className="swatch", style={"background": colour})] if colour else []
     field = dmc.TextInput(name=name, value=value, w=110, size="xs")
-    return html.Label([html.Span([*swatch, label]), field], className="field")
+    return controls.field([*swatch, label], field)
 
 
 def naming_form(view: View, found: Groups) -> html.Div:

@@ -5,7 +5,6 @@ from urllib.parse import unquote
 
 from heatdash.analyses.strategies import keeping, methods, sentences
 from heatdash.analyses.strategies.models import Models, Person
-from heatdash.analyses.wording import count
 from heatdash.figures.strategies import models as figures
 from heatdash.hmm.storage import to_json
 from heatdash.web import controls
@@ -13,6 +12,7 @@ from heatdash.web.actions import Download, action
 from heatdash.web.panels import Content, panel
 from heatdash.web.strategies import state
 from heatdash.web.view import View
+from heatdash.words import counted
 
 _IN_A_GALLERY = 80
 _PAGE = "strategies.gallery"
@@ -115,7 +115,7 @@ def all_models(view: View) -> Content:
     return Content(
         controls=[controls.action_button("Download models", download)],
         table=figures.models_table(models, state.show_person),
-        notes=[f"Left out, as off the image: {count(lost, 'fixation')}." if lost else ""],
+        notes=[f"Left out, as off the image: {counted(lost, 'fixation')}." if lost else ""],
         code=state.code(view, "hmms"),
         methods=methods.of_models(models),
     )

@@ -37,10 +37,6 @@ def count_columns(view: View) -> list[str]:
     return [str(name) for name, column in numbers.items() if (column.dropna() % 1 == 0).all()]
 
 
-def _field(label: str, field: Any) -> html.Label:
-    return html.Label([html.Span(label), field], className="field")
-
-
 @panel(
     "strategies.d_prime",
     "Add d′ as a score",
@@ -58,7 +54,10 @@ def d_prime(view: View) -> Content:
         choice = dmc.Select(
             name=name, data=columns, value=likely, placeholder="Column", w=140, size="xs"
         )
-        return [_field(label, choice), _field(f"{total.capitalize()} items", out_of)]
+        return [
+            controls.field(label, choice),
+            controls.field(f"{total.capitalize()} items", out_of),
+        ]
 
     fields = counted("hits", "Hits", "old") + counted("false_alarms", "False alarms", "new")
     lead = "For a recognition task: work out d′ from each person’s counts."

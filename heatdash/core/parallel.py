@@ -4,9 +4,9 @@ numba's own `parallel=True` aborts when two threads of a server enter it at once
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack
 from contextvars import ContextVar, copy_context
 from functools import cache
 from threading import Lock
@@ -22,7 +22,6 @@ Result = TypeVar("Result")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 _cores_are_taken: ContextVar[bool] = ContextVar("cores_are_taken", default=False)
-_limiting_blas = Lock()
 
 
 def in_turn(
@@ -56,7 +55,7 @@ def in_parallel(
             return function(item)
 
     results, context = [], copy_context()
-    with _one_blas_thread():
+    with _one_blas_thread:
         pool = ThreadPoolExecutor(CORES)
         try:
             for result in pool.map(lambda item: context.copy().run(in_thread, item), work):
@@ -68,20 +67,29 @@ def in_parallel(
     return results
 
 
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
+class _OneBlasThread:
     """BLAS's own threads would only spin on the cores that a pool needs.
 
-    The setting is the process's, so only one pool at a time may change and restore it.
+    The setting is the process's, so the first pool to start changes it and the last restores it.
     """
-    if not _limiting_blas.acquire(blocking=False):
-        yield
-        return
-    try:
-        with _libraries().limit(limits=1, user_api="blas"):
-            yield
-    finally:
-        _limiting_blas.release()
+
+    def __init__(self) -> None:
+        self._lock, self._pools, self._limit = Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._pools:
+                self._limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+            self._pools += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._pools -= 1
+            if not self._pools:
+                self._limit.close()
+
+
+_one_blas_thread = _OneBlasThread()
 
 
 @cache

@@ -45,10 +45,12 @@ def test_blas_has_one_thread_inside_and_its_own_number_again_after_overlapping_p
         return min(one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas")
 
     second_began, first_ended = threading.Event(), threading.Event()
+    outlasting = []
 
     def outlast(_):
         second_began.set()
         first_ended.wait(10)
+        outlasting.append(fewest_threads())
 
     second = threading.Thread(target=in_parallel, args=(outlast, range(2)))
 
@@ -62,4 +64,5 @@ def test_blas_has_one_thread_inside_and_its_own_number_again_after_overlapping_p
     assert in_parallel(first, range(2)) == [1, 1]
     first_ended.set()
     second.join()
+    assert outlasting == [1, 1]
     assert fewest_threads() == before

@@ -83,6 +83,6 @@ def interactions(tab: Dashboard, study: str) -> None:
     changes(tab.open(), "Filter", other_filters(study))
     first, *others = pages_shown(logins=False)
     changes(tab, "Page", [{"page": page} for page in [*others, first]])
-    widths = np.random.default_rng().uniform(20, 40, 5).round(2)
+    widths = np.random.default_rng().uniform(20, 40, 10).round(2)
     steps = [{"bandwidth": "fixed", "width": width} for width in widths.tolist()]
     report("New bandwidth", timed(tab, steps))

@@ -71,6 +71,7 @@ class _OneBlasThread:
     """BLAS's own threads would only spin on the cores that a pool needs.
 
     The setting is the process's, so the first pool to start changes it and the last restores it.
+    threadpoolctl heeds only the thread that changed it, so both do that through one more thread.
     """
 
     def __init__(self) -> None:
@@ -79,7 +80,9 @@ class _OneBlasThread:
     def __enter__(self) -> None:
         with self._lock:
             if not self._pools:
-                self._limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+                keeper = self._limit.enter_context(ThreadPoolExecutor(1))
+                limit = keeper.submit(_libraries().limit, limits=1, user_api="blas").result()
+                self._limit.callback(lambda: keeper.submit(limit.restore_original_limits).result())
             self._pools += 1
 
     def __exit__(self, *error: object) -> None:

@@ -83,6 +83,7 @@ def interactions(tab: Dashboard, study: str) -> None:
     changes(tab.open(), "Filter", other_filters(study))
     first, *others = pages_shown(logins=False)
     changes(tab, "Page", [{"page": page} for page in [*others, first]])
-    widths = np.random.default_rng().uniform(20, 40, 10).round(2)
-    steps = [{"bandwidth": "fixed", "width": width} for width in widths.tolist()]
-    report("New bandwidth", timed(tab, steps))
+    for page in ("explore", "means", "modes"):
+        widths = np.random.default_rng().uniform(20, 40, 6).round(3).tolist()
+        steps = [{"bandwidth": "fixed", "width": width} for width in widths]
+        report(f"New bandwidth on {page}", timed(tab.set({"page": page}), steps))

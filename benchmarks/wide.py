@@ -77,13 +77,17 @@ def features(whole) -> dict[str, Callable[[], object]]:
 
 @contextmanager
 def peak_memory(processes: Callable[[], list[psutil.Process]]) -> Iterator[list[float]]:
-    """The most that these held together, in MB, sampled twenty times a second."""
+    """The most that these held together, in MB, with their libraries counted once."""
     peak, stop = [0.0], threading.Event()
 
     def watch() -> None:
         while not stop.wait(0.05 if peak[0] else 0):
             with suppress(psutil.Error):
-                peak[0] = max(peak[0], sum(one.memory_info().rss for one in processes()) / 1e6, 1)
+                held = [one.memory_info() for one in processes()]
+                libraries = sorted(getattr(one, "shared", 0) for one in held)
+                peak[0] = max(
+                    peak[0], (sum(one.rss for one in held) - sum(libraries[:-1])) / 1e6, 1
+                )
 
     threading.Thread(target=watch).start()
     try:

@@ -41,8 +41,9 @@ following("data-page", (link) => (link.href = view.link(link.dataset.page)));
 
 document.addEventListener("heatdash:shown", ({ detail: { name, result } }) => {
   if (name !== "shell.page" || !result.data) return;
-  const { start, page, title } = result.data;
+  const { start, page, title, filtered } = result.data;
   if (start) return view.set({ ...start, page: view.get("page") }, { history: "replace", only: true });
+  document.querySelector(".filters").hidden = !filtered;
   document.title = `${title} · heatdash`;
   for (const link of document.querySelectorAll("[data-page]")) link.ariaCurrent = link.dataset.page === page ? "page" : null;
 });

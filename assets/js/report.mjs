@@ -47,6 +47,7 @@ class Row {
         await new Promise((resume) => setTimeout(resume, result.job ? POLL_MS : 0));
         continue;
       }
+      if (!this.node.isConnected) break; // drawing would hold up the page that has come instead
       const shown = result.figure ?? result.table;
       if (!shown) return this.#fail(result.problem || result.lead || result.status?.message || "Cancelled. Open it to run it again.");
       if (this.title.matches("input")) this.title.placeholder = shown.title;

@@ -23,8 +23,6 @@ _MOST_CHIPS = 6
 @panel("shell.filters")
 def filter_bar(view: View) -> Content:
     """Built from the whole study, so that it can mend a selection that is empty or wrong."""
-    if not all_pages()[view.choice("page", all_pages())].filtered:
-        return Content()
     whole = Selection(view.study)
     columns = [
         name
@@ -140,11 +138,11 @@ def _group(view: View) -> html.Div | None:
 
 def _ends(view: View) -> list[Any]:
     """Ends chosen on another page lead back to the geodesic."""
-    if view.choice("page", all_pages()) == "explore":
-        return []
     ends = [end.upper() for end in "ab" if view.text(end)]
+    if not ends or view.choice("page", all_pages()) == "explore":
+        return []
     label = f"Geodesic: {' and '.join(ends)} set"
-    return [controls.button(label, {"page": "explore"}, "pill")] if ends else []
+    return [controls.button(label, {"page": "explore"}, "pill")]
 
 
 @panel("shell.summary")

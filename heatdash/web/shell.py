@@ -82,7 +82,8 @@ def page(view: View) -> Content:
     cards = list(pages[name].layout(view))
     # The id makes React build a page afresh, where it would reuse the elements of the last one.
     grid = html.Div(cards, className=f"grid page-{name}", id=f"page-{name}")
-    return Content(body=[grid], data={"page": name, "title": pages[name].title})
+    about = {"page": name, "title": pages[name].title, "filtered": pages[name].filtered}
+    return Content(body=[grid], data=about)
 
 
 def opening_filter(study: Study) -> dict[str, list[str]]:

@@ -3,7 +3,7 @@
 import { Recent } from "./recent.js";
 import { post } from "./server.js";
 
-const MOST_CHARACTERS = 60e6;
+const MOST_CHARACTERS = 30e6;
 
 let memory;
 

@@ -3,6 +3,8 @@
 import { element } from "./dom.js";
 import { unpack } from "./heat.js";
 
+const MANY = 100;
+
 /** A pen for the whole of a canvas, cleared, that draws in the page's pixels. */
 export function penOf(canvas, width, height) {
   Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
@@ -23,35 +25,40 @@ export function paintGaze(pen, traces, toPixels) {
   }
 }
 
-/** Plotly then draws one map of a trace, unseen, and still does the legend, hovering and the lasso. */
-export const withOneDot = (trace) => (trace.meta?.maps ? { ...trace, marker: { ...trace.marker, maxdisplayed: 1 } } : trace);
+/** Maps, or many points that all look alike. */
+export function isPainted({ meta, mode, x, marker = {}, xaxis, yaxis, error_x, error_y }) {
+  const isPlain = mode === "markers" && !(xaxis || yaxis || error_x || error_y) && Object.values(marker).every((look) => typeof look !== "object");
+  return !!meta?.maps || (isPlain && x?.length > MANY);
+}
 
-/** The canvas with the maps of a graph, which keeps in step with it. */
+/** Plotly then draws one point of a trace, unseen, and still does the legend, hovering and the lasso. */
+export const withOneDot = (trace) => (isPainted(trace) ? { ...trace, marker: { ...trace.marker, maxdisplayed: 1 } } : trace);
+
+/** The canvas with the painted points of a graph, which keeps in step with it. */
 export function dotsOf(graph) {
   const canvas = element("canvas", { class: "dots" });
-  const paint = () => paintMaps(canvas, graph);
+  const paint = () => paintDots(canvas, graph);
   for (const change of ["afterplot", "relayouting", "selecting", "selected", "deselect"]) graph.on(`plotly_${change}`, paint);
   paint();
   return canvas;
 }
 
-function paintMaps(canvas, graph) {
+function paintDots(canvas, graph) {
   const { width, height, xaxis, yaxis } = graph._fullLayout;
   const pen = penOf(canvas, width, height);
-  pen.rect(xaxis._offset, yaxis._offset, xaxis._length, yaxis._length);
-  pen.clip();
-  for (const { meta, visible, uid, x, y, marker, selectedpoints, unselected } of graph._fullData) {
-    if (!meta?.maps || visible !== true) continue;
-    const drawn = graph.querySelector(`.trace${uid} .point`);
-    if (!drawn) continue; // none of the trace is in sight
+  for (const points of graph.calcdata) {
+    const { uid, marker, selectedpoints, unselected } = points[0].trace;
+    const drawn = marker?.maxdisplayed === 1 && graph.querySelector(`.trace${uid} .point`);
+    if (!drawn) continue; // it is Plotly's own, or hidden, or out of sight
     drawn.style.visibility = "hidden";
     const [shape, selected] = [new Path2D(drawn.getAttribute("d")), selectedpoints && new Set(selectedpoints)];
     pen.fillStyle = marker.color;
-    x.forEach((across, i) => {
+    for (const { x, y, i } of points) {
+      const [left, top] = [xaxis.c2p(x), yaxis.c2p(y)];
+      if (!(left >= 0 && left <= xaxis._length && top >= 0 && top <= yaxis._length)) continue;
       pen.globalAlpha = selected && !selected.has(i) ? unselected.marker.opacity : marker.opacity;
-      const [left, top] = [xaxis._offset + xaxis.l2p(across), yaxis._offset + yaxis.l2p(y[i])];
-      pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, left * devicePixelRatio, top * devicePixelRatio);
+      pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, (xaxis._offset + left) * devicePixelRatio, (yaxis._offset + top) * devicePixelRatio);
       pen.fill(shape);
-    });
+    }
   }
 }

@@ -1,7 +1,7 @@
 // Plotly's drawings. The latest are kept, since it takes tens of milliseconds over the plainest.
 
 import { element } from "./dom.js";
-import { dotsOf, withOneDot } from "./dots.js";
+import { dotsOf, isPainted, withOneDot } from "./dots.js";
 import { roomyMargins } from "./margins.js";
 import { Recent } from "./recent.js";
 import { template, theme } from "./theme.js";
@@ -37,7 +37,7 @@ export class Graphs {
   async #draw(drawing, data, layout) {
     const margin = roomyMargins(layout, template().layout.font);
     const graph = await Plotly.newPlot(drawing.graph, data, { ...layout, margin, template: template() }, CONFIG);
-    if (data.some(({ meta }) => meta?.maps)) graph.querySelector(".main-svg").after(dotsOf(graph));
+    if (data.some(isPainted)) graph.querySelector(".main-svg").after(dotsOf(graph));
     graph.on("plotly_relayout", this.onLayout);
     graph.on("plotly_click", followClick);
     graph.on("plotly_selected", followLasso);

@@ -7,6 +7,7 @@ import { PRESETS } from "./lib/export/presets.js";
 import { pictureFor } from "./lib/export/report-pictures.js";
 import { panels } from "./lib/panel.js";
 import { Picture } from "./lib/picture.js";
+import { Recent } from "./lib/recent.js";
 import { view } from "./lib/view.js";
 
 const POLL_MS = 250;
@@ -15,6 +16,19 @@ const POLL_MS = 250;
 const rows = new Map();
 let queue = Promise.resolve();
 let saving = Promise.resolve(); // a file waits for the caption that was just typed
+
+const thumbnails = new Recent(60);
+
+async function thumbnailOf(result, query, across) {
+  const key = JSON.stringify([result, query, across]);
+  if (!thumbnails.get(key)) {
+    const picture = await Picture.of(result, query, { preset: { ...PRESETS.slide, pixels: 640, height: 360, padding: 12 } });
+    thumbnails.set(key, await picture.toCanvas([across, (across * 9) / 16]));
+  }
+  const canvas = element("canvas", { width: across, height: (across * 9) / 16 });
+  canvas.getContext("2d").drawImage(thumbnails.get(key), 0, 0);
+  return canvas;
+}
 
 class Row {
   #picture = element("button", { class: "thumbnail", title: "Open this view", onclick: () => this.#open() }, "Waiting…");
@@ -54,9 +68,8 @@ class Row {
       else this.title.textContent = this.pin.title || shown.title;
       this.#about.textContent = shown.subtitle;
       if (result.lead !== shown.title) this.node.querySelector("p.caption:empty")?.append(result.lead);
-      const picture = await Picture.of(result, query, { preset: { ...PRESETS.slide, pixels: 640, height: 360, padding: 12 } });
       const across = 16 * Math.ceil(((this.#picture.clientWidth || 320) * Math.max(devicePixelRatio, 1.5)) / 16);
-      this.#picture.replaceChildren(await picture.toCanvas([across, (across * 9) / 16]));
+      this.#picture.replaceChildren(await thumbnailOf(result, query, across));
       this.node.ariaBusy = "false";
       return result;
     }

@@ -9,6 +9,7 @@ from heatdash.export import code
 from heatdash.export.checklist import checklist
 from heatdash.export.methods import Analysis, Methods, methods, summary
 from heatdash.export.report import Report, Section
+from heatdash.web import jobs
 from heatdash.web.pages import all_pages
 from heatdash.web.panels import PANELS, Content
 from heatdash.web.report.pins import Pin
@@ -99,7 +100,12 @@ def _content(pin: Pin, view: View) -> Content:
     if pin.panel not in PANELS:
         raise HeatdashError(GONE)
     view.selection.require_known_levels()  # the methods count its trials
-    content = PANELS[pin.panel].render(view)
+    try:
+        content = PANELS[pin.panel].render(view)
+    except jobs.Unfinished as waiting:
+        if waiting.status.state != "failed":
+            raise
+        raise HeatdashError(waiting.status.message) from None  # the other views still count
     if not (content.figure or content.table):
         raise HeatdashError(content.lead or "It has no figure or table now.")
     return content

@@ -3,13 +3,14 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import heatdash as hd
-from heatdash.cli import main
 from heatdash.export.arrays import maps_file
 from heatdash.readers.formats import gazepoint
 from heatdash.web import panels
@@ -74,15 +75,17 @@ def provide_for_commands(shared):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if any(commands(page))], ids=lambda page: page.name
 )
-def test_the_commands_run(page, shared, serve, tmp_path, monkeypatch, capsys):  # noqa: F811
+def test_the_commands_run(page, shared, serve, tmp_path, monkeypatch):  # noqa: F811
     monkeypatch.chdir(tmp_path)
     serve(shared / "upstream")
     provide_for_commands(shared)
     for command, output in commands(page):
-        with pytest.raises(SystemExit) as ended:
-            main(shlex.split(command, comments=True)[1:])
-        assert ended.value.code == 0, command
-        assert set(output) <= set(map(str.rstrip, capsys.readouterr().out.splitlines()))
+        words = [sys.executable, "-m", *shlex.split(command, comments=True)]
+        done = subprocess.run(
+            words, capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL
+        )
+        assert done.returncode == 0, done.stderr
+        assert set(output) <= set(map(str.rstrip, done.stdout.splitlines()))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

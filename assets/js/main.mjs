@@ -38,12 +38,15 @@ following("data-value", (chip) => {
   if (chip.dataset.toggle) chip.ariaPressed = view.all(chip.dataset.toggle).includes(chip.dataset.value);
 });
 following("data-page", (link) => (link.href = view.link(link.dataset.page)));
+// Before the page is built, since the bar's height decides which cards are in sight.
+following("data-filtered", ({ dataset: { page, filtered } }) => {
+  if (page === (view.get("page") ?? document.querySelector("[data-page]").dataset.page)) document.querySelector(".filters").hidden = filtered === "false";
+});
 
 document.addEventListener("heatdash:shown", ({ detail: { name, result } }) => {
   if (name !== "shell.page" || !result.data) return;
-  const { start, page, title, filtered } = result.data;
+  const { start, page, title } = result.data;
   if (start) return view.set({ ...start, page: view.get("page") }, { history: "replace", only: true });
-  document.querySelector(".filters").hidden = !filtered;
   document.title = `${title} · heatdash`;
   for (const link of document.querySelectorAll("[data-page]")) link.ariaCurrent = link.dataset.page === page ? "page" : null;
 });

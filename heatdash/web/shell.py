@@ -21,7 +21,12 @@ _IMAGES_TO_OPEN_ON = 6
 
 def layout(logins: bool = False) -> dmc.MantineProvider:
     links = [
-        html.A(page.title, href=name, title=page.question, **attributes(data_page=name))
+        html.A(
+            page.title,
+            href=name,
+            title=page.question,
+            **attributes(data_page=name, data_filtered=page.filtered),
+        )
         for name, page in pages_shown(logins).items()
     ]
     header = html.Header(
@@ -82,8 +87,7 @@ def page(view: View) -> Content:
     cards = list(pages[name].layout(view))
     # The id makes React build a page afresh, where it would reuse the elements of the last one.
     grid = html.Div(cards, className=f"grid page-{name}", id=f"page-{name}")
-    about = {"page": name, "title": pages[name].title, "filtered": pages[name].filtered}
-    return Content(body=[grid], data=about)
+    return Content(body=[grid], data={"page": name, "title": pages[name].title})
 
 
 def opening_filter(study: Study) -> dict[str, list[str]]:

@@ -80,3 +80,12 @@ def test_a_server_that_does_not_answer_is_told_of_and_can_be_tried_again(tab):
     tab.page.unroute("**/panel/means.grid")
     again.click()
     assert tab.settle().problems() == []
+
+
+def test_the_filter_bar_goes_with_a_page_that_it_does_not_apply_to_and_comes_back(tab):
+    bar = tab.page.locator(".filters")
+    assert bar.is_visible()
+    tab.set({"page": "data"})
+    assert not bar.is_visible()
+    tab.set({"page": None})
+    assert bar.is_visible()

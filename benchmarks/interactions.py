@@ -58,10 +58,11 @@ def timed(tab: Dashboard, steps: list[dict]) -> list[float]:
 
 def changes(tab: Dashboard, work: str, steps: list[dict]) -> None:
     """The steps go round, so that each differs from the one before."""
+    page = tab.view("page") or ""
     report(f"{work}, to be computed", timed(tab, steps))
-    report(f"{work}, computed but new to the tab", timed(tab.open(), steps))
+    report(f"{work}, computed but new to the tab", timed(tab.open(page), steps))
     report(f"{work}, seen before", timed(tab, steps * _ROUNDS))
-    tab.open()
+    tab.open(page)
 
 
 def other_filters(study: str) -> list[dict]:

@@ -1,13 +1,14 @@
 // The Report page (heatdash/web/pages/report.py): its list of views, its files and its checklist.
 
 import { act, call } from "./lib/actions.js";
-import { delegate, element, icon, toast, widget } from "./lib/dom.js";
+import { delegate, element, icon, pause, toast, widget } from "./lib/dom.js";
 import { clipboard } from "./lib/export/handover.js";
 import { PRESETS } from "./lib/export/presets.js";
 import { pictureFor } from "./lib/export/report-pictures.js";
 import { panels } from "./lib/panel.js";
 import { Picture } from "./lib/picture.js";
 import { Recent } from "./lib/recent.js";
+import { isWorking } from "./lib/status.js";
 import { view } from "./lib/view.js";
 
 const POLL_MS = 250;
@@ -56,9 +57,9 @@ class Row {
     const ticket = Math.random().toString(36).slice(2);
     while (this.node.isConnected) {
       const { data: result } = await call("report.result", { panel, ticket }, { query });
-      if (["waiting", "running"].includes(result.status?.state)) {
+      if (isWorking(result)) {
         this.#picture.textContent = `${result.status.message || "Waiting"}…`;
-        await new Promise((resume) => setTimeout(resume, result.job ? POLL_MS : 0));
+        await pause(result.job ? POLL_MS : 0);
         continue;
       }
       if (!this.node.isConnected) break; // drawing would hold up the page that has come instead

@@ -63,3 +63,5 @@ export function toast(message, kind = "") {
   document.body.append(note);
   setTimeout(() => note.remove(), 3000 + 60 * message.length);
 }
+
+export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));

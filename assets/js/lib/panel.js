@@ -5,7 +5,7 @@
 
 import { ask, forgetAnswers, narrowed, recall } from "./answers.js";
 import { put } from "./components.js";
-import { element } from "./dom.js";
+import { element, pause } from "./dom.js";
 import { plotOf } from "./plot.js";
 import { isWorking, showStatus } from "./status.js";
 import { tableOf } from "./table.js";
@@ -22,7 +22,6 @@ const SILENT = { problem: "The server does not answer.", silent: true };
 export const panels = new Map();
 
 const answerOf = (name) => recall(name, view.query()) ?? panels.get(name)?.answer;
-const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
 export class Panel {
   answer = { result: {} };

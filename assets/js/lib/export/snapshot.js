@@ -1,6 +1,6 @@
 // The whole page as a picture: a copy of its elements and styles, drawn as an SVG image.
 
-import { element, toast } from "../dom.js";
+import { element, pause, toast } from "../dom.js";
 import { view } from "../view.js";
 import { saveAndLog } from "./handover.js";
 import { blobOf, dataAddress, svgDocument, svgImage, tag } from "./svg.js";
@@ -26,7 +26,7 @@ async function fillEveryCard() {
   let waiting;
   while ((waiting = document.querySelector('.card[data-panel]:not([aria-busy="false"])')) && performance.now() < deadline) {
     waiting.scrollIntoView({ block: "nearest" });
-    await new Promise((resume) => setTimeout(resume, 50));
+    await pause(50);
   }
   scrollTo(0, from);
 }

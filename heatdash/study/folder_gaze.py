@@ -1,6 +1,6 @@
 """The samples.csv or fixations.csv of a plain study folder."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -80,7 +80,7 @@ def read_gaze_table(file: Path, kind: str) -> GazeTable:
             trials[column] = pd.Series(columns[column][first_rows], dtype="str")
     gaze = _grouped(measures, trial, len(trials))
     if gaze.time_ms is not None:
-        _start_trials_at_zero(gaze, trials, file)
+        gaze = _timed_from_zero(gaze, trials, file)
         require_possible_rate(gaze.time_ms, file.name)
     return GazeTable(trials, gaze)
 
@@ -124,7 +124,7 @@ def _grouped(measures: Columns, trial: NDArray, trials: int) -> Gaze:
     return Gaze(offsets, **measures)
 
 
-def _start_trials_at_zero(gaze: Gaze, trials: pd.DataFrame, file: Path) -> None:
+def _timed_from_zero(gaze: Gaze, trials: pd.DataFrame, file: Path) -> Gaze:
     time = gaze.time_ms
     assert time is not None
     starts = gaze.offsets[:-1]
@@ -143,4 +143,5 @@ def _start_trials_at_zero(gaze: Gaze, trials: pd.DataFrame, file: Path) -> None:
     follows = ~np.isnan(previous_end)
     runs_on = follows.any() and (time[starts] >= previous_end)[follows].all()
     if runs_on or np.median(time[starts]) > _LONGEST_LEAD_IN_MS:
-        time -= np.repeat(time[starts], np.diff(gaze.offsets))
+        return replace(gaze, time_ms=time - np.repeat(time[starts], np.diff(gaze.offsets)))
+    return gaze

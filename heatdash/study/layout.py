@@ -1,4 +1,4 @@
-"""A study as files: Parquet tables, images, and the manifest that names them.
+"""A study as files: tables, images, and the manifest that names them.
 
 Every file but the manifest is named after its content and never changes. A study therefore moves
 from one whole state to the next at the moment its manifest is replaced.
@@ -27,13 +27,14 @@ from heatdash.readers.media import IMAGE_ENDINGS
 from heatdash.study.model import TRIAL_KEYS, Gaze, Stimulus, Study
 from heatdash.study.records import Records
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 FILES = "files"
 RECORDS = "records"
 
 # Manifests arrive from other machines: a name in one can only be a table or a raster image.
 TableFile = Annotated[str, Field(pattern=r"^[0-9a-f]{32}\.parquet$")]
+GazeFile = Annotated[str, Field(pattern=r"^[0-9a-f]{32}\.(arrow|parquet)$")]  # Parquet in format 1
 ImageFile = Annotated[str, Field(pattern=rf"^[0-9a-f]{{32}}\.({IMAGE_ENDINGS})$")]
 
 _GAZE_COLUMNS = [field.name for field in fields(Gaze) if field.name != "offsets"]
@@ -71,7 +72,7 @@ class StoredStimulus(BaseModel):
 
 
 class StoredGaze(BaseModel):
-    rows: TableFile
+    rows: GazeFile
     offsets: TableFile
 
 
@@ -134,10 +135,8 @@ def write_content(study: Study, folder: Path) -> Content:
             os.fsync(file.fileno())
         return draft.replace(folder / f"{file_digest(draft)}{suffix}").name
 
-    def add_table(table: pa.Table, **options: Any) -> str:
-        return add(
-            ".parquet", lambda to: pq.write_table(table, to, write_page_checksum=True, **options)
-        )
+    def add_table(table: pa.Table) -> str:
+        return add(".parquet", lambda to: pq.write_table(table, to, write_page_checksum=True))
 
     def add_frame(frame: pd.DataFrame) -> str:
         return add_table(pa.Table.from_pandas(frame))
@@ -148,7 +147,7 @@ def write_content(study: Study, folder: Path) -> Content:
         columns = {name: getattr(gaze, name) for name in _GAZE_COLUMNS}
         rows = pa.table({name: values for name, values in columns.items() if values is not None})
         return StoredGaze(
-            rows=add_table(rows, use_dictionary=["event"], write_statistics=False),
+            rows=add(".arrow", lambda to: _write_arrow(rows, to)),
             offsets=add_table(pa.table({"offsets": gaze.offsets})),
         )
 
@@ -180,13 +179,14 @@ def read_study(folder: Path, name: str, content: Content) -> Study:
     files = folder / FILES
 
     def table(file: str) -> pa.Table:
-        with pq.ParquetFile(files / file, page_checksum_verification=True) as parquet:
-            return parquet.read()
+        return (_read_arrow if file.endswith(".arrow") else _read_parquet)(files / file)
+
+    def arrays(file: str) -> dict[str, np.ndarray]:
+        columns = table(file)
+        return {name: columns[name].to_numpy() for name in columns.column_names}
 
     def gaze(stored: StoredGaze | None) -> Gaze | None:
-        if stored is None:
-            return None
-        return Gaze(**_arrays(files / stored.offsets), **_arrays(files / stored.rows))
+        return Gaze(**arrays(stored.offsets), **arrays(stored.rows)) if stored else None
 
     try:
         study = Study(
@@ -219,18 +219,28 @@ def read_study(folder: Path, name: str, content: Content) -> Study:
     return study
 
 
-def _arrays(file: Path) -> dict[str, np.ndarray]:
-    """Filled a batch at a time, so that the gaze is never in memory twice."""
-    with pq.ParquetFile(file, page_checksum_verification=True, pre_buffer=False) as parquet:
-        rows, done = parquet.metadata.num_rows, 0
-        arrays = {f.name: np.empty(rows, f.type.to_pandas_dtype()) for f in parquet.schema_arrow}
-        for batch in parquet.iter_batches():
-            for name, array in arrays.items():
-                array[done : done + len(batch)] = batch[name].to_numpy(zero_copy_only=False)
-            done += len(batch)
-    if done != rows:
-        raise ValueError(f"{done} rows of {rows}")
-    return arrays
+def _read_parquet(file: Path) -> pa.Table:
+    with pq.ParquetFile(file, page_checksum_verification=True) as parquet:
+        return parquet.read()
+
+
+def _write_arrow(table: pa.Table, file: Path) -> None:
+    """Uncompressed and in one batch, so that each column can be used where it lies."""
+    with file.open("wb") as stream, pa.ipc.new_file(stream, table.schema) as writer:
+        writer.write_table(table)
+
+
+def _read_arrow(file: Path) -> pa.Table:
+    """Mapped, so that a server's processes hold one copy of the gaze between them.
+
+    Windows could not rename or delete a study while one of its files is mapped.
+    """
+    if file_digest(file) != file.stem:
+        raise ValueError("The content does not match the name.")
+    with (pa.OSFile if os.name == "nt" else pa.memory_map)(str(file)) as source:
+        table = pa.ipc.open_file(source).read_all()
+    table.validate()
+    return table
 
 
 def _is_consistent(study: Study) -> bool:

@@ -34,6 +34,12 @@ class Gaze:
     duration_ms: NDArray[np.float64] | None = None  # fixations only
     event: NDArray[np.int8] | None = None  # samples only: values of `Event`
 
+    def __post_init__(self) -> None:
+        """Read-only, as a stored study's are, so that numba compiles each loop only once."""
+        for name, column in vars(self).items():
+            if column is not None:
+                vars(self)[name] = np.broadcast_to(column, column.shape)
+
     def rows(self, trial: int) -> slice:
         return slice(self.offsets[trial], self.offsets[trial + 1])
 

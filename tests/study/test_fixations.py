@@ -50,9 +50,9 @@ def test_planted_fixations_are_found_at_any_rate_and_noise(tmp_path, rate, noise
 @pytest.mark.parametrize(("lost_ms", "count"), [(40, 5), (150, 6)])
 def test_a_blink_ends_a_fixation_and_a_flicker_does_not(tmp_path, lost_ms, count):
     study = one_trial(tmp_path, 500, 1)
-    lost = slice(80, 80 + lost_ms // 2)
-    study.gaze.x[lost] = study.gaze.y[lost] = np.nan
-    assert len(fixations_of(study).x) == count
+    x, y, lost = study.gaze.x.copy(), study.gaze.y.copy(), slice(80, 80 + lost_ms // 2)
+    x[lost] = y[lost] = np.nan
+    assert len(fixations_of(replace(study, samples=replace(study.gaze, x=x, y=y))).x) == count
 
 
 def test_the_trackers_fixations_are_used_for_the_people_who_have_them(tmp_path):

@@ -9,6 +9,7 @@ from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 from heatdash.errors import HeatdashError
@@ -16,14 +17,16 @@ from heatdash.study import exclusions, layout, store
 from heatdash.study.layout import Provenance, Source
 from tests.study.small_study import small_study
 
-VERSION_1 = Path(__file__).parent / "version-1.heatdash"
-
 pytestmark = pytest.mark.usefixtures("empty_home")
 
 
 @pytest.fixture
 def study(tmp_path):
     return small_study(tmp_path / "source")
+
+
+def packed(version):
+    return Path(__file__).parent / f"version-{version}.heatdash"
 
 
 def assert_same(found, expected):
@@ -50,15 +53,36 @@ def test_a_saved_study_loads_unchanged_with_its_sources_and_records(study):
     assert store.manifest("small").provenance.sources[0].name == "p1.asc"
 
 
-def test_a_version_1_file_unpacks(study):
-    loaded = store.load(store.unpack(VERSION_1))
+@pytest.mark.parametrize("version", range(1, layout.FORMAT_VERSION + 1))
+def test_a_file_of_each_version_unpacks(study, version):
+    loaded = store.load(store.unpack(packed(version)))
     assert_same(loaded, study)
     assert exclusions.excluded_trials(loaded).tolist() == [False, True, True, True]
 
 
-def test_a_version_1_folder_opens(study, empty_home):
-    ZipFile(VERSION_1).extractall(empty_home / "studies" / "old")
-    assert_same(store.load("old"), study)
+@pytest.mark.parametrize("version", range(1, layout.FORMAT_VERSION + 1))
+def test_a_folder_of_each_version_opens_and_can_be_changed(study, empty_home, version):
+    ZipFile(packed(version)).extractall(empty_home / "studies" / "old")
+    assert store.manifest("old").format == version
+    assert_same(old := store.load("old"), study)
+    store.save(moved(old), replacing=store.stamp("old"))
+    assert_same(store.load("old"), moved(study))
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="it reads the address space as Linux lists it")
+def test_stored_gaze_is_mapped_and_outlasts_its_file(study):
+    store.save(study)
+    loaded = store.load("small")
+    [mapping] = [one for one in psutil.Process().memory_maps(False) if holds(one, loaded.gaze.x)]
+    assert mapping.path.endswith(store.manifest("small").content.samples.rows)
+    store.delete("small")
+    store.erase(store.deleted()[0].key)
+    np.testing.assert_array_equal(loaded.gaze.x, study.gaze.x)
+
+
+def holds(mapping, array):
+    start, end = (int(address, 16) for address in mapping.addr.split("-"))
+    return start <= array.ctypes.data < end
 
 
 def test_a_change_moves_stamp_and_fingerprint_and_keeps_id_and_records(study, empty_home):
@@ -104,7 +128,7 @@ def test_rename_delete_restore_and_erase(study, empty_home):
     assert_same(store.load(store.restore(store.deleted()[0].key)), study)
     store.delete("Étude 2 (Pilot)")
     store.erase(store.deleted()[0].key)
-    assert not list(empty_home.rglob("*.parquet"))
+    assert not list(empty_home.rglob("files/*"))
 
 
 def test_the_trash_is_emptied_after_its_days(study, empty_home, monkeypatch):
@@ -112,7 +136,7 @@ def test_the_trash_is_emptied_after_its_days(study, empty_home, monkeypatch):
     store.delete("small")
     monkeypatch.setattr(store, "DAYS_IN_TRASH", 0)
     assert store.deleted() == []
-    assert not list(empty_home.rglob("*.parquet"))
+    assert not list(empty_home.rglob("files/*"))
 
 
 def test_a_study_moves_as_one_file(study, tmp_path, monkeypatch):
@@ -126,7 +150,8 @@ def test_a_study_moves_as_one_file(study, tmp_path, monkeypatch):
 
 
 def repacked(tmp_path, change):
-    entries = {name: ZipFile(VERSION_1).read(name) for name in ZipFile(VERSION_1).namelist()}
+    with ZipFile(packed(layout.FORMAT_VERSION)) as archive:
+        entries = {name: archive.read(name) for name in archive.namelist()}
     manifest = json.loads(entries["manifest.json"])
     change(entries, manifest)
     with ZipFile(tmp_path / "changed.heatdash", "w") as archive:
@@ -138,7 +163,7 @@ def repacked(tmp_path, change):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda _, m: m.update(format=2), "newer heatdash"),
+        (lambda _, m: m.update(format=layout.FORMAT_VERSION + 1), "newer heatdash"),
         (lambda _, m: m["content"]["stimuli"][0].update(file="../../a.png"), "damaged"),
         (lambda e, m: e.pop(f"files/{m['content']['trials']}"), "damaged"),
         (lambda e, m: e.update({f"files/{m['content']['trials']}": b"PAR1"}), "damaged"),
@@ -161,7 +186,7 @@ def test_a_flipped_bit_is_noticed(study, empty_home):
     store.save(study)
     path = empty_home / "studies/small/files" / store.manifest("small").content.samples.rows
     content = bytearray(path.read_bytes())
-    content[60] ^= 1
+    content[len(content) // 2] ^= 1
     path.write_bytes(content)
     with pytest.raises(HeatdashError, match="damaged"):
         store.load("small")

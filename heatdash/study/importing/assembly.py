@@ -51,17 +51,16 @@ def _study(review: Review, name: str, scratch: Path) -> Study:
             progress.report(done / len(review.trials), "Placing gaze on the images")
         main.add(rows)
         beside.append(fixations)
-    gaze: dict[str, Any] = {review.kind: main.gaze()}
+    joiners: dict[str, _Joiner] = {review.kind: main}
     if review.kind == "samples" and (any(beside) or (stored and stored.fixations)):
         given = (stored.fixations or _no_rows(len(stored.trials))) if stored else None
-        joiner = _Joiner(given, sum(len(rows.x) for rows in beside if rows))
+        joiners["fixations"] = _Joiner(given, sum(len(rows.x) for rows in beside if rows))
         for fixations in beside:
-            joiner.add(fixations)
-        gaze["fixations"] = joiner.gaze()
+            joiners["fixations"].add(fixations)
     for trials, move in _moves(review):
-        for kind in gaze.values():
-            for span in map(kind.rows, trials):
-                kind.x[span], kind.y[span] = move.apply(kind.x[span], kind.y[span])
+        for joiner in joiners.values():
+            joiner.move(trials, move)
+    gaze: dict[str, Any] = {kind: joiner.gaze() for kind, joiner in joiners.items()}
     parts: dict[str, Any] = {
         "trials": _trials(review),
         "stimuli": _with_degrees(review),
@@ -88,6 +87,12 @@ class _Joiner:
         if rows:
             self._write(rows, self.offsets[-1])
         self.offsets.append(self.offsets[-1] + (len(rows.x) if rows else 0))
+
+    def move(self, trials: list[int], move: Transform) -> None:
+        x, y = self.columns["x"], self.columns["y"]
+        for trial in trials:
+            span = slice(self.offsets[trial], self.offsets[trial + 1])
+            x[span], y[span] = move.apply(x[span], y[span])
 
     def _write(self, rows: Placed, first: int) -> None:
         for name, values in rows._asdict().items():

@@ -194,8 +194,9 @@ class Selection:
         """(maps, y, x), in the order of `table`."""
         return maps_of(self.sources)
 
-    @cached_property
+    @property
     def distances(self) -> Floats:
+        """Fetched from the cache each time, since most callers only make another matrix of it."""
         return distances_of(self.sources)
 
     def images(self, maps: Integers | slice = slice(None)) -> list[Stimulus]:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from heatdash.core.arrays import Floats, Integers, as_distances, as_maps
 from heatdash.core.parallel import in_parallel
 from heatdash.core.sphere import angles, stretch, to_map, to_roots
+from heatdash.core.strips import among
 from heatdash.errors import HeatdashError
 
 _TOLERANCE = 1e-10  # radians
@@ -85,5 +86,5 @@ def centre_weights(gram: Floats, labels: Integers) -> Floats:
     weights = np.zeros((len(gram), labels.max() + 1))
     for label in range(weights.shape[1]):
         members = np.flatnonzero(labels == label)
-        weights[members, label], _ = mean_weights(gram[members][:, members])
+        weights[members, label], _ = mean_weights(among(gram, members))
     return weights

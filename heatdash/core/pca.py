@@ -8,7 +8,15 @@ from numpy.typing import ArrayLike
 from heatdash.core.arrays import Floats, as_maps
 from heatdash.core.eigen import leading_eigenpairs
 from heatdash.core.mean import KarcherMean, mean_weights
-from heatdash.core.sphere import exp_root, stretch, tangent_products, to_map, to_roots
+from heatdash.core.sphere import (
+    exp_root,
+    root_products,
+    root_sums,
+    stretch,
+    tangent_products,
+    to_map,
+    to_roots,
+)
 from heatdash.errors import require_choice
 
 _NO_VARIANCE = 1e-12
@@ -61,22 +69,22 @@ class TangentPCA:
 def tangent_pca(maps: ArrayLike, *, modes: int | None = None) -> TangentPCA:
     """PCA of heat maps, solved among the maps' inner products. `modes` keeps only the first few."""
     stack = as_maps(maps)
-    roots = to_roots(stack)
-    gram = roots @ roots.T
+    count, gram = len(stack), root_products(stack)
     weights, distances = mean_weights(gram)
     cosines, stretches = gram @ weights, stretch(distances)
-    tangent_gram = tangent_products(gram, cosines)
+    tangent_gram = tangent_products(gram, cosines, out=gram)
 
-    squares, vectors = leading_eigenpairs(tangent_gram, modes or len(roots))
-    varies = squares > _NO_VARIANCE * len(roots)
+    squares, vectors = leading_eigenpairs(tangent_gram, modes or count)
+    varies = squares > _NO_VARIANCE * count
     lengths, vectors = np.sqrt(squares[varies]), vectors[:, varies]
     mixes = vectors.T * stretches / lengths[:, None]
-    directions = (mixes - np.outer(mixes @ cosines, weights)) @ roots
+    sums = root_sums(np.vstack([weights, mixes - np.outer(mixes @ cosines, weights)]), stack)
+    mean, directions = sums[0], sums[1:]
     signs = np.where(directions.max(axis=1) >= -directions.min(axis=1), 1.0, -1.0)
     directions *= signs[:, None]
     return TangentPCA(
-        mean=KarcherMean(to_map(weights @ roots, stack.shape[1:]), distances),
-        variances=lengths**2 / max(len(roots) - 1, 1),
+        mean=KarcherMean(to_map(mean, stack.shape[1:]), distances),
+        variances=lengths**2 / max(count - 1, 1),
         scores=vectors * lengths * signs,
         directions=directions,
     )

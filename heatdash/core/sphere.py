@@ -3,13 +3,17 @@
 Equation numbers are those of Angeles et al. (2023). A *root* is a flat vector of length one.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from heatdash.core.arrays import Floats, as_maps
+from heatdash.core.strips import strips
 from heatdash.errors import HeatdashError
 
 _ARCCOS_IS_ACCURATE_FROM = 1e-3  # radians
+_CELLS_OF_EACH_ROOT = 2000
 
 
 def to_roots(maps: ArrayLike) -> Floats:
@@ -19,6 +23,35 @@ def to_roots(maps: ArrayLike) -> Floats:
     roots = cells.astype(float)
     roots *= 1 / roots.sum(axis=1, keepdims=True)
     return np.sqrt(roots, out=roots)
+
+
+def root_products(maps: ArrayLike) -> Floats:
+    """The inner products of the maps' roots, in double precision."""
+    stack = as_maps(maps)
+    count = len(stack)
+    gram = np.zeros((count, count))
+    for part in _unscaled_roots(stack):
+        for rows in strips(count, count):
+            gram[rows, : rows.stop] += part[rows] @ part[: rows.stop].T
+    scales = 1 / np.sqrt(gram.diagonal())
+    for rows in strips(count, count):
+        gram[rows, : rows.stop] *= np.outer(scales[rows], scales[: rows.stop])
+        gram[: rows.start, rows] = gram[rows, : rows.start].T
+        gram[rows, rows] = np.tril(gram[rows, rows]) + np.tril(gram[rows, rows], -1).T
+    return gram
+
+
+def root_sums(weights: Floats, maps: Floats) -> Floats:
+    """The sum of the maps' roots under each row of `weights`."""
+    scaled = weights / np.sqrt(maps.sum(axis=(1, 2), dtype=float))
+    return np.hstack([scaled @ part for part in _unscaled_roots(maps)])
+
+
+def _unscaled_roots(maps: Floats) -> Iterator[Floats]:
+    """Some cells of every root at a time, since the whole would take twice the maps' memory."""
+    cells = maps.reshape(len(maps), -1)
+    for first in range(0, cells.shape[1], _CELLS_OF_EACH_ROOT):
+        yield np.sqrt(cells[:, first : first + _CELLS_OF_EACH_ROOT], dtype=float)
 
 
 def to_map(root: Floats, shape: tuple[int, ...]) -> Floats:
@@ -45,13 +78,14 @@ def stretch(angle: Floats) -> Floats:
     return angle / np.sin(angle)
 
 
-def tangent_products(gram: Floats, cosines: Floats) -> Floats:
+def tangent_products(gram: Floats, cosines: Floats, out: Floats | None = None) -> Floats:
     """Inner products of tangent vectors, from the roots' own and from theirs with the base."""
     stretches = stretch(angles(cosines))
-    products = np.outer(cosines, -cosines)
-    products += gram
-    products *= stretches
-    products *= stretches[:, None]
+    products = np.empty_like(gram) if out is None else out
+    for rows in strips(*gram.shape):
+        np.subtract(gram[rows], np.outer(cosines[rows], cosines), out=products[rows])
+        products[rows] *= stretches
+        products[rows] *= stretches[rows, None]
     return products
 
 
@@ -69,11 +103,13 @@ def log_root(base: Floats, root: Floats) -> Floats:
 
 def distance_matrix(maps: ArrayLike) -> Floats:
     """The Fisher–Rao distance between every two maps, in radians from 0 to π/2."""
-    roots = to_roots(maps)
-    distances = angles(roots @ roots.T)
+    distances, stack = root_products(maps), np.asarray(maps)
+    for rows in strips(len(stack), len(stack)):
+        distances[rows] = angles(distances[rows])
     close = np.triu(distances < _ARCCOS_IS_ACCURATE_FROM, k=1)
     for row in np.flatnonzero(close.any(axis=1)):
-        distances[row, close[row]] = distances[close[row], row] = arc(roots[row], roots[close[row]])
+        arcs = arc(to_roots(stack[[row]]), to_roots(stack[close[row]]))
+        distances[row, close[row]] = distances[close[row], row] = arcs
     np.fill_diagonal(distances, 0)
     return distances
 

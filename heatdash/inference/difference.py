@@ -69,7 +69,7 @@ def difference_map(
     used = np.bincount(scheme.rows, minlength=len(maps)) / len(scheme.rows)
     tested = used.astype(flat.dtype) @ flat >= LEAST_ATTENTION
     # Roots are less skewed than densities, so one person's stare counts for less.
-    roots = np.sqrt(flat[:, tested])
+    roots = np.sqrt(flat.compress(tested, axis=1))
     p_values = np.full(flat.shape[1], np.nan)
     p_values[tested] = cellwise_test(roots, scheme, permutations=permutations, seed=seed).p_values
 

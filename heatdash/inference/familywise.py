@@ -44,18 +44,17 @@ def cellwise_test(
     shuffles as t² or F does.
     """
     flat = values.reshape(len(values), -1)
-    reduced = scheme.reduce(flat)
-    lengths = np.linalg.norm(reduced, axis=0)
-    # What is left of a constant cell is rounding error, which must not be scaled up and tested.
-    varies = lengths > 1e-10 * np.fmax.reduce(np.abs(flat), axis=0)
-    scaled = reduced[:, varies] / lengths[varies]
-    observed = np.full(flat.shape[1], np.nan)
-    observed[varies] = np.square(scheme.contrasts @ scaled).sum(axis=0)
-
-    parts = [
-        scaled[:, start : start + _CELLS_AT_ONCE].astype(np.float32)
-        for start in range(0, scaled.shape[1], _CELLS_AT_ONCE)
-    ]
+    observed, parts = np.full(flat.shape[1], np.nan), []
+    for start in range(0, flat.shape[1], _CELLS_AT_ONCE):
+        cells = flat[:, start : start + _CELLS_AT_ONCE]
+        reduced = scheme.reduce(cells)
+        lengths = np.linalg.norm(reduced, axis=0)
+        # What is left of a constant cell is rounding error, which must not be scaled up and tested.
+        varies = np.flatnonzero(lengths > 1e-10 * np.fmax.reduce(np.abs(cells), axis=0))
+        scaled = reduced[:, varies] / lengths[varies]
+        observed[start + varies] = np.square(scheme.contrasts @ scaled).sum(axis=0)
+        if len(varies):
+            parts.append(scaled.astype(np.float32))
     null = (_largest(batch, parts) for batch in scheme.shuffled_contrasts(permutations, seed))
     return max_statistic(observed.reshape(values.shape[1:]), null)
 

@@ -11,9 +11,11 @@ from math import ceil, log2
 import numpy as np
 
 from heatdash.core.arrays import Floats
+from heatdash.core.strips import on_both_sides
 from heatdash.inference.design import Design
 from heatdash.inference.grouping import (
     Codes,
+    centre,
     combine,
     group_sums,
     indicators,
@@ -43,10 +45,12 @@ def interaction(
     leverage = group_sums(np.square(basis).sum(axis=1), people)
     _require_enough(first, second, factors, within, people, leverage)
 
-    remaining = within_strata(products, rows, strata)
-    residual = remaining - nuisance @ (nuisance.T @ remaining)
-    residual -= (residual @ nuisance) @ nuisance.T
-    shares = person_products(residual, basis, people)
+    def residuals(values: Floats) -> Floats:
+        centred = centre(values[rows], strata)
+        return centred - nuisance @ (nuisance.T @ centred)
+
+    own = within_strata(products, rows, strata).diagonal().copy()
+    shares = person_products(on_both_sides(residuals, products), basis, people)
     # Fitting the main effects took some of each person's noise with it; this puts it back.
     lost = sum(
         np.square(group_sums(nuisance * column[:, None], people)).sum(axis=1) for column in basis.T
@@ -58,7 +62,7 @@ def interaction(
     for size in batch_sizes(permutations, len(shares)):
         signs = scale * rng.choice([-1.0, 1.0], (size, len(shares)))
         null.append(np.vecdot(signs @ shares, signs))
-    r_squared, interval, pseudo_f = effect_size(shares, remaining, basis, people, strata, seed)
+    r_squared, interval, pseudo_f = effect_size(shares, own, basis, people, strata, seed)
     return Comparison(
         p_value=p_value(shares.sum(), np.concatenate(null)),
         r_squared=r_squared,

@@ -5,12 +5,13 @@ from itertools import combinations
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from heatdash import progress
 from heatdash.core.arrays import Floats, as_distances
 from heatdash.core.parallel import in_parallel
 from heatdash.core.scaling import gower
+from heatdash.core.strips import on_both_sides, strips
 from heatdash.errors import HeatdashError
 from heatdash.inference.design import Design, Held, describe_design
 from heatdash.inference.familywise import holm
@@ -98,9 +99,9 @@ def compare(
     return permanova(gower(matrix), scheme_for(design), permutations=permutations, seed=seed)
 
 
-def reduced_products(products: Floats, scheme: Scheme) -> Floats:
+def reduced_products(products: Floats, scheme: Scheme, dtype: DTypeLike = float) -> Floats:
     """Inner products between the scheme's units, with people and held factors removed."""
-    return scheme.reduce(scheme.reduce(products).T)
+    return on_both_sides(scheme.reduce, products, dtype)
 
 
 def sums_of_squares(contrasts: NDArray, reduced: NDArray) -> NDArray:
@@ -114,14 +115,7 @@ def permanova(
     products: Floats, scheme: Scheme, *, permutations: int = 9999, seed: Seed = 0
 ) -> Comparison:
     """Test the scheme's factor, given the `gower` products of the maps."""
-    reduced = reduced_products(products, scheme).astype(np.float32, order="C")
-    if scheme.design.continuous or scheme.counterbalanced:
-        observed = sums_of_squares(scheme.contrasts, reduced)
-        batches = scheme.shuffled_contrasts(permutations, seed)
-        null = np.concatenate([sums_of_squares(batch, reduced) for batch in batches])
-    else:
-        observed, null = _level_sums(reduced, scheme, permutations, seed)
-
+    observed, null = _observed_and_null(products, scheme, permutations, seed)
     design = scheme.design
     rows = np.flatnonzero(design.codes >= 0)
     strata = combine(design.strata[rows])
@@ -129,7 +123,7 @@ def permanova(
     basis = orthonormal(centre(design.columns(rows), strata))
     shares = person_products(remaining, basis, design.people[rows])
     r_squared, interval, pseudo_f = effect_size(
-        shares, remaining, basis, design.people[rows], strata, seed
+        shares, remaining.diagonal(), basis, design.people[rows], strata, seed
     )
     return Comparison(
         p_value=p_value(float(observed), null),
@@ -143,6 +137,17 @@ def permanova(
         varies=scheme.kind,
         scheme=scheme.description,
     )
+
+
+def _observed_and_null(
+    products: Floats, scheme: Scheme, permutations: int, seed: Seed
+) -> tuple[NDArray, NDArray]:
+    reduced = reduced_products(products, scheme, np.float32)
+    if not (scheme.design.continuous or scheme.counterbalanced):
+        return _level_sums(reduced, scheme, permutations, seed)
+    batches = scheme.shuffled_contrasts(permutations, seed)
+    null = np.concatenate([sums_of_squares(batch, reduced) for batch in batches])
+    return sums_of_squares(scheme.contrasts, reduced), null
 
 
 def _level_sums(
@@ -166,9 +171,9 @@ def _level_sums(
 
 def within_strata(products: Floats, rows: Codes, strata: Codes) -> Floats:
     """The products of those rows, each taken from the centroid of its stratum."""
-    remaining = products if len(rows) == len(products) else products[np.ix_(rows, rows)]
+    remaining = products
     if len(rows) < len(products) or strata.any():
-        remaining = centre(centre(remaining, strata).T, strata)
+        remaining = on_both_sides(lambda values: centre(values[rows], strata), products)
     if np.trace(remaining) < 1e-12:
         raise UntestableError("These maps are all the same, so there is nothing to test.")
     return remaining
@@ -177,22 +182,29 @@ def within_strata(products: Floats, rows: Codes, strata: Codes) -> Floats:
 def person_products(products: Floats, basis: Floats, people: Codes) -> Floats:
     """Inner products (people, people) of what each adds to an effect; they sum to its squares."""
     person = combine(people)
-    return group_sums(group_sums((basis @ basis.T) * products, person).T, person)
+    by_row = [
+        group_sums((basis @ basis[rows].T) * products[:, rows], person)
+        for rows in strips(*products.shape)
+    ]
+    return group_sums(np.hstack(by_row).T, person)
 
 
 def effect_size(
-    shares: Floats, remaining: Floats, basis: Floats, people: Codes, strata: Codes, seed: Seed
+    shares: Floats, own: Floats, basis: Floats, people: Codes, strata: Codes, seed: Seed
 ) -> tuple[float, tuple[float, float], float]:
-    """R², its interval and the pseudo-F, from an effect's `person_products` and its basis."""
-    explained, total = shares.sum(), np.trace(remaining)
+    """R², its interval and the pseudo-F, from an effect's `person_products` and its basis.
+
+    `own` is each map's squared distance from the centroid of its stratum.
+    """
+    explained, total = shares.sum(), own.sum()
     freedom = basis.shape[1]
-    left = len(remaining) - (strata.max() + 1) - freedom
+    left = len(own) - (strata.max() + 1) - freedom
     r_squared = float(explained / total)
     pseudo_f = r_squared / freedom / max((1 - r_squared) / max(left, 1), 1e-300)
 
     counts, person = resample_people(people, resamples=_RESAMPLES, seed=seed)
     leverage = counts @ np.bincount(person, np.square(basis).sum(axis=1)) / freedom
-    totals = counts @ np.bincount(person, np.diag(remaining))
+    totals = counts @ np.bincount(person, own)
     with np.errstate(invalid="ignore", divide="ignore"):
         squares = np.vecdot(counts.astype(np.float32) @ shares.astype(np.float32), counts)
         replicates = squares / (leverage * totals)

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from heatdash.core.arrays import Floats
+from heatdash.core.strips import strips
 from heatdash.inference.grouping import combine, group_sums
-from heatdash.inference.permanova import person_products, reduced_products, sums_of_squares
+from heatdash.inference.permanova import person_products, reduced_products
 from heatdash.inference.scheme_choice import log_arrangements
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import ALPHA, UntestableError
@@ -99,21 +100,21 @@ class Pilot:
 
 def pilot(products: Floats, scheme: Scheme) -> Pilot:
     """Measure effect and noise, given the `gower` products of a pilot study's maps."""
-    reduced, contrasts = reduced_products(products, scheme), scheme.contrasts
+    residual, contrasts = reduced_products(products, scheme), scheme.contrasts
     freedom = len(contrasts)
-    fitted = contrasts.T @ (contrasts @ reduced)
+    fitted = contrasts @ residual
+    observed = float(np.vdot(fitted, contrasts))
     across = fitted - (fitted @ contrasts.T) @ contrasts  # of fitted values with residuals
-    residual: Floats = reduced - fitted - across.T
+    for rows in strips(*residual.shape):
+        residual[rows] -= contrasts.T[rows] @ fitted + across.T[rows] @ contrasts
     if scheme.kind == "within":
         people = scheme.design.people[scheme.rows]
         residual = person_products(residual, contrasts.T, people)
-        with_effect: Floats = group_sums(
-            ((contrasts.T @ contrasts) * across).sum(axis=0), combine(people)
-        )
+        with_effect: Floats = group_sums((contrasts * across).sum(axis=0), combine(people))
         spent, copies, scale = 1, 1, scheme.people
         fewest = 6
     else:
-        with_effect = contrasts @ across
+        with_effect = across
         spent, copies, scale = scheme.blocks.max() + 1 + freedom, freedom, 1
         fewest = 4 * (freedom + 1)
 
@@ -128,7 +129,6 @@ def pilot(products: Floats, scheme: Scheme) -> Pilot:
     squares = left**2 / ((left - 1) * (left + 2)) * (np.square(covariance).sum() - trace**2 / left)
     squares = np.clip(squares, trace**2 / 1000, trace**2)
     noise, dimensions = copies * trace, copies * trace**2 / squares
-    observed = float(sums_of_squares(contrasts, reduced))
     along = (np.square(with_effect).sum() * scale / left - copies * squares) / max(
         observed - noise, 1e-12
     )

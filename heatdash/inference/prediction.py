@@ -5,6 +5,7 @@ accuracy is what new people should get.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from heatdash.core.arrays import Floats
 from heatdash.core.eigen import leading_eigenpairs
 from heatdash.core.mean import mean_weights
 from heatdash.core.sphere import tangent_products
+from heatdash.core.strips import among, on_both_sides
 from heatdash.errors import HeatdashError
 from heatdash.inference.difference import predictor
 from heatdash.inference.grouping import centre, combine, group_means, indicators
@@ -81,7 +83,7 @@ def predict(gram: Floats, scheme: Scheme, *, permutations: int = 999, seed: Seed
     shuffled = [batch[:, scheme.unit_rows] for batch in scheme.relabellings(permutations, rng)]
     outcomes = value_of_code[np.vstack([design.codes[scheme.unit_rows], *shuffled]).T]
 
-    gram = gram[np.ix_(scheme.rows, scheme.rows)]
+    gram = among(gram, scheme.rows)
     person = scheme.person_of_unit
     fold_of_unit = (rng.permutation(scheme.people) % FOLDS)[person]
     baseline, gain = np.empty((2, *outcomes.shape))
@@ -121,11 +123,11 @@ def predict(gram: Floats, scheme: Scheme, *, permutations: int = 999, seed: Seed
 
 def _scores(gram: Floats, scheme: Scheme, training: np.ndarray) -> Floats:
     """Every unit's scores on the training units' modes, scaled to length one over those units."""
-    known = training[scheme.units]
-    weights, _ = mean_weights(gram[known][:, known])
-    cosines = gram @ np.bincount(np.flatnonzero(known), weights, len(gram))
-    tangent = tangent_products(gram, cosines)
-    products = _departures(_departures(tangent, scheme, training).T, scheme, training)[:, training]
+    known = np.flatnonzero(training[scheme.units])
+    weights, _ = mean_weights(among(gram, known))
+    cosines = gram @ np.bincount(known, weights, len(gram))
+    departures = partial(_departures, scheme=scheme, training=training)
+    products = on_both_sides(departures, tangent_products(gram, cosines))[:, training]
     squares, vectors = leading_eigenpairs(products[training], min(MOST_MODES, len(products.T) // 3))
     varies = squares > 1e-9
     return products @ (vectors[:, varies] / squares[varies])

@@ -6,7 +6,7 @@ import numpy as np
 
 from heatdash.core.arrays import Floats
 from heatdash.core.mean import mean_weights
-from heatdash.core.sphere import exp_root, stretch, to_map
+from heatdash.core.sphere import exp_root, root_sums, stretch, to_map
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +31,10 @@ class Trend:
 def fit_trend(maps: Floats, gram: Floats, weights: Floats, centre: float) -> Trend:
     """The trend whose slope is the `weights`' sum of the maps' tangent vectors.
 
-    Maps have mean 1, and `gram` holds the inner products of their roots.
+    `gram` holds the inner products of their roots.
     """
     to_mean, distances = mean_weights(gram)
     pulls = weights * stretch(distances)
     mixes = np.array([to_mean, pulls - (pulls @ np.cos(distances)) * to_mean])
-    roots = np.sqrt(maps.reshape(len(maps), -1))
-    sums = (mixes.astype(roots.dtype) @ roots).astype(float) / np.sqrt(roots.shape[1])
-    mean, slope = sums.reshape(2, *maps.shape[1:])
+    mean, slope = root_sums(mixes, maps).reshape(2, *maps.shape[1:])
     return Trend(mean, slope, centre)

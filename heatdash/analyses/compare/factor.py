@@ -68,9 +68,9 @@ def factor_test(
     paired = 2 <= len(levels) <= MOST_PAIRED_LEVELS
     apart = _distances_between_means(question) if paired else {}
     try:
-        scheme = question.scheme()
+        scheme, products = question.scheme(), question.products()
         with progress.part(0, 0.4):
-            test = permanova(question.products, scheme, permutations=permutations, seed=seed)
+            test = permanova(products, scheme, permutations=permutations, seed=seed)
     except UntestableError as refusal:
         if not apart:
             raise
@@ -90,9 +90,7 @@ def factor_test(
         rows = [{"Comparison": f"All {len(levels)} levels", "Distance": np.nan, **_cells(test)}]
     if paired and len(levels) > 2:
         with progress.part(0.4, 1):
-            pairs = pairwise(
-                question.products, question.design, permutations=permutations, seed=seed
-            )
+            pairs = pairwise(products, question.design, permutations=permutations, seed=seed)
         rows += [
             {"Comparison": name, "Distance": distance, **_cells(pair.test), "p": pair.p_holm}
             for (name, distance), pair in zip(apart.items(), pairs, strict=True)
@@ -122,9 +120,9 @@ def joint_test(
     for done, term in enumerate(terms):
         held = _held_beside(selection, term, factors, hold)
         one, *other = (pose(selection, name, held, beside=factors) for name in term)
-        selection = one.selection  # the same for every term, and it keeps its distances
+        selection = one.selection  # the same for every term
         if not done:
-            products, notes = one.products, one.notes()
+            products, notes = one.products(), one.notes()
         try:
             with progress.part(done / len(terms), (done + 1) / len(terms)):
                 if other:

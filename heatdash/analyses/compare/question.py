@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -39,7 +38,6 @@ class Question:
     def name(self) -> str:
         return spoken(self.column)
 
-    @cached_property
     def products(self) -> Floats:
         return gower(self.selection.distances)
 

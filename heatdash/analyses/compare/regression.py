@@ -17,9 +17,11 @@ from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import describe_selection
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats
+from heatdash.core.strips import among
 from heatdash.inference.difference import Difference, difference_map, predictor, slope_weights
 from heatdash.inference.permanova import Comparison, permanova
 from heatdash.inference.prediction import FOLDS, Prediction, predict
+from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import ALPHA
 from heatdash.inference.trend import Trend, fit_trend
 from heatdash.study.model import Stimulus
@@ -82,15 +84,13 @@ def _score_trend(
     question = pose(selection, score, hold, continuous=True)
     scheme, selection = question.scheme(), question.selection
     with progress.part(0, 0.4):
-        test = permanova(question.products, scheme, permutations=permutations, seed=seed)
+        test = permanova(question.products(), scheme, permutations=permutations, seed=seed)
     values = predictor(scheme)[scheme.rows]
+    trend = _fitted(selection, scheme, float(values.mean()))
     low, high = float(values.min()), float(values.max())
     with progress.part(0.4, 1):
         per_unit = difference_map(selection.maps, scheme, permutations=permutations, seed=seed)
     found = per_unit.times(high - low)
-    gram = np.cos(selection.distances[np.ix_(scheme.rows, scheme.rows)])
-    weights = slope_weights(scheme)[scheme.rows]
-    trend = fit_trend(selection.maps[scheme.rows], gram, weights, float(values.mean()))
 
     images = selection.images(scheme.rows)
     names = [
@@ -121,6 +121,12 @@ def _score_trend(
         methods.INTERVALS,
     ]
     return ScoreTrend(score, (low, high), trend, test, found, images, sentence, table, notes, done)
+
+
+def _fitted(selection: Selection, scheme: Scheme, centre: float) -> Trend:
+    gram = np.cos(among(selection.distances, scheme.rows))
+    maps = selection.maps if len(gram) == len(selection) else selection.maps[scheme.rows]
+    return fit_trend(maps, gram, slope_weights(scheme)[scheme.rows], centre)
 
 
 @map_kind("fitted")

@@ -127,4 +127,4 @@ def _sentence(
 def _pilot(selection: Selection, factor: str, hold: Hold) -> tuple[Pilot, str, list[str]]:
     question = pose(selection, factor, hold, continuous=factor in selection.scores)
     scheme = question.scheme()
-    return pilot(question.products, scheme), question.name, question.notes(scheme)
+    return pilot(question.products(), scheme), question.name, question.notes(scheme)

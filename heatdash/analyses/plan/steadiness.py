@@ -12,7 +12,7 @@ from heatdash.analyses.references import reference
 from heatdash.analyses.selection import Selection
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats
-from heatdash.core.sphere import to_roots
+from heatdash.core.sphere import root_products
 from heatdash.errors import HeatdashError
 from heatdash.inference.grouping import combine, rows_of_each
 from heatdash.inference.significance import UntestableError
@@ -119,14 +119,14 @@ def _errors(
     tables, pilots, refusals = [], {}, []
     for done, (level, rows) in enumerate(groups.items()):
         with progress.part(done / len(groups), (done + 0.5) / len(groups)):
-            roots = to_roots(_one_a_person(selection, rows))
+            gram = root_products(_one_a_person(selection, rows))
         try:
             with progress.part((done + 0.5) / len(groups), (done + 1) / len(groups)):
-                found = steadiness(roots @ roots.T, SIZES, seed=seed)
+                found = steadiness(gram, SIZES, seed=seed)
         except UntestableError as refusal:
             refusals.append(f"{level}: {refusal}")
             continue
-        pilots[level] = len(roots)
+        pilots[level] = len(gram)
         columns = {"People": SIZES, "Distance": found.median, "Low": found.low, "High": found.high}
         tables.append(pd.DataFrame({"Level": level, **columns}))
     if not tables:

@@ -9,9 +9,7 @@ from heatdash import progress
 from heatdash.errors import HeatdashError
 from heatdash.hmm.members import Members, People
 from heatdash.hmm.model import HMM, Floats, Integers, require_count
-from heatdash.hmm.search import (
-    Search,
-)
+from heatdash.hmm.search import Search
 
 MOST_GROUPS = 12
 

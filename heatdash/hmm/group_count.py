@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
 from heatdash import progress
+from heatdash.core.parallel import in_parallel
 from heatdash.errors import HeatdashError
 from heatdash.hmm.clustering import MOST_GROUPS
 from heatdash.hmm.fitting import state_counts
@@ -17,6 +19,7 @@ from heatdash.hmm.search import Search
 
 _SENSITIVITY = (1 / 3, 1.0, 3.0)
 _USUAL_SEQUENCES = 10.0
+_ACTIVITY = "Trying each number of groups"
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,17 +92,22 @@ def count_groups(
     if states is not None or len(usual.images) == 1:
         sizes = state_counts(range(1, usual.own_states.max() + 1) if states is None else states)
 
-    candidates = []
-    for done, size in enumerate(sizes):
-        search = Search(Members(everyone, size, usual.length), 48 if size else 24, seed)
-        for place, count in enumerate(offered):
-            start, step = (done + place / len(offered)) / len(sizes), 1 / len(offered) / len(sizes)
-            with progress.part(start, start + step):
-                finalists = search.finalists(count)
-            for factor in _SENSITIVITY:
-                bayes = Bayes(sequences * factor, priors)
-                candidates.append(_candidate(search, finalists, bayes, size))
-    return GroupCount(sequences, tuple(candidates))
+    searches = {
+        size: Search(Members(everyone, size, usual.length), 48 if size else 24, seed)
+        for size in sizes
+    }
+    # The costliest first, so that no core is left with a long one at the end.
+    shapes = list(product(sizes, offered))[::-1]
+    with progress.part(0, 0.3):
+        found = in_parallel(lambda shape: searches[shape[0]].finalists(shape[1]), shapes, _ACTIVITY)
+    variants = [
+        (searches[size], finalists, Bayes(sequences * factor, priors), size)
+        for (size, _), finalists in zip(shapes, found, strict=True)
+        for factor in _SENSITIVITY[::-1]
+    ]
+    with progress.part(0.3, 1):
+        candidates = in_parallel(lambda variant: _candidate(*variant), variants, _ACTIVITY)
+    return GroupCount(sequences, tuple(candidates[::-1]))
 
 
 def _candidate(search: Search, finalists: Solutions, bayes: Bayes, states: int | None) -> Candidate:

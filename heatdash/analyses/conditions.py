@@ -15,6 +15,7 @@ from heatdash.inference.grouping import Codes, combine, distinct_per_group
 from heatdash.inference.scheme_choice import permutation_scheme
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import UntestableError
+from heatdash.study.model import Study
 from heatdash.study.timeline import timeline_of
 from heatdash.words import counted
 
@@ -88,13 +89,18 @@ def conditions_of(selection: Selection, by: str | None) -> Conditions:
     require_choice("factor", by, [name for name in levels if name not in ("participant", "trial")])
     column = levels[by].cat.remove_unused_categories().array
     codes = column.codes.astype(np.intp)
-    design = list(selection.study.design)
-    others = design if by in (*design, "stimulus") else ["stimulus"]
-    held = {name: combine(levels[name].array.codes) for name in others}
-    if others is design:
-        # A factor that groups the levels, or divides them, is part of what is being compared.
-        held = {name: other for name, other in held.items() if not _nested(codes, other)}
+    held = images_held(selection.study, by, levels)
     return Conditions(by, tuple(column.categories), codes, people, held, selection.why_circular(by))
+
+
+def images_held(study: Study, factor: str, levels: pd.DataFrame) -> dict[str, Codes]:
+    """What a comparison must keep the same of the images, given the `levels` of its trials."""
+    if factor not in (*study.design, "stimulus"):
+        return {"stimulus": combine(levels["stimulus"].array.codes)}
+    own, *others = (combine(levels[name].array.codes) for name in (factor, *study.design))
+    # A factor that groups the levels, or divides them, is part of what is being compared.
+    named = zip(study.design, others, strict=True)
+    return {name: other for name, other in named if not _nested(own, other)}
 
 
 def selected_timeline(selection: Selection) -> Timeline:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from heatdash import progress
+from heatdash.analyses.conditions import images_held
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.strategies.models import ModelOptions
 from heatdash.analyses.strategies.scanpaths import Scanpaths, scanpaths_of
@@ -194,10 +195,10 @@ def _test(
     if reason := selection.why_circular(factor):
         return untested, reason, 0
     study, trials = selection.study, selection.roster.levels.iloc[paths.table.index]
-    of_images = [] if factor == "stimulus" else list(study.design)
-    if factor not in (*study.design, "stimulus"):
-        of_images = ["stimulus"] if len(paths.layouts) > 1 else []
-    held = trials[[name for name in (*of_images, *study.trial_factors) if name != factor]]
+    held = images_held(study, factor, trials)
+    if len(paths.layouts) == 1:  # the images were pooled as one
+        held.pop("stimulus", None)
+    held |= {name: trials[name].array.codes for name in study.trial_factors if name != factor}
     try:
         scheme = permutation_scheme(levels, trials["participant"], held, name=factor)
     except UntestableError as reason:

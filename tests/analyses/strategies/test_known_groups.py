@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import heatdash as hd
+from heatdash.analyses.selection import Selection
 from heatdash.analyses.strategies.known_groups import on_drawn_regions
 from heatdash.gaze.regions.shapes import Region
 from heatdash.study.regions import regions_of, set_regions
 from heatdash.study.scores import save_scores
+from tests.region_studies import IN, LABEL, OUT, small_study
 from tests.strategy_study import SCALES
 
 BOXES = {"left": ((0, 0), (170, 220)), "right": ((170, 0), (340, 220))}
@@ -56,3 +60,16 @@ def test_labels_dealt_at_random_are_seldom_significant_though_people_differ(draw
     selection, regions = drawn.selection, regions_of(study)
     least = [np.nanmin(on_drawn_regions(selection, name, regions, 199).p_values) for name in labels]
     assert np.mean(np.array(least) <= 0.05) < 0.14
+
+
+def test_a_factor_that_divides_the_levels_does_not_prevent_their_test(tmp_path):
+    trials = [
+        (f"P{person}", image, [(place, 0, 200), (place, 200, 200)])
+        for person in range(12)
+        for image, place in [("a.png", IN), ("b.png", OUT), ("c.png", OUT)]
+    ]
+    study = small_study(tmp_path, trials)
+    design = study.design.assign(kind=["warning", "plain", "plain"], brand=["x", "y", "z"])
+    regions = dict.fromkeys(study.stimuli, [LABEL])
+    found = on_drawn_regions(Selection(replace(study, design=design)), "kind", regions, 999)
+    assert np.nanmin(found.p_values) < 0.01

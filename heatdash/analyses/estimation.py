@@ -1,6 +1,9 @@
 """From points of gaze to heat maps and their distances, under the settings."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,23 +12,18 @@ from heatdash.analyses.sources import MapSources, points_of
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats, Integers
 from heatdash.core.density import PointSets, centres_of_attention, estimate, rule_bandwidths
+from heatdash.core.parallel import CORES, in_parallel, in_turn
 from heatdash.core.sphere import distance_matrix
 from heatdash.errors import HeatdashError
 from heatdash.study.model import Stimulus, Study
 from heatdash.study.timeline import image_sizes
 
+Result = TypeVar("Result")
+
 MOST_CELLS = 400_000_000  # 40,000 maps on the default grid
 MOST_COMPARED = 6000  # maps whose every pair is held in memory
 _DEFAULT_SHARE_OF_WIDTH = 0.03
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """Maps of shape (maps, y, x), the points they came from, and (hx, hy) in the unit square."""
-
-    maps: Floats
-    bandwidths: Floats
-    points: PointSets
+_ROWS_AT_A_TIME = 125_000
 
 
 @dataclass(frozen=True)
@@ -36,33 +34,39 @@ class Geometry:
     centres: Floats
 
 
-def estimate_maps(sources: MapSources) -> Estimate:
+def estimate_maps(sources: MapSources) -> Floats:
+    """(maps, y, x), in single precision."""
     grid = sources.settings.grid
     if len(sources) * grid**2 > MOST_CELLS:
         raise HeatdashError(
             f"{len(sources):,} maps on a grid of {grid} would not fit in memory; the limit is "
             f"{MOST_CELLS // grid**2:,}. Narrow the filter or choose a coarser grid."
         )
-    points, per_trial = points_of(sources)
-    bandwidths = _bandwidths(sources, points, per_trial)
-    return Estimate(estimate(points, bandwidths, grid, np.float32), bandwidths, points)
+    maps = np.empty((len(sources), grid, grid), np.float32)
+
+    def fill(batch: slice, points: PointSets, bandwidths: Floats) -> None:
+        estimate(points, bandwidths, maps[batch])
+
+    _in_batches(fill, sources, "Estimating heat maps")
+    return maps
 
 
 @cached
 def maps_of(sources: MapSources) -> Floats:
     """For maps that will be needed again. Storing them costs about as much as making them."""
-    return estimate_maps(sources).maps
+    return estimate_maps(sources)
 
 
 @cached
 def bandwidths_of(sources: MapSources) -> Floats:
-    return _bandwidths(sources, *points_of(sources))
+    """(hx, hy) of each map, in the unit square."""
+    return np.concatenate(_in_batches(lambda _, __, found: found, sources, "Choosing bandwidths"))
 
 
 @cached
 def geometry_of(sources: MapSources) -> Geometry:
     require_comparable(sources)
-    maps = estimate_maps(sources).maps
+    maps = estimate_maps(sources)
     return Geometry(distance_matrix(maps), centres_of_attention(maps))
 
 
@@ -78,7 +82,24 @@ def require_comparable(sources: MapSources) -> None:
         )
 
 
-def _bandwidths(sources: MapSources, points: PointSets, per_trial: Integers) -> Floats:
+def _in_batches(
+    use: Callable[[slice, PointSets, Floats], Result], sources: MapSources, activity: str
+) -> list[Result]:
+    """Some maps' points and bandwidths at a time, since all of a large study's take gigabytes."""
+    rows = np.diff(sources.study.gaze.offsets)[sources.trials].cumsum()[sources.offsets[1:] - 1]
+    starts = np.unique(rows // _ROWS_AT_A_TIME, return_index=True)[1].tolist()
+
+    def work(ends: tuple[int, int]) -> Result:
+        part = sources.take(np.arange(*ends))
+        points, per_trial = points_of(part)
+        return use(slice(*ends), points, bandwidths_for(part, points, per_trial))
+
+    each = in_parallel if len(starts) >= 2 * CORES else in_turn  # a lone batch uses all cores
+    return each(work, pairwise([*starts, len(sources)]), activity)
+
+
+def bandwidths_for(sources: MapSources, points: PointSets, per_trial: Integers) -> Floats:
+    """Given `points_of(sources)`."""
     if sources.rule == "fixed":
         return fixed_bandwidths(sources.study, sources.settings, sources.first_trials)
     counts = np.add.reduceat(per_trial * sources.count_scales, sources.offsets[:-1])

@@ -36,6 +36,6 @@ def inner_products(sources: MapSources) -> Floats:
 
 def _roots(sources: MapSources) -> Floats:
     """In the maps' own single precision, which is finer than what the landmarks approximate."""
-    cells = estimate_maps(sources).maps.reshape(len(sources), -1)
+    cells = estimate_maps(sources).reshape(len(sources), -1)
     cells /= cells.shape[1]
     return np.sqrt(cells, out=cells)

@@ -102,4 +102,4 @@ def mean_map(selection: Selection, title: str = "") -> NamedMap:
 
 @cached
 def _mean(sources: MapSources) -> KarcherMean:
-    return karcher_mean(estimate_maps(sources).maps)
+    return karcher_mean(estimate_maps(sources))

@@ -44,4 +44,4 @@ def signed(number: float) -> str:
 
 @cached
 def _pca(sources: MapSources, kept: int) -> TangentPCA:
-    return tangent_pca(estimate_maps(sources).maps, modes=kept)
+    return tangent_pca(estimate_maps(sources), modes=kept)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from heatdash.analyses import lasso
-from heatdash.analyses.estimation import estimate_maps
+from heatdash.analyses.estimation import bandwidths_for, estimate_maps
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import BANDWIDTHS
 from heatdash.analyses.sources import MapSources, points_of
@@ -89,19 +89,17 @@ def _persons_map(selection: Selection, text: str) -> NamedMap:
         if text in place.ids:
             index = np.array([place.ids.index(text)])
             sources = place.sources.take(index)
-            estimate = estimate_maps(sources)
+            gaze, per_trial = points_of(sources)
             person, *rest = (place.levels(name)[index[0]] for name in describing_columns(place))
-            points = counted(
-                estimate.points.xy.shape[1], "sample" if place.study.samples else "fixation"
-            )
+            points = counted(gaze.xy.shape[1], "sample" if place.study.samples else "fixation")
             trials = f" in {len(sources.trials)} trials" if len(sources.trials) > 1 else ""
             return NamedMap(
                 title=" · ".join([f"Participant {person}" if person.isdigit() else person, *rest]),
                 detail=points + trials,
-                density=estimate.maps[0],
+                density=estimate_maps(sources)[0],
                 images=place.images(index),
                 sources=sources,
-                bandwidth=tuple(estimate.bandwidths[0].tolist()),
+                bandwidth=tuple(bandwidths_for(sources, gaze, per_trial)[0].tolist()),
                 reference=text,
             )
     raise HeatdashError(f"There is no map “{text}” under these settings and exclusions.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike
 
 from heatdash.core.arrays import Floats, Integers
 from heatdash.core.bandwidth import RULES
@@ -59,12 +59,13 @@ def heat_maps(
     """
     require_grid(grid)
     sets = _usable_points(points, weights)
+    maps = np.empty((len(sets), grid, grid))
     if isinstance(bandwidth, str):
-        return estimate(sets, rule_bandwidths(sets, bandwidth, grid), grid)
+        return estimate(sets, rule_bandwidths(sets, bandwidth, grid), maps)
     widths = np.asarray(bandwidth, dtype=float)
     if widths.shape not in {(2,), (len(sets), 2)} or not 0 < widths.min() <= widths.max() < np.inf:
         raise HeatdashError(f"A fixed bandwidth is two positive numbers, not {bandwidth!r}.")
-    return estimate(sets, np.broadcast_to(widths, (len(sets), 2)), grid)
+    return estimate(sets, np.broadcast_to(widths, (len(sets), 2)), maps)
 
 
 def require_grid(grid: int) -> None:
@@ -91,11 +92,11 @@ def rule_bandwidths(sets: PointSets, rule: str, grid: int, counts: Floats | None
     return np.maximum(widths, _NARROWEST_RULE / grid)
 
 
-def estimate(sets: PointSets, bandwidths: Floats, grid: int, dtype: DTypeLike = float) -> Floats:
-    """The map of each set, reflected at the edges, with every point's kernel summing to one."""
+def estimate(sets: PointSets, bandwidths: Floats, maps: Floats) -> Floats:
+    """Fill and return `maps`: reflected at the edges, with every point's kernel summing to one."""
     from heatdash.core.kernel_sum import sum_kernels
 
-    maps = np.empty((len(sets), grid, grid), dtype)
+    grid = maps.shape[1]
     batch_size = max(_MAPS_AT_A_TIME, len(sets) // _MOST_BATCHES)
 
     def fill(first: int) -> None:

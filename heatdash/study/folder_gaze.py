@@ -80,8 +80,9 @@ def read_gaze_table(file: Path, kind: str) -> GazeTable:
             trials[column] = pd.Series(columns[column][first_rows], dtype="str")
     gaze = _grouped(measures, trial, len(trials))
     if gaze.time_ms is not None:
-        gaze = _timed_from_zero(gaze, trials, file)
-        require_possible_rate(gaze.time_ms, file.name)
+        time = _times_from_zero(gaze, trials, file)
+        require_possible_rate(time, file.name)
+        gaze = replace(gaze, time_ms=time)
     return GazeTable(trials, gaze)
 
 
@@ -124,7 +125,7 @@ def _grouped(measures: Columns, trial: NDArray, trials: int) -> Gaze:
     return Gaze(offsets, **measures)
 
 
-def _timed_from_zero(gaze: Gaze, trials: pd.DataFrame, file: Path) -> Gaze:
+def _times_from_zero(gaze: Gaze, trials: pd.DataFrame, file: Path) -> np.ndarray:
     time = gaze.time_ms
     assert time is not None
     starts = gaze.offsets[:-1]
@@ -143,5 +144,5 @@ def _timed_from_zero(gaze: Gaze, trials: pd.DataFrame, file: Path) -> Gaze:
     follows = ~np.isnan(previous_end)
     runs_on = follows.any() and (time[starts] >= previous_end)[follows].all()
     if runs_on or np.median(time[starts]) > _LONGEST_LEAD_IN_MS:
-        return replace(gaze, time_ms=time - np.repeat(time[starts], np.diff(gaze.offsets)))
-    return gaze
+        return time - np.repeat(time[starts], np.diff(gaze.offsets))
+    return time

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import heatdash as hd
-from heatdash.analyses import lasso
-from heatdash.analyses.estimation import estimate_maps
+from heatdash.analyses import estimation, lasso
+from heatdash.analyses.estimation import bandwidths_of
 from heatdash.analyses.selection import Selection
 from heatdash.study import exclusions, scores
 from heatdash.study.model import Event
@@ -36,6 +36,16 @@ def test_repeated_trials_pool_and_a_trial_factor_keeps_them_apart(tmp_path):
     expected = hd.heat_maps([unit(trials[1]), unit(pd.concat(trials[::2]))])
     assert selection.maps == pytest.approx(expected, abs=1e-4)
     assert len(selection.with_settings(single_trials=True)) == 3
+
+
+@pytest.mark.parametrize("rows", [1, 9000])
+def test_maps_and_bandwidths_do_not_depend_on_the_batches(monkeypatch, rows):
+    study = hd.open_study(pool_images=True, pool_within=("pipe", "label"))
+    sources = study.select(participant=["P01", "P02"]).selection.sources
+    whole = estimation.estimate_maps(sources), bandwidths_of.__wrapped__(sources)
+    monkeypatch.setattr(estimation, "_ROWS_AT_A_TIME", rows)
+    np.testing.assert_array_equal(estimation.estimate_maps(sources), whole[0])
+    np.testing.assert_array_equal(bandwidths_of.__wrapped__(sources), whole[1])
 
 
 def test_a_trial_goes_when_it_loses_over_four_fifths(tmp_path):
@@ -74,7 +84,7 @@ def test_fixations_are_weighted_by_duration_under_a_round_kernel(tmp_path):
     gaze = gaze.assign(time_ms=[0, 400], duration_ms=[300, 100])
     selection = opened(write_study(tmp_path / "study", gaze, "fixations"))
     assert selection.maps[0][:, :50].mean() / 2 == pytest.approx(0.75)
-    pixels = estimate_maps(selection.sources).bandwidths[0] * [WIDTH, HEIGHT]
+    pixels = bandwidths_of(selection.sources)[0] * [WIDTH, HEIGHT]
     assert pixels == pytest.approx([0.03 * WIDTH] * 2)
     clipped = selection.with_settings(window_ms=(200, 1000))
     assert clipped.maps[0][:, :50].mean() / 2 == pytest.approx(0.5)
@@ -83,7 +93,7 @@ def test_fixations_are_weighted_by_duration_under_a_round_kernel(tmp_path):
 def test_a_fixed_width_in_degrees_needs_the_geometry(tmp_path):
     known = hd.open_study(width=2, width_unit="deg").select(participant="P01").selection
     image = known.images()[0]
-    bandwidths = estimate_maps(known.sources).bandwidths
+    bandwidths = bandwidths_of(known.sources)
     assert bandwidths[0, 0] * image.width == pytest.approx(2 * image.pixels_per_degree)
     with pytest.raises(hd.HeatdashError, match="width in pixels"):
         opened(two_sided(tmp_path / "study"), width=2, width_unit="deg").maps  # noqa: B018

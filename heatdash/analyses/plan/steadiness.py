@@ -143,7 +143,7 @@ def _one_a_person(selection: Selection, rows: np.ndarray) -> Floats:
     for first in range(0, len(own), _PEOPLE_AT_A_TIME):
         batch = own[first : first + _PEOPLE_AT_A_TIME]
         with progress.listening(None):
-            maps = estimate_maps(selection.sources.take(np.concatenate(batch))).maps
+            maps = estimate_maps(selection.sources.take(np.concatenate(batch)))
         parts = np.split(maps, np.cumsum(list(map(len, batch)))[:-1])
         means += [part.mean(axis=0, dtype=float) for part in parts]
         progress.report(len(means) / len(own), "Averaging each person’s maps")

@@ -78,4 +78,5 @@ class WindowMaps:
         present, firsts = np.unique(pools[trials], return_index=True)
         xy = np.array([window.x[rows], window.y[rows]]) / self.sizes[trials].T
         points = PointSets(xy, np.append(firsts, len(rows)), window.duration[rows])
-        return present, estimate(points, self.bandwidths[trials[firsts]], grid, np.float32)
+        maps = np.empty((len(points), grid, grid), np.float32)
+        return present, estimate(points, self.bandwidths[trials[firsts]], maps)

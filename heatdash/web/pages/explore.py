@@ -30,6 +30,7 @@ from heatdash.words import counted
 _BY_CLUSTER = "~cluster"  # no column's name, so that a study may have a factor named "cluster"
 _ADJUSTED_INDEX = "the adjusted index is 0 by chance and 1 at best"
 _MOST_CLUSTERS = 12
+_MOST_TRIALS_AT_ONCE = 8000
 _METHOD_LABELS = {"kmeans": "k-means", "complete": "Complete", "average": "Average", "ward": "Ward"}
 
 
@@ -186,6 +187,14 @@ def matrix(view: View) -> Content:
     )
 
 
+def _agreements(view: View) -> similarity.Agreements:
+    """All strata of a large study take seconds, and as a job they do not slow the other cards."""
+    arguments = view.selection, _factor(view), _method(view)
+    if len(view.study.trials) > _MOST_TRIALS_AT_ONCE:
+        return view.in_background(similarity.agreements, *arguments)
+    return similarity.agreements(*arguments)
+
+
 def _crossing(view: View, title: str) -> Figure:
     """Where there are no strata, one row of indices says little by itself."""
     selection, factor = view.selection, _factor(view)
@@ -203,7 +212,7 @@ def _crossing(view: View, title: str) -> Figure:
     "and 1 at best.",
 )
 def agreement(view: View) -> Content:
-    found = similarity.agreements(view.selection, _factor(view), _method(view))
+    found = _agreements(view)
     filters = [
         {FILTER + name: [level] for name, level in zip(found.by, levels, strict=True)}
         for levels in found.levels

@@ -55,13 +55,12 @@ def _files(drafted: "Draft", drawings: dict[str, "Drawing"]) -> dict[str, bytes]
     from heatdash.export.deck import to_pptx
     from heatdash.export.webpage import to_html
     from heatdash.web.export.requests import file_name
-    from heatdash.web.report.assembly import for_slides
 
     report = drafted.report({pin: drawing.html for pin, drawing in drawings.items()})
     slides = drafted.report({pin: drawing.pptx for pin, drawing in drawings.items()})
     files = {
         "report.html": to_html(report),
-        "slides.pptx": to_pptx(for_slides(slides)),
+        "slides.pptx": to_pptx(slides),
         "methods.txt": str(report.methods).encode(),
     }
     # They are numbered as in report.html.

@@ -1,5 +1,6 @@
 """A report as PowerPoint slides: a figure or a table on each, with text that can be edited."""
 
+import math
 import re
 import textwrap
 from collections.abc import Sequence
@@ -34,6 +35,7 @@ _TITLE_TOP, _TITLE_HEIGHT, _BOTTOM = 0.28, 0.62, 7.05
 _MOST_SPARE_IN_ROW = 0.22
 _MOST_TABLE_SLIDES = 4
 _MOST_ROWS = 100
+_MOST_ROWS_AFTER_FIGURE = 14  # a row a person would run over several slides
 _INK, _MUTED, _BAND, _WHITE = map(RGBColor.from_string, ["1C2230", "5B6475", "F3F4F7", "FFFFFF"])
 _COVER_LAYOUT, _TITLE_ONLY_LAYOUT = 0, 5
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f]")
@@ -45,7 +47,8 @@ def to_pptx(report: Report) -> bytes:
     for section in report.sections:
         if section.picture:
             deck.figure(section, section.picture)
-        if section.table:
+        most_rows = _MOST_ROWS_AFTER_FIGURE if section.picture else math.inf
+        if section.table and len(section.table.frame) <= most_rows:
             deck.table(section, section.table)
     methods = report.methods
     deck.prose("Methods", methods.paragraphs, 15)

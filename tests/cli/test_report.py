@@ -1,4 +1,5 @@
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
 import numpy as np
@@ -11,7 +12,8 @@ from pypdf import PdfReader
 import heatdash as hd
 from heatdash.cli import main
 from heatdash.study import catalog
-from heatdash.web.report import pins
+from heatdash.web.report import pins, standard
+from heatdash.web.view import View
 
 needs_browser = pytest.mark.skipif(
     not any(map(shutil.which, ["chromium", "google-chrome"])), reason="needs an installed browser"
@@ -19,8 +21,9 @@ needs_browser = pytest.mark.skipif(
 
 
 def report(*arguments):
-    with pytest.raises(SystemExit) as ended:
-        main(["report", *map(str, arguments)])
+    """In a thread, since a browser test leaves Playwright's event loop running in this one."""
+    with ThreadPoolExecutor(1) as thread, pytest.raises(SystemExit) as ended:
+        thread.submit(main, ["report", *map(str, arguments)]).result()
     return ended.value.code
 
 
@@ -60,6 +63,18 @@ def test_the_pinned_report_replaces_its_own_files_and_no_others(tmp_path, empty_
     pins.reword(study, first.id, "title", "Second")
     assert report(catalog.DEFAULT, "--out", out, "--pinned") == 0
     assert {path.name for path in out.glob("figures/*.png")} == {"01 Second.png", "mine.png"}
+
+
+def test_the_standard_report_narrows_a_test_that_has_too_many_maps(monkeypatch):
+    view = View("", catalog.named_sources())
+
+    def tested():
+        tests = [pin.view(view) for pin in standard.standard_pins(view) if "test" in pin.panel]
+        return {one.text("by"): len(one.selection) for one in tests}
+
+    assert tested() == {"placement": 66 * 3, "pipe": 66 * 12, "label": 66 * 9}
+    monkeypatch.setattr(standard, "MOST_COMPARED", 600)
+    assert tested() == {"placement": 66 * 3, "pipe": 66 * 4, "label": 66 * 9}
 
 
 def test_with_no_browser_it_says_so(tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ from heatdash.web.actions import Download, Outcome, action
 from heatdash.web.export.requests import Values, chosen_format, content_of, file_name, number
 from heatdash.web.panels import PANELS
 from heatdash.web.report import pins
-from heatdash.web.report.assembly import GONE, draft, for_slides
+from heatdash.web.report.assembly import GONE, draft
 from heatdash.web.report.pins import Pin
 from heatdash.web.report.standard import standard_pins
 from heatdash.web.view import View
@@ -82,7 +82,7 @@ def save_report(view: View, values: Values) -> Download:
     from heatdash.export.deck import to_pptx
     from heatdash.export.webpage import to_html
 
-    writers = {"pptx": lambda report: to_pptx(for_slides(report)), "html": to_html}
+    writers = {"pptx": to_pptx, "html": to_html}
     kind = chosen_format(values, writers)
     pictures = {
         name.removeprefix("picture:"): file.read()

@@ -1,9 +1,9 @@
 """From pins to a report. The page and the command line differ only in who draws the pictures."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from heatdash import progress
+from heatdash.core.parallel import in_turn
 from heatdash.errors import HeatdashError
 from heatdash.export import code
 from heatdash.export.checklist import checklist
@@ -24,7 +24,6 @@ _HEADINGS = {
     "plan": "Planning",
     "data": "Data quality",
 }
-_MOST_ROWS_AFTER_FIGURE = 14
 _HINTS = ("Click ", "Drag ")  # notes that only make sense on a screen
 
 
@@ -70,26 +69,16 @@ class Draft:
 def draft(view: View, pins: Sequence[Pin]) -> Draft:
     """Raises `jobs.Unfinished` while a pin waits for its job."""
     shown, left_out = [], []
-    for done, pin in enumerate(pins):
+
+    def work_out(pin: Pin) -> None:
         own = pin.view(view)
-        with progress.part(done / len(pins), (done + 1) / len(pins)):
-            progress.report(0, "Working out each view")
-            try:
-                shown.append(Shown(pin, own, _content(pin, own)))
-            except HeatdashError as error:
-                left_out.append(f"{name_of(pin)}: {error}")
+        try:
+            shown.append(Shown(pin, own, _content(pin, own)))
+        except HeatdashError as error:
+            left_out.append(f"{name_of(pin)}: {error}")
+
+    in_turn(work_out, pins, "Working out each view")
     return Draft(view, shown, left_out)
-
-
-def for_slides(report: Report) -> Report:
-    """Without the long tables of figures: a row a person would run over several slides."""
-    sections = [
-        replace(one, table=None)
-        if one.picture and one.table and len(one.table.frame) > _MOST_ROWS_AFTER_FIGURE
-        else one
-        for one in report.sections
-    ]
-    return replace(report, sections=sections)
 
 
 def name_of(pin: Pin) -> str:

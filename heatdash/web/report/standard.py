@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlencode
 
+from heatdash.analyses.estimation import MOST_COMPARED
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import groupings
 from heatdash.web.choices import FACTOR
@@ -61,11 +62,20 @@ def _views(whole: Selection) -> Iterator[tuple[str, str, Keys]]:
     yield "modes", "modes.scree", start
     for factor in tested:
         others = {name: levels for name, levels in opening.items() if name != factor or not factors}
-        keys = _filter(others) | {FACTOR: factor}
+        narrowers = [name for name in factors if name != factor and name not in others]
+        keys = _filter(_comparable(whole, others, narrowers)) | {FACTOR: factor}
         yield "compare", "compare.test", keys
         if factor in factors[:1]:
             yield "compare", "compare.difference", keys
             yield "compare", "compare.spread", keys
+
+
+def _comparable(whole: Selection, levels: Keys, narrowers: list[str]) -> Keys:
+    """The filter, with one level of more factors for as long as it keeps too many maps."""
+    for name in narrowers:
+        if len(part := whole.where(levels)) > MOST_COMPARED:
+            levels = levels | {name: [part.levels(name)[0]]}
+    return levels
 
 
 def _grids(whole: Selection, factors: list[str], opening: Keys) -> Iterator[tuple[str, Keys]]:

@@ -70,6 +70,6 @@ def test_a_factor_that_divides_the_levels_does_not_prevent_their_test(tmp_path):
     ]
     study = small_study(tmp_path, trials)
     design = study.design.assign(kind=["warning", "plain", "plain"], brand=["x", "y", "z"])
-    regions = dict.fromkeys(study.stimuli, [LABEL])
+    regions = {image: [LABEL] for image in study.stimuli}
     found = on_drawn_regions(Selection(replace(study, design=design)), "kind", regions, 999)
     assert np.nanmin(found.p_values) < 0.01

@@ -9,9 +9,23 @@ from heatdash.core.arrays import Floats, Integers
 from heatdash.core.compiling import INNER
 
 REACH = 6.0  # bandwidths, beyond which a kernel is nil
-_NIL = math.exp(-(REACH**2) / 2)
+_NIL = np.float32(-(REACH**2) / 2 / math.log(2))  # as a power of two
+_SERIES = tuple(np.float32(math.log(2) ** k / math.factorial(k)) for k in range(7, -1, -1))
 _LONGEST_RUN = 64
 _RUN_RADIUS = 3.0
+_VECTOR = 8  # cells that the processor takes at once
+
+
+@njit(inline="always")
+def _two_to(power: np.float32) -> np.float32:
+    """For powers up to 0, to single precision. Unlike `math.exp`, it compiles to vector code."""
+    bounded = max(power, _NIL)
+    whole = np.int32(bounded - np.float32(0.5))
+    rest, total = bounded - np.float32(whole), np.float32(0)
+    for coefficient in _SERIES:
+        total = total * rest + coefficient
+    total *= np.int32((whole + 127) << 23).view(np.float32)  # the bits of 2 ** whole
+    return total if power > _NIL else np.float32(0)
 
 
 @njit(fastmath=True, error_model="numpy", **INNER)
@@ -22,27 +36,17 @@ def _profiles(positions: Floats, bandwidth: float, grid: int) -> tuple[Floats, i
     for position in positions:
         low, high = min(low, int(position)), max(high, min(int(position), grid - 1))
     first = low - reach
-    profiles = np.zeros((len(positions), high + reach + 1 - first), np.float32)
-    sharpness = 0.5 / bandwidth**2
-    decay = math.exp(-2 * sharpness)
+    width = (high + reach - first + _VECTOR) // _VECTOR * _VECTOR
+    profiles = np.empty((len(positions), width), np.float32)
+    sharpness = np.float32(-0.5 / bandwidth**2 / math.log(2))
     for point in range(len(positions)):
         nearest = min(int(positions[point]), grid - 1)
-        offset = nearest + 0.5 - positions[point]
-        # Unsigned indices spare numba its check for negative ones.
-        row, middle = profiles[point], np.uint64(nearest - first)
-        # Heights are relative to the nearest cell's, so the narrowest kernel cannot underflow.
-        row[middle] = 1.0
-        # From cell to cell a Gaussian falls by a ratio that itself falls by a constant.
-        after = after_ratio = math.exp(-sharpness * (1 + 2 * offset))
-        before = before_ratio = math.exp(-sharpness * (1 - 2 * offset))
-        for step in range(np.uint64(1), np.uint64(reach + 1)):
-            row[middle + step] = after if after > _NIL else 0.0
-            row[middle - step] = before if before > _NIL else 0.0
-            after_ratio *= decay
-            before_ratio *= decay
-            after *= after_ratio
-            before *= before_ratio
-    if first < 0 or high + reach >= grid:
+        twice_offset = np.float32(2 * (nearest + 0.5 - positions[point]))
+        for cell in range(width):
+            # Heights are relative to the nearest cell's, so the narrowest kernel cannot underflow.
+            steps = np.float32(np.int32(first - nearest + cell))
+            profiles[point, cell] = _two_to(sharpness * steps * (steps + twice_offset))
+    if first < 0 or first + width > grid:
         return _reflected(profiles, first, grid), max(first, 0)
     return profiles, first
 
@@ -79,9 +83,9 @@ def _add_run(x: Floats, y: Floats, weights: Floats, widths: Floats, density: Flo
             across[point, column] *= scale
     patch = np.dot(down.T, across)
     for row in range(patch.shape[0]):
-        target = density[top + row, left:]
         for column in range(patch.shape[1]):
-            target[column] += patch[row, column]
+            # Unsigned indices spare numba its check for negative ones.
+            density[np.uint64(top + row), np.uint64(left + column)] += patch[row, column]
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")

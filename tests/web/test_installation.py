@@ -27,6 +27,12 @@ def test_the_wheel_serves_the_dashboard_from_any_folder(tmp_path, visit):
         assert tab.panel("overlay").locator("img").evaluate("(image) => image.naturalWidth") == 1280
 
 
+def test_plotly_parses_numbers_with_the_browsers_own_functions(dashboard):
+    """Dash's shim alone takes the Mongolian vowel separator for a space."""
+    parsed = dashboard.open().page.evaluate("[parseFloat, parseInt].map((f) => `${f('\\u180e1')}`)")
+    assert parsed == ["NaN", "NaN"]
+
+
 def test_python_app_py_serves(tmp_path):
     port = free_port()
     command = [sys.executable, "app.py", "--no-browser", "--port", str(port)]

@@ -47,9 +47,11 @@ def clusters(selection: Selection, number: int, method: str = "kmeans") -> Clust
     return _clusters(selection.sources, number, method)
 
 
-def tree_distances(selection: Selection, leaves: Integers) -> Floats:
-    """Between these of the maps that the tree holds."""
-    return _distances_among(selection.sources.take(landmarks_among(len(selection))), leaves)
+def along_tree(selection: Selection, clustering: Clustering, most: int) -> tuple[Integers, Floats]:
+    """Up to `most` maps, evenly spaced along the tree, and the distances between them."""
+    landmarks = landmarks_among(len(selection))
+    leaves = clustering.leaves[:: -(-len(landmarks) // most)]
+    return landmarks[leaves], _distances_among(selection.sources.take(landmarks), leaves)
 
 
 def approximation(selection: Selection) -> str:

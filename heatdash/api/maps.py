@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from heatdash.analyses import means, modes, similarity
+from heatdash.analyses.estimation import MOST_COMPARED
 from heatdash.analyses.references import NamedMap, reference, resolve, under_each_rule
 from heatdash.api.base import Result, Selected
 from heatdash.core.arrays import Floats
@@ -111,12 +112,21 @@ class MapAnalyses(Selected):
         return Result(by_rule, table, self.study, lambda: bandwidth_figure(by_rule, rule))
 
     def matrix(self, method: str = "kmeans", colour: Colour = None) -> Result[Floats]:
-        """`distances`, with their figure, which is in the order of the method's tree."""
+        """`distances`, with their figure, which is in the order of the method's tree.
+
+        Of over 6,000 maps it has only those that the figure shows, in that order.
+        """
         selection, colouring = self.selection, self._colouring(colour)
         tree = similarity.clusters(selection, 1, method)
+        if len(selection) <= MOST_COMPARED:
+            table = self.distances
+        else:
+            shown, apart = similarity.along_tree(selection, tree, similarity_figures.MOST_IN_MATRIX)
+            names = [selection.ids[index] for index in shown]
+            table = pd.DataFrame(apart, names, names)
         return Result(
-            selection.distances,
-            self.distances,
+            table.to_numpy(copy=True),
+            table,
             self.study,
             lambda: similarity_figures.matrix_figure(selection, tree, colouring),
         )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from heatdash.analyses.landmarks import landmarks_among
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.similarity import Agreements, approximation, tree_distances
+from heatdash.analyses.similarity import Agreements, along_tree, approximation
 from heatdash.analyses.wording import describe_maps, describe_sample, heading
 from heatdash.core.arrays import Integers
 from heatdash.core.clustering import METHODS, Clustering
@@ -89,13 +89,11 @@ def dendrogram_figure(
 
 def matrix_figure(selection: Selection, clustering: Clustering, colouring: Colouring) -> Figure:
     """In the dendrogram's order. Of a large selection it shows evenly spaced maps."""
-    landmarks = landmarks_among(len(selection))
-    leaves = clustering.leaves[:: -(-len(landmarks) // MOST_IN_MATRIX)]
-    order = landmarks[leaves]
+    order, distances = along_tree(selection, clustering, MOST_IN_MATRIX)
     names, count = describe_maps(selection), len(order)
     cells = {
         "type": "heatmap",
-        "z": packed(tree_distances(selection, leaves)),
+        "z": packed(distances),
         "zmin": 0,
         "zmax": np.pi / 2,
         "zsmooth": "fast" if count > 120 else False,

@@ -133,3 +133,13 @@ def test_landmarks_stand_in_for_a_large_selection_and_say_so(empty_home, monkeyp
     assert hd.agreement(clustered.labels, exact[1].labels).adjusted_rand > 0.8
     for result in (laid_out, clustered):
         assert "approximate, from 250 random landmarks" in result.draw().subtitle
+
+
+def test_the_matrix_of_too_many_maps_holds_those_that_its_figure_shows(study, monkeypatch):
+    whole = study.distances
+    monkeypatch.setattr("heatdash.api.maps.MOST_COMPARED", 10)
+    monkeypatch.setattr("heatdash.figures.similarity.MOST_IN_MATRIX", 6)
+    found = study.matrix()
+    names = found.figure().data[0].meta["pairs"]
+    assert list(found.table.index) == list(names) and len(names) == 6
+    np.testing.assert_allclose(found.value, whole.loc[list(names), list(names)])

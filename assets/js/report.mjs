@@ -1,7 +1,8 @@
 // The Report page (heatdash/web/pages/report.py): its list of views, its files and its checklist.
 
 import { act, call } from "./lib/actions.js";
-import { delegate, element, icon, pause, toast, widget } from "./lib/dom.js";
+import { ask, beforeAskingAgain, newTicket } from "./lib/answers.js";
+import { delegate, element, icon, toast, widget } from "./lib/dom.js";
 import { clipboard } from "./lib/export/handover.js";
 import { PRESETS } from "./lib/export/presets.js";
 import { pictureFor } from "./lib/export/report-pictures.js";
@@ -10,8 +11,6 @@ import { Picture } from "./lib/picture.js";
 import { Recent } from "./lib/recent.js";
 import { isWorking } from "./lib/status.js";
 import { view } from "./lib/view.js";
-
-const POLL_MS = 250;
 
 /** The rows on the page, by the id of the pin. Each works out its view once, after those before it. */
 const rows = new Map();
@@ -53,13 +52,13 @@ class Row {
   }
 
   async #load() {
-    const { panel, query } = this.pin;
-    const ticket = Math.random().toString(36).slice(2);
+    const [{ panel, query, problem }, ticket] = [this.pin, newTicket()];
+    if (problem) return this.#fail(problem);
     while (this.node.isConnected) {
-      const { data: result } = await call("report.result", { panel, ticket }, { query });
+      const { result } = await ask(panel, query, { ticket });
       if (isWorking(result)) {
         this.#picture.textContent = `${result.status.message || "Waiting"}…`;
-        await pause(result.job ? POLL_MS : 0);
+        await beforeAskingAgain(result);
         continue;
       }
       if (!this.node.isConnected) break; // drawing would hold up the page that has come instead

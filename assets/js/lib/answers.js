@@ -1,9 +1,11 @@
 // Asking the server for a panel, and remembering what it said. Nothing is kept beyond this tab.
 
+import { pause } from "./dom.js";
 import { Recent } from "./recent.js";
 import { post } from "./server.js";
 
 const MOST_CHARACTERS = 30e6;
+const JOB_POLL_MS = 240;
 
 let memory;
 
@@ -30,6 +32,12 @@ export function recall(name, query) {
     if (answer) return answer;
   }
 }
+
+/** While the server is at work on a question, asking with the same ticket joins that work. */
+export const newTicket = () => Math.random().toString(36).slice(2);
+
+/** Only a job needs a pause. Other work holds the request open. */
+export const beforeAskingAgain = ({ job }) => job && pause(JOB_POLL_MS);
 
 /** Resolves to `{ result, controls, body }`, which is `known` itself if that still holds. */
 export async function ask(name, query, { ticket, known, signal }) {

@@ -3,7 +3,7 @@
 // An answer that this tab has had before shows at once, and is then checked with the server,
 // since a colleague may have changed the study.
 
-import { ask, forgetAnswers, narrowed, recall } from "./answers.js";
+import { ask, beforeAskingAgain, forgetAnswers, narrowed, newTicket, recall } from "./answers.js";
 import { put } from "./components.js";
 import { element, pause } from "./dom.js";
 import { plotOf } from "./plot.js";
@@ -12,7 +12,6 @@ import { tableOf } from "./table.js";
 import { tools } from "./tools.js";
 import { view } from "./view.js";
 
-const JOB_POLL_MS = 240;
 const CHECK_AFTER_MS = 150; // once the page has been painted
 const PEEK = 24; // pixels of a card that can show at the window's foot with nothing of it to see
 const SILENCE_MS = 20_000;
@@ -89,7 +88,7 @@ export class Panel {
 
   async #pursue(asked) {
     const { signal } = asked.stop;
-    const ticket = Math.random().toString(36).slice(2);
+    const ticket = newTicket();
     let remembered = await recall(this.name, asked.query); // every panel first hears of the change
     if (remembered && !signal.aborted) await this.#receive(remembered, asked).then(() => pause(CHECK_AFTER_MS));
     while (!signal.aborted && !asked.confirmed) {
@@ -106,7 +105,7 @@ export class Panel {
         await this.#receive(answer, asked);
       }
       asked.confirmed = !working;
-      if (working && answer.result.job) await pause(JOB_POLL_MS); // other work holds the request open
+      if (working) await beforeAskingAgain(answer.result);
     }
   }
 

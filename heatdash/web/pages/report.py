@@ -9,10 +9,10 @@ from heatdash.export.checklist import LONGEST_ANSWER, checklist
 from heatdash.web import controls
 from heatdash.web.markup import attributes
 from heatdash.web.pages import Page, all_pages
-from heatdash.web.panels import Content, panel
+from heatdash.web.panels import PANELS, Content, panel
 from heatdash.web.report import pins
 from heatdash.web.report.actions import KINDS, kind_of, pin_standard, pins_of
-from heatdash.web.report.assembly import draft, name_of
+from heatdash.web.report.assembly import GONE, draft, name_of
 from heatdash.web.view import View
 
 _FILES = {"html": ("Web page", ""), "pptx": ("PowerPoint", "primary")}
@@ -50,6 +50,7 @@ def views(view: View) -> Content:
         | {
             "query": (own := pin.view(view)).query,
             "name": name_of(pin),
+            "problem": "" if pin.panel in PANELS else GONE,
             "page": pages[own.choice("page", pages)].title,
         }
         for pin in listed

@@ -4,12 +4,11 @@ from werkzeug.datastructures import FileStorage
 
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.export import checklist
-from heatdash.web import jobs, rendering
+from heatdash.web import jobs
 from heatdash.web.actions import Download, Outcome, action
 from heatdash.web.export.requests import Values, chosen_format, content_of, file_name, number
-from heatdash.web.panels import PANELS
 from heatdash.web.report import pins
-from heatdash.web.report.assembly import GONE, draft
+from heatdash.web.report.assembly import draft
 from heatdash.web.report.pins import Pin
 from heatdash.web.report.standard import standard_pins
 from heatdash.web.view import View
@@ -67,14 +66,6 @@ def remove_pin(view: View, values: Values) -> Outcome:
 def answer_item(view: View, values: Values) -> Outcome:
     checklist.answer(view.study, str(values.get("item")), str(values.get("text", "")))
     return Outcome()
-
-
-@action("report.result", needs="view")
-def result_of_view(view: View, values: Values) -> Outcome:
-    """A panel's result, for a page that does not hold the panel. Asked for until it is done."""
-    if (panel := PANELS.get(str(values.get("panel")))) is None:
-        return Outcome(data={"problem": GONE})
-    return Outcome(data=rendering.answer(panel, view, str(values.get("ticket"))).result)
 
 
 @action("report.save", needs="view")

@@ -2,6 +2,7 @@ import pytest
 from pptx import Presentation
 
 from heatdash.study import catalog
+from heatdash.web.report import pins
 from tests.browser import serving
 
 VIEW = {"study": catalog.DEFAULT, "f.pipe": "Steel", "f.label": "Text"}
@@ -65,3 +66,11 @@ def test_pin_reorder_caption_save_and_reopen(visit, own_address):
         > 1500
     )
     assert "Chin rest." in page.locator("table").last.inner_text()
+
+
+def test_a_pin_of_a_panel_that_is_gone_says_so_beside_the_others(visit, empty_home):
+    kept = [pins.Pin(panel=name, query="f.participant=P01") for name in ("gone", "overlay")]
+    pins.extend(catalog.Source(catalog.DEFAULT).open(), kept)
+    with serving(empty_home) as address:
+        rows = drawn(visit(address).open("report", {"study": catalog.DEFAULT}), 1)
+        assert "no such panel" in rows.first.inner_text()

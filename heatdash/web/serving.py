@@ -51,6 +51,7 @@ def serve(source: Source, host: str, port: int, *, login: bool, open_browser: bo
     try:
         listener.run()
     finally:
+        logging.disable()  # work that is cut short here has not failed
         jobs.stop()
 
 

@@ -2,6 +2,7 @@
 
 import { element } from "./dom.js";
 import { dotsOf, isPainted, withOneDot } from "./dots.js";
+import { withQuickLabels } from "./labels.js";
 import { roomyMargins } from "./margins.js";
 import { Recent } from "./recent.js";
 import { template, theme } from "./theme.js";
@@ -23,10 +24,10 @@ export class Graphs {
 
   /** Resolves to Plotly's element, once that shows the figure. */
   async show(figure, width, height) {
-    const { meta, ...rest } = figure.layout;
+    const [data, { meta, ...rest }] = withQuickLabels(unpainted(figure).map(withOneDot), figure.layout);
     const layout = { ...rest, width, height, ...(meta?.tiles && { images: [] }), paper_bgcolor: "rgba(0,0,0,0)" };
     // Often only the tiles differ. The text is also the copy that Plotly is free to change.
-    const text = JSON.stringify([unpainted(figure).map(withOneDot), layout, theme()]);
+    const text = JSON.stringify([data, layout, theme()]);
     const kept = this.#kept.get(text);
     const drawing = kept && !kept.isAltered ? kept : this.#kept.set(text, { graph: element("div") });
     if (drawing.graph !== this.node.firstChild) this.node.replaceChildren(drawing.graph);

@@ -33,6 +33,7 @@ from heatdash.study.simulation import simulate_waterpipe
 from heatdash.web.pages import pages_shown
 from heatdash.web.shell import opening_filter
 from heatdash.web.strategies.toolbar import TABS as STRATEGY_TABS
+from heatdash.web.view import FILTER
 from tests.browser import Dashboard, chromium, serving
 
 REAL = ("faces", "scenes", "lund")
@@ -69,6 +70,8 @@ def features(whole) -> dict[str, Callable[[], object]]:
         "share over time": lambda: part.share_over_time(by=factor),
         "distance over time": lambda: pair.distance_over_time(factor),
         "strategies": part.strategies,
+        "strategies on held-out trials": lambda: part.strategies().held_out(),
+        "number of strategies": lambda: part.strategies().suggested(),
         "power": lambda: part.power(factor),
         "steadiness": part.steadiness,
         "quality of all trials": whole.quality,
@@ -164,16 +167,25 @@ def through_command(study: str, home: Path) -> None:
         measure(f"Command: {words[0]}", run, own_programs, tidy)
 
 
+def page_views(study: str) -> Iterator[tuple[str, dict]]:
+    """Every page and tab. Compare comes again with one filter fewer, since it takes most memory."""
+    for page in pages_shown(logins=False):
+        [(key, tabs)] = TABS.get(page, {"tab": [""]}).items()
+        yield from ((f"{page} {name}", {"page": page, key: name}) for name in tabs)
+    for column in list(opening_filter(hd.open_study(study).study))[1:2]:
+        for name in TABS["compare"]["compare.tab"]:
+            wider = {"page": "compare", "compare.tab": name, FILTER + column: None}
+            yield f"compare {name}, every {column}", wider
+
+
 def through_page(study: str, home: Path) -> None:
     empty_cache(home)
     with serving(home, study) as address, chromium() as browser:
         tab = Dashboard(browser, address)
-        for page in pages_shown(logins=False):
-            [(key, tabs)] = TABS.get(page, {"tab": [""]}).items()
-            for name in tabs:
-                show = partial(tab.page.evaluate, REPAINT, {"page": page, key: name})
-                elsewhere = partial(tab.open, "means" if page == "data" else "data")
-                measure(f"Page: {page} {name}", show, own_programs, elsewhere)
+        for label, view in page_views(study):
+            show = partial(tab.page.evaluate, REPAINT, view)
+            elsewhere = partial(tab.open, "means" if view["page"] == "data" else "data")
+            measure(f"Page: {label}", show, own_programs, elsewhere)
         empty_cache(home)
         interactions(tab, study)
         assert tab.errors == [], tab.errors

@@ -123,7 +123,8 @@ def attention_threshold(density: Floats, share: float) -> float:
 
 def centres_of_attention(maps: Floats) -> Floats:
     """Each map's mean position (x, y) in the unit square."""
-    down, across = (np.ones(length, maps.dtype) for length in maps.shape[1:])
+    dtype = np.result_type(maps, np.float32)  # small integers would overflow
+    down, across = (np.ones(length, dtype) for length in maps.shape[1:])
     marginals = down @ maps, maps @ across  # several times quicker than `sum`
     return np.column_stack(
         [along @ (np.arange(along.shape[1]) + 0.5) / along.shape[1] for along in marginals]

@@ -110,3 +110,10 @@ def test_a_normals_densest_share_and_centre():
 def test_mistakes_are_named(arguments, message):
     with pytest.raises(hd.HeatdashError, match=message):
         hd.heat_maps(**{"points": [[[0.5, 0.5]]], **arguments})
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.int64, np.float16])
+def test_the_centre_of_attention_does_not_depend_on_the_type_of_number(dtype):
+    maps = np.tril(np.full((1, 64, 48), 200)).astype(dtype)
+    expected = centres_of_attention(maps.astype(float))
+    np.testing.assert_allclose(centres_of_attention(maps), expected, rtol=1e-6)

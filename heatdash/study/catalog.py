@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Condition
+from typing import Any
 
 from cachetools import LRUCache, cached
 
@@ -28,6 +29,7 @@ class Source:
     folder: Path | None = None
 
     def open(self) -> Study:
+        _close_outdated()
         return _open(self, self._stamp(), paths.home())
 
     def _stamp(self) -> object:
@@ -75,8 +77,25 @@ def _weight(study: Study) -> int:
     return min(max(size, _OPEN_BYTES // _MOST_OPEN), _OPEN_BYTES // 4)
 
 
+_opened: LRUCache[tuple[Any, ...], Study] = LRUCache(_OPEN_BYTES, _weight)
+_opening = Condition()
+
+
+def _close_outdated() -> None:
+    """A file that was replaced or erased stays on the disk for as long as it is mapped."""
+    with _opening:
+        stored = [key for key in _opened if key[0].folder is None and key[2] == paths.home()]
+    for key in stored:
+        source, stamp, _ = key
+        with suppress(HeatdashError, OSError):
+            if source._stamp() == stamp:
+                continue
+        with _opening:
+            _opened.pop(key, None)
+
+
 # Those who want the same study wait for one opening, and nobody else waits.
-@cached(LRUCache(_OPEN_BYTES, _weight), condition=Condition())
+@cached(_opened, condition=_opening)
 def _open(source: Source, stamp: object, home: Path) -> Study:
     if source.folder is not None:
         from heatdash.study.folder import read_folder

@@ -75,9 +75,30 @@ def free_name(wish: str) -> str:
 
 
 def stamp(name: str) -> str:
-    """A text that changes whenever the stored study does. Records are not part of it."""
-    status = (_folder(name) / MANIFEST).stat()
+    """A text that changes whenever the stored study does. Records are not part of it.
+
+    Mapped files are: one that another program has overwritten would give an open study other
+    gaze, and one cut short would kill the process that reads it.
+    """
+    folder = _folder(name)
+    own = _file_stamp(folder / MANIFEST)
+    return " ".join([own, *map(_file_stamp, _gaze_files(folder, own))])
+
+
+def _file_stamp(file: Path) -> str:
+    try:
+        status = file.stat()
+    except FileNotFoundError:
+        return "missing"
     return f"{status.st_ino}-{status.st_mtime_ns}-{status.st_size}"
+
+
+@lru_cache(256)
+def _gaze_files(folder: Path, manifest_stamp: str) -> tuple[Path, ...]:
+    content = layout.read_manifest(folder).content
+    return tuple(
+        folder / FILES / gaze.rows for gaze in (content.samples, content.fixations) if gaze
+    )
 
 
 def manifest(name: str) -> Manifest:
@@ -190,9 +211,12 @@ def disk_space() -> Iterator[None]:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """A private folder on the store's disk. One that a killed process left goes after a day."""
+    """A private folder on the store's disk. Whatever is left of one goes after a day."""
     erase_untouched(area("drafts").iterdir(), _ABANDONED_AFTER_HOURS)
-    with disk_space(), TemporaryDirectory(dir=area("drafts")) as scratch:
+    with (
+        disk_space(),
+        TemporaryDirectory(dir=area("drafts"), ignore_cleanup_errors=True) as scratch,
+    ):
         yield Path(scratch)
 
 
@@ -220,7 +244,8 @@ def _replace(
         in_use = content.files()
         for file in (folder / FILES).iterdir():
             if file.name not in in_use:
-                file.unlink()
+                with suppress(OSError):  # a network disk keeps a file for as long as it is mapped
+                    file.unlink()
 
 
 def _move_in(folder: Path, name: str, what: str = "imported") -> str:

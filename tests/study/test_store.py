@@ -1,4 +1,5 @@
 import errno
+import gc
 import json
 import os
 import subprocess
@@ -13,8 +14,9 @@ import psutil
 import pytest
 
 from heatdash.errors import HeatdashError
-from heatdash.study import exclusions, layout, store
+from heatdash.study import catalog, exclusions, layout, store
 from heatdash.study.layout import Provenance, Source
+from heatdash.study.model import Gaze
 from tests.study.small_study import small_study
 
 pytestmark = pytest.mark.usefixtures("empty_home")
@@ -83,6 +85,61 @@ def test_stored_gaze_is_mapped_and_outlasts_its_file(study):
 def holds(mapping, array):
     start, end = (int(address, 16) for address in mapping.addr.split("-"))
     return start <= array.ctypes.data < end
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="it reads the address space as Linux lists it")
+def test_replaced_and_erased_gaze_gives_its_disk_space_back(study, empty_home):
+    def mapped():
+        gc.collect()
+        paths = [one.path for one in psutil.Process().memory_maps()]
+        return [Path(path).name for path in paths if path.startswith(f"{empty_home}/")]
+
+    source = catalog.Source(store.save(study))
+    store.save(moved(source.open()), replacing=store.stamp("small"))
+    assert source.open() is source.open()
+    assert mapped() == [store.manifest("small").content.samples.rows]
+    store.save(replace(study, name="other"))
+    store.delete("small")
+    store.erase(store.deleted()[0].key)
+    catalog.Source("other").open()
+    assert mapped() == [store.manifest("other").content.samples.rows]
+
+
+def test_gaze_that_is_overwritten_while_open_is_neither_used_nor_saved(study, empty_home):
+    source = catalog.Source(store.save(study))
+    stamp, _ = store.stamp("small"), source.open()
+    path = empty_home / "studies/small/files" / store.manifest("small").content.samples.rows
+    whole = path.read_bytes()
+    path.write_bytes(whole[:100])
+    with pytest.raises(HeatdashError, match="damaged"):
+        source.open()
+    with pytest.raises(HeatdashError, match="changed"):
+        store.save(study, replacing=stamp)
+    path.write_bytes(whole)
+    assert_same(source.open(), study)
+
+
+def test_a_disk_that_keeps_mapped_files_stops_neither_a_change_nor_erasing(study, monkeypatch):
+    store.save(study)
+    busy, unlink = store.manifest("small").content.samples.rows, os.unlink
+
+    def refusing(path, **options):
+        if Path(path).name == busy:
+            raise OSError(errno.EBUSY, "Device or resource busy")
+        unlink(path, **options)
+
+    monkeypatch.setattr(os, "unlink", refusing)
+    store.save(moved(study), replacing=store.stamp("small"))
+    assert_same(store.load("small"), moved(study))
+    store.delete("small")
+    store.erase(store.deleted()[0].key)
+    assert store.deleted() == []
+
+
+def test_gaze_without_rows_is_stored(study):
+    none = Gaze(np.zeros(len(study.trials) + 1, np.int64), np.empty(0), np.empty(0))
+    found = store.load(store.save(replace(study, fixations=none))).fixations
+    assert (found.x.shape, found.x.dtype) == ((0,), np.float64)
 
 
 def test_a_change_moves_stamp_and_fingerprint_and_keeps_id_and_records(study, empty_home):

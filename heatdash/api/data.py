@@ -42,7 +42,7 @@ class DataQuality(Selected):
     def trial_gaze(self, trial: int) -> Result[pd.DataFrame]:
         """The samples or fixations of one trial, by its row in `quality().table`."""
         require_choice("trial", trial, range(len(self.study.trials)))
-        table = _as_table(self.study.gaze).iloc[self.study.gaze.rows(trial)]
+        table = _as_table(self.study.gaze).iloc[self.study.gaze.rows(trial)].copy()
         return Result(table, table, self.study, lambda: figures.trial_gaze(self.study, trial))
 
     def fixations(self) -> pd.DataFrame:
@@ -50,7 +50,7 @@ class DataQuality(Selected):
         found = fixations_of(self.study)
         keys = self.study.trials[list(TRIAL_KEYS)]
         keys = keys.loc[keys.index.repeat(np.diff(found.offsets))].reset_index(drop=True)
-        return keys.join(_as_table(found))
+        return keys.join(_as_table(found).copy())
 
     def sources(self) -> pd.DataFrame:
         """The files that a stored study was imported from."""
@@ -115,6 +115,7 @@ def import_study(
 
 
 def _as_table(gaze: Gaze) -> pd.DataFrame:
+    """A view of the study's own read-only columns."""
     columns = {name: getattr(gaze, name) for name in ("x", "y", "time_ms", "duration_ms")}
     return pd.DataFrame(
         {name: rows for name, rows in columns.items() if rows is not None}, copy=False

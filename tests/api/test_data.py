@@ -51,3 +51,11 @@ def test_a_participant_table_is_recognised_however_it_was_saved(files, content):
         "007": {"score": 1.5, "group": "é"},
         "7": {"score": 2.25, "group": "b"},
     }
+
+
+def test_tables_of_gaze_are_the_callers_to_change():
+    study = hd.open_study()
+    for table_of in (study.fixations, lambda: study.trial_gaze(0).table):
+        mine, before = table_of(), table_of()["x"].iloc[0]
+        mine.loc[mine.index[0], "x"] = -123
+        assert table_of()["x"].iloc[0] == before != -123

@@ -71,10 +71,11 @@ def _views(whole: Selection) -> Iterator[tuple[str, str, Keys]]:
 
 
 def _comparable(whole: Selection, levels: Keys, narrowers: list[str]) -> Keys:
-    """The filter, with one level of more factors for as long as it keeps too many maps."""
+    """The filter, with the commonest level of more factors while it keeps too many maps."""
     for name in narrowers:
         if len(part := whole.where(levels)) > MOST_COMPARED:
-            levels = levels | {name: [part.levels(name)[0]]}
+            commonest = part.table[name].value_counts().index[:1]
+            levels = levels | {name: [str(level)] for level in commonest}
     return levels
 
 

@@ -65,6 +65,7 @@ def main() -> None:
 
     real = pd.read_csv(SHARED / "reference/waterpipe/bandwidths.csv")[["bw_x", "bw_y"]]
     widths = np.resize(real.to_numpy(), (len(points), 2))
+    kdepy(points[:1], widths[:1])  # its import is no part of its time
     peers = {
         "NumPy and SciPy": seconds(lambda: histogram_and_blur(points, widths), 3),
         "KDEpy": seconds(lambda: kdepy(points, widths), 1, warm_up=False),

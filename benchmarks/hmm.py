@@ -26,19 +26,25 @@ STARTS = 50
 TOOLBOX = SHARED / "reference/emhmm"
 
 
-def stand_in(number: int) -> HMM:
+def stand_ins() -> list[HMM]:
+    """Ten true models to simulate from, fitted to the toolbox's face data."""
     stored = json.loads((TOOLBOX / "reference.json").read_text())
-    each = stored["simulation"]["stand_in_true_hmms"][number]
-    return HMM(each["prior"], each["trans"], each["means"], each["covs"])
+    return [
+        HMM(each["prior"], each["trans"], each["means"], each["covs"])
+        for each in stored["simulation"]["stand_in_true_hmms"]
+    ]
 
 
 def race(name: str, trials: Trials) -> None:
-    """Both sides: one thread, three regions, fixed priors and the same rule for stopping."""
+    """Both sides: one thread, three regions, fixed priors and the same rule for stopping.
+
+    Each makes its own starts, and hmmlearn's are the best of ten runs of k-means each.
+    """
     from hmmlearn.vhmm import VariationalGaussianHMM
     from threadpoolctl import threadpool_limits
 
-    def peer() -> None:
-        for seed in range(STARTS):
+    def peer(starts: int = STARTS) -> None:
+        for seed in range(starts):
             tolerance = TOLERANCE * len(trials.points)
             model = VariationalGaussianHMM(
                 3, "full", random_state=seed, tol=tolerance, implementation="scaling"
@@ -48,6 +54,7 @@ def race(name: str, trials: Trials) -> None:
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     with threadpool_limits(1):
         ours = seconds(lambda: fit_hmm(trials, 3, tune=False, restarts=STARTS), 21)
+        peer(1)  # as heatdash, it is timed after its first call
         theirs = seconds(peer, 1, warm_up=False)
     size = f"{len(trials)} trials, {len(trials.points)} fixations"
     show(f"{STARTS} starts, {name} ({size})", ours, {"hmmlearn": theirs})
@@ -57,8 +64,8 @@ def against_hmmlearn() -> None:
     for file in "faces_demo", "faces_512x384":
         person = pd.read_csv(TOOLBOX / f"data/{file}.csv").query("SubjectID == 1")
         race(file, Trials.of([trial[["FixX", "FixY"]] for _, trial in person.groupby("TrialID")]))
-    race("simulated", Trials.of(stand_in(3).sample(25, 10)))
-    race("simulated", Trials.of(stand_in(3).sample(6, 50)))
+    race("simulated", Trials.of(stand_ins()[3].sample(25, 10)))
+    race("simulated", Trials.of(stand_ins()[3].sample(6, 50)))
 
 
 def studies() -> None:
@@ -79,14 +86,15 @@ def studies() -> None:
 
 
 def growth() -> None:
-    fit_hmm(stand_in(0).sample(5, 5))  # loads the compiled code
+    true = stand_ins()
+    fit_hmm(true[0].sample(5, 5))  # loads the compiled code
     for trials in 400, 4000:
-        drawn = stand_in(0).sample(trials, 10)
+        drawn = true[0].sample(trials, 10)
         show(
             f"fit_hmm, {trials * 10:,} fixations",
             seconds(lambda d=drawn: fit_hmm(d), 1, warm_up=False),
         )
-    fits = [fit_hmm(stand_in(seed % 10).sample(25, 6, seed), 3, restarts=8) for seed in range(600)]
+    fits = [fit_hmm(true[seed % 10].sample(25, 6, seed), 3, restarts=8) for seed in range(600)]
     for people in 60, 600:
         show(
             f"cluster_hmms, {people} people",

@@ -4,11 +4,9 @@ Their true models are not published. Ten stand-ins, fitted to the toolbox's own 
 same image size, take their place.
 """
 
-import json
 import time
 
-from benchmarks.timing import SHARED
-from heatdash.hmm.model import HMM
+from benchmarks.hmm import stand_ins
 from heatdash.hmm.simulation import MEASURES, simulate_errors
 
 PUBLISHED = {
@@ -18,14 +16,9 @@ PUBLISHED = {
 
 
 def main() -> None:
-    reference = json.loads((SHARED / "reference/emhmm/reference.json").read_text())
-    true_models = [
-        HMM(each["prior"], each["trans"], each["means"], each["covs"])
-        for each in reference["simulation"]["stand_in_true_hmms"]
-    ]
     for figure, designs in PUBLISHED.items():
         started = time.process_time()
-        found = simulate_errors(true_models, designs, repeats=500)
+        found = simulate_errors(stand_ins(), designs, repeats=500)
         print(f"\nPublished: {figure}   ({time.process_time() - started:.0f} s of processor time)")
         print("trials length", *(f"{measure:>16}" for measure in MEASURES))
         for row, (trials, length) in enumerate(designs):

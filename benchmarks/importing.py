@@ -5,10 +5,7 @@ participants. Each import is a `heatdash import` of its own, so that start-up co
 memory is the command's.
 """
 
-import os
-import subprocess
 import sys
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from benchmarks.timing import empty_home, seconds, show
+from benchmarks.timing import empty_home, run_python, seconds, show
 from heatdash.study import store
 from heatdash.study.fixations import fixations_of
 from heatdash.study.model import Study
@@ -62,16 +59,6 @@ def write_export(study: Study, path: Path, times: int) -> int:
     return times * len(x)
 
 
-def run(*arguments: object) -> tuple[float, float, float]:
-    """Seconds, processor seconds and peak gigabytes of a Python process."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, "the command failed"
-    took, busy = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    return took, busy, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
-
-
 def main() -> None:
     study = simulate_waterpipe()
     images = [stimulus.path for stimulus in study.stimuli.values()]
@@ -81,12 +68,16 @@ def main() -> None:
             export = home / "Raw Data.txt"
             rows = write_export(study, export, times)
             command = "-m", "heatdash", "import", export, *images, "--screen", screen
-            took, busy, peak = run(*command, "--name", "imported")
-            peer_took, peer_busy, peer_peak = run("-c", PANDAS, export, home / "peer.parquet")
+            ours = run_python(*command, "--name", "imported")
+            peer = run_python("-c", PANDAS, export, home / "peer.parquet")
             size = export.stat().st_size / 1e6
-            show(f"import {rows:,} BeGaze rows, {size:,.0f} MB", took, {"pandas": peer_took})
-            show("  processor time", busy, {"pandas": peer_busy})
-            print(f"  peak memory {peak:.2f} GB; pandas {peer_peak:.2f} GB")
+            show(
+                f"import {rows:,} BeGaze rows, {size:,.0f} MB",
+                ours.seconds,
+                {"pandas": peer.seconds},
+            )
+            show("  processor time", ours.processor_seconds, {"pandas": peer.processor_seconds})
+            print(f"  peak memory {ours.peak_gb:.2f} GB; pandas {peer.peak_gb:.2f} GB")
             stored = store.load("imported")
             assert len(stored.gaze.x) == rows and all(s.path for s in stored.stimuli.values())
             unlabelled = replace(stored, fixations=None, samples=replace(stored.gaze, event=None))

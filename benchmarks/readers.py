@@ -3,16 +3,16 @@
 `python -m benchmarks.readers [begaze|large|asc]`. `large` writes a file of 2 GB.
 """
 
-import subprocess
 import sys
 import tempfile
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import seconds, show
+from benchmarks.timing import run_python, seconds, show
 from heatdash.readers.exports import read_file
 
 SAMPLES_A_TRIAL, TRIALS = 600, 36  # 5 s at 120 Hz, as in the waterpipe study
@@ -80,28 +80,30 @@ def begaze(folder: Path) -> None:
     }.items():
         rows = write_begaze(path, 65, **options)
         wanted = pd.read_csv(path, sep="\t", nrows=0).columns[:12].delete(1)
-
-        def with_pandas(wanted: pd.Index = wanted, mark: str = options.get("decimal", ".")) -> None:
-            pd.read_csv(path, sep="\t", usecols=wanted, na_values="-", decimal=mark)
-
-        peer = {"pandas.read_csv alone": seconds(with_pandas, 1, warm_up=False)}
-        show(f"{rows:,} BeGaze rows, {label}", seconds(lambda: read_file(path), 3), peer)
+        mark = options.get("decimal", ".")
+        parse = partial(
+            pd.read_csv, path, sep="\t", usecols=list(wanted), na_values=["-"], decimal=mark
+        )
+        peers = {
+            "pandas.read_csv alone": seconds(parse, 3),
+            "with its pyarrow engine": seconds(partial(parse, engine="pyarrow"), 3),
+        }
+        show(f"{rows:,} BeGaze rows, {label}", seconds(lambda: read_file(path), 3), peers)
 
 
 def large(folder: Path) -> None:
     """In a process of its own, so that the peak of memory is the reader's."""
     script = (
-        "import pathlib, resource, sys, time; from heatdash.readers.exports import read_file; "
+        "import pathlib, sys, time; from heatdash.readers.exports import read_file; "
         "wall, cpu = time.perf_counter(), time.process_time(); "
         "read_file(pathlib.Path(sys.argv[1])); "
-        "print(time.perf_counter() - wall, time.process_time() - cpu, "
-        "resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+        "print(time.perf_counter() - wall, time.process_time() - cpu)"
     )
     for people in (65, 650):
         rows = write_begaze(path := folder / "Raw Data.txt", people)
-        printed = subprocess.check_output([sys.executable, "-c", script, path])
-        took, cpu, peak_kb = map(float, printed.split())
-        show(f"{rows:,} BeGaze rows, {cpu:.2f} s of CPU, peak {peak_kb / 2**20:.2f} GB", took)
+        usage = run_python("-c", script, path)
+        took, cpu = map(float, usage.printed[-1].split())
+        show(f"{rows:,} BeGaze rows, {cpu:.2f} s of CPU, peak {usage.peak_gb:.2f} GB", took)
 
 
 def asc(folder: Path) -> None:

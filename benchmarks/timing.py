@@ -1,14 +1,25 @@
 """What every benchmark shares."""
 
 import os
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
 SHARED = Path(__file__).parents[2] / "shared"
+# A process inherits its parent's peak of memory, so a small one must stand between the two.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+took, usage = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+print(took, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 def seconds(work: Callable[[], object], repeats: int = 5, *, warm_up: bool = True) -> float:
@@ -21,6 +32,22 @@ def seconds(work: Callable[[], object], repeats: int = 5, *, warm_up: bool = Tru
         work()
         times.append(time.perf_counter() - start)
     return median(times)
+
+
+@dataclass
+class Usage:
+    seconds: float
+    processor_seconds: float
+    peak_gb: float
+    printed: list[str]
+
+
+def run_python(*arguments: object) -> Usage:
+    """What a new Python process takes, from its start to its end."""
+    command = [sys.executable, "-c", _LAUNCHER, sys.executable, *map(str, arguments)]
+    *printed, last = subprocess.check_output(command, encoding="utf-8").splitlines()
+    took, busy, peak = map(float, last.split())
+    return Usage(took, busy, peak * (1 if sys.platform == "darwin" else 1024) / 1e9, printed)
 
 
 def show(work: str, ours: float, peers: dict[str, float] | None = None) -> None:

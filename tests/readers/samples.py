@@ -63,6 +63,12 @@ def block(start, *lines, eyes="RIGHT", samples="GAZE", events="GAZE", extra="", 
     return tabs("\n".join([*opening, *lines, f"END\t{end or start + 900} \tSAMPLES\n"]))
 
 
+PARTICIPANTS = tabs("""
+Participant|town|code|recall|use
+007|Zürich|010|0.5|None
+7|Genève|020|12.25|daily
+8|NA|030||daily
+""")
 SMI_HEADER = """
 ## [iView]
 ## Sample Rate:|120

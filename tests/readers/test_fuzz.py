@@ -21,11 +21,8 @@ from heatdash.readers.gather import gather
 from heatdash.readers.runs import run_starts
 from heatdash.readers.summary import summarise
 from heatdash.study.folder import read_folder
-from tests.readers.samples import SAMPLES
-from tests.readers.test_formats import bids  # noqa: F401
-from tests.readers.test_gather import png, zipped
-from tests.readers.test_resaved import workbook
-from tests.readers.test_table import PARTICIPANTS
+from tests.readers.samples import PARTICIPANTS, SAMPLES
+from tests.readers.saving import png, workbook, zipped
 
 ROUNDS = int(os.environ.get("HEATDASH_FUZZ_ROUNDS", 25))
 ODD = [b"", b'"', b"\t", b",", b";", b"\n", b"\r", b"\0", b"\xff", b"-", b".", b" ", b"0", b"-1"]
@@ -55,6 +52,8 @@ def damaged(content, chance):
 
 
 def fuzz(path, original, work, seed):
+    path.write_bytes(original)
+    work()  # or a reader that refuses everything would pass
     for number in range(ROUNDS):
         path.write_bytes(content := damaged(original, random.Random(f"{seed} {number}")))
         try:
@@ -63,7 +62,6 @@ def fuzz(path, original, work, seed):
         except BaseException as error:
             error.add_note(f"round {number}: {content[:2000]!r}")
             raise
-    path.write_bytes(original)
 
 
 def check(recording):
@@ -91,7 +89,7 @@ def test_exports(name, tmp_path):
 @pytest.mark.parametrize(
     "name", ["task-look_physio.json", "*_events.json", "*_events.tsv", "*eye1*.gz"]
 )
-def test_bids(name, bids):  # noqa: F811
+def test_bids(name, bids):
     table, path = next(bids.rglob("*eye1*.gz")), next(bids.rglob(name))
     table.write_bytes(gzip.decompress(table.read_bytes()))
     fuzz(path, path.read_bytes(), lambda: check(read_file(table)), name)
@@ -110,8 +108,11 @@ def test_containers(container, tmp_path):
     path = tmp_path / f"a.{container}"
 
     def work():
-        for export in gather([path], tmp_path / "scratch").exports:
+        found = gather([path], tmp_path / "scratch")
+        for export in found.exports:
             check(export.read())
+        if path.read_bytes() == original:
+            assert len(found.images if container == "png" else found.exports) == 1
 
     fuzz(path, original, work, container)
 

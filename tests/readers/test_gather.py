@@ -1,8 +1,5 @@
 import gzip
-import io
-import struct
 import zipfile
-import zlib
 
 import pytest
 from PIL import Image
@@ -13,28 +10,12 @@ from heatdash.readers.exports import read_file
 from heatdash.readers.gather import gather
 from heatdash.readers.images import image_size
 from tests.readers.samples import SAMPLES, labels, xs
-from tests.readers.test_resaved import workbook
-
-
-def zipped(members):
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=6) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return out.getvalue()
+from tests.readers.saving import png, workbook, zipped
 
 
 def gathered(tmp_path, members):
     (tmp_path / "study.zip").write_bytes(zipped(members))
     return gather([tmp_path / "study.zip"], tmp_path / "scratch")
-
-
-def png(width=4, height=3):
-    Image.new("L", (4, 3)).save(out := io.BytesIO(), "PNG")
-    header = b"IHDR" + struct.pack(">II", width, height) + out.getvalue()[24:29]
-    return (
-        out.getvalue()[:12] + header + struct.pack(">I", zlib.crc32(header)) + out.getvalue()[33:]
-    )
 
 
 def test_a_zip_is_sorted_into_exports_images_and_tables(tmp_path):

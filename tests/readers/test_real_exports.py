@@ -59,11 +59,10 @@ def test_rows_fall_in_the_right_groups(name, shared):
     ours = frame.groupby("group", observed=True).agg(rows=("x", "size"), x=("x", "mean"))
     unlabelled = ("(none)", "No media", "Eyetracker Calibration")
     groups = {key: group for key, group in truth["groups"].items() if key not in unlabelled}
-    assert (
-        len(ours) == len(groups)
-        or name.startswith("pupil_core")
-        or truth["n_groups"] > len(truth["groups"])
-    )
+    if name.startswith("pupil_core"):  # the surface, which the file is named after, is the stimulus
+        groups = {"Surface 1": truth["groups"]["(none)"]}
+    assert len(frame) == sum(group["rows"] for group in truth["groups"].values())
+    assert len(ours) == len(groups)
     for key, group in groups.items():
         key = key.split(":")[0] if name.endswith(".asc") else key
         if name.startswith("tobii_prolab"):  # the truth has the stimulus's label; we, its file

@@ -9,8 +9,8 @@ from heatdash.readers import text
 from heatdash.readers.attributes import read_design, read_participants
 from heatdash.readers.exports import read_file
 from heatdash.readers.source import open_table
-from tests.readers.samples import tabs
-from tests.readers.test_resaved import ANY_FILE, TABLES
+from tests.readers.samples import PARTICIPANTS
+from tests.readers.saving import ANY_FILE, TABLES
 
 
 def numbers(tmp_path, content, column="x"):
@@ -110,14 +110,6 @@ def test_a_workbook_with_one_far_cell_is_refused(tmp_path):
     book.save(tmp_path / "t.xlsx")
     with pytest.raises(HeatdashError, match="spans more than"):
         open_table(tmp_path / "t.xlsx")
-
-
-PARTICIPANTS = tabs("""
-Participant|town|code|recall|use
-007|Zürich|010|0.5|None
-7|Genève|020|12.25|daily
-8|NA|030||daily
-""")
 
 
 @pytest.mark.parametrize("way", [*ANY_FILE, *TABLES])

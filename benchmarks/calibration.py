@@ -140,6 +140,12 @@ INTERACTIONS = {
 }
 
 
+def rejects(p_value):
+    """A test that gives no p-value must not pass for one that raises no false alarm."""
+    assert 0 < p_value <= 1, f"{p_value} is no p-value"
+    return p_value <= ALPHA
+
+
 def false_alarms(null, rng, tests=None):
     """Whether each test that suits the study rejects."""
     options = {"permutations": PERMUTATIONS, "seed": rng}
@@ -147,7 +153,7 @@ def false_alarms(null, rng, tests=None):
     products, design = gower(distances), null.design(null.factor)
     if null.other:
         test = interaction(products, design, null.design(null.other), **options)
-        return {"Overall": test.p_value <= ALPHA}
+        return {"Overall": rejects(test.p_value)}
 
     scheme = overall = scheme_for(design)
     p_values = {"Overall": lambda: permanova(products, overall, **options).p_value}
@@ -162,7 +168,7 @@ def false_alarms(null, rng, tests=None):
     if len(distances) < 500:  # beyond it, a thousand fits take a quarter of an hour
         p_values["Prediction"] = lambda: predict(np.cos(distances), scheme, **options).p_value
     wanted = null.only or tests or p_values
-    return {name: p() <= ALPHA for name, p in p_values.items() if name in wanted}
+    return {name: rejects(p()) for name, p in p_values.items() if name in wanted}
 
 
 def rates(name, simulations, tests=None):

@@ -184,8 +184,8 @@ DESIGNS: dict[str, Callable[[Pools, np.random.Generator], Null]] = {
 }
 
 
-def false_alarms(pools: Pools, design: str, seed: int) -> dict[str, bool]:
-    """Which tests reject in one null study."""
+def false_alarms(pools: Pools, design: str, seed: int) -> dict[str, float]:
+    """Which tests reject in one null study. One that was not made is NaN, and counts in no rate."""
     rng = np.random.default_rng([seed, *design.encode()])
     pool, trials, conditions = DESIGNS[design](pools, rng)
     region, alarms = pool.take(trials), {}
@@ -194,7 +194,7 @@ def false_alarms(pools: Pools, design: str, seed: int) -> dict[str, bool]:
         if measure.kind == "wait":
             values, _ = restricted_waits(values, region, its, kept)
         model = fit_conditions(values, its.codes, its.people, its.held)
-        alarms[name] = model.overall is not None and model.overall.p_value <= ALPHA
+        alarms[name] = float(model.overall.p_value <= ALPHA) if model.overall else np.nan
         if name == "share":
             alarms["any pair"] = (holm(model.differences.p_values()) <= ALPHA).any()
 

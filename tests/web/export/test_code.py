@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 from heatdash.analyses import lasso
-from heatdash.errors import HeatdashError
 from heatdash.export.bibliography import citations, cited_in
 from heatdash.study import catalog
 from heatdash.web.export.actions import write_code
@@ -19,7 +18,19 @@ from heatdash.web.view import WaitingView
 all_pages()
 # No key here has its default, so a snippet that drops one gives other numbers.
 VIEW = {"f.pipe": "Steel", "f.label": "Text", "grid": 48, "from": 0.2, "method": "ward", "k": 4}
-ANALYSES = [name for name in PANELS if not name.startswith(("shell.", "lab.", "report."))]
+OWN_KEYS = {"strategies.shared": {"strategies.regions": "learned"}}
+# Forms, lists and the steps of an import. Every other panel must give a result in that view.
+NO_NUMBERS = {
+    *(f"data.{name}" for name in ("start", "public", "import", "files", "understood", "questions")),
+    *(f"data.{name}" for name in ("factors", "preview", "save", "whole", "saving", "exclusions")),
+    *(f"data.{name}" for name in ("study", "sources", "manage", "trash")),
+    *(f"strategies.{name}" for name in ("toolbar", "d_prime", "nothing_known")),
+}
+ANALYSES = [
+    name
+    for name in PANELS
+    if not name.startswith(("shell.", "lab.", "report.")) and name not in NO_NUMBERS
+]
 
 
 def view_of(keys):
@@ -71,13 +82,9 @@ def assert_holds(table, shown):
 
 @pytest.mark.parametrize("panel", ANALYSES)
 def test_the_snippet_gives_the_panels_numbers(panel):
-    view = view_of(VIEW)
-    try:
-        content = PANELS[panel].render(view)
-    except HeatdashError as error:
-        pytest.skip(f"no result in this view: {error}")
-    if not (content.figure or content.table):
-        pytest.skip("shows no figure or table")
+    view = view_of(VIEW | OWN_KEYS.get(panel, {}))
+    content = PANELS[panel].render(view)
+    assert content.figure or content.table
     if not content.figure and not content.code:
         assert content.table.frame.select_dtypes("number").empty, "numbers need their code"
         return

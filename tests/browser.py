@@ -11,7 +11,9 @@ from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import urlopen
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=45_000)
 
 ROOT = Path(__file__).parents[1]
 _SETTLED = """() => {
@@ -111,6 +113,12 @@ class Dashboard:
         """What the server sent for a panel."""
         self.panel(name)
         return self.page.evaluate("(name) => heatdash.panels.get(name).result", name)
+
+    def lead(self, name):
+        """The sentence that a panel shows above its result."""
+        text = self.panel(name).locator(".lead").inner_text()
+        assert text, f"{name} says nothing"
+        return text
 
     def position(self, name, x, y):
         """Where on the screen a point of a panel's figure is."""

@@ -52,7 +52,8 @@ def test_new_code_computes_anew(total, monkeypatch):
 
 
 def test_changing_a_result_does_not_change_the_next(total):
-    total(np.ones(3))[0] = 99
+    for _ in ("computed", "recalled"):
+        total(np.ones(3))[0] = 99
     assert total(np.ones(3)) == 3
 
 

@@ -15,9 +15,9 @@ from heatdash.export.arrays import maps_file
 from heatdash.readers.formats import gazepoint
 from heatdash.web import panels
 from heatdash.web.report import pins
+from tests.download_host import downloads_from
 from tests.plain_study import two_sided
 from tests.study.importing import exports
-from tests.study.test_public import serve  # noqa: F401 (a fixture)
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -75,15 +75,15 @@ def provide_for_commands(shared):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if any(commands(page))], ids=lambda page: page.name
 )
-def test_the_commands_run(page, shared, serve, tmp_path, monkeypatch):  # noqa: F811
+def test_the_commands_run(page, shared, empty_home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    serve(shared / "upstream")
     provide_for_commands(shared)
     for command, output in commands(page):
         words = [sys.executable, "-m", *shlex.split(command, comments=True)]
-        done = subprocess.run(
-            words, capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL
-        )
+        with downloads_from(shared / "upstream"):
+            done = subprocess.run(
+                words, capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL
+            )
         assert done.returncode == 0, done.stderr
         assert set(output) <= set(map(str.rstrip, done.stdout.splitlines()))
 

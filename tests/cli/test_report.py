@@ -10,10 +10,10 @@ from pptx import Presentation
 from pypdf import PdfReader
 
 import heatdash as hd
-from heatdash.cli import main
 from heatdash.study import catalog
 from heatdash.web.report import pins, standard
 from heatdash.web.view import View
+from tests.command_line import run
 
 needs_browser = pytest.mark.skipif(
     not any(map(shutil.which, ["chromium", "google-chrome"])), reason="needs an installed browser"
@@ -22,9 +22,8 @@ needs_browser = pytest.mark.skipif(
 
 def report(*arguments):
     """In a thread, since a browser test leaves Playwright's event loop running in this one."""
-    with ThreadPoolExecutor(1) as thread, pytest.raises(SystemExit) as ended:
-        thread.submit(main, ["report", *map(str, arguments)]).result()
-    return ended.value.code
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(run, "report", *arguments).result()
 
 
 @needs_browser

@@ -27,6 +27,7 @@ def test_the_cells_that_are_tested_do_not_depend_on_the_labels():
         np.isnan(difference_map(maps, permutation_scheme(labels), permutations=19).p_values)
         for labels in (np.arange(20) < 5, np.arange(20) % 2)
     ]
+    assert 0 < masks[0].mean() < 1
     assert (masks[0] == masks[1]).all()
 
 

@@ -3,16 +3,10 @@ import pandas as pd
 import pytest
 from scipy.stats import chisquare
 
+from benchmarks.population import crossed
 from heatdash.errors import HeatdashError
 from heatdash.inference.scheme_choice import permutation_scheme
 from heatdash.inference.significance import UntestableError
-
-
-def crossed(people=8, **factors):
-    index = pd.MultiIndex.from_product(
-        [range(people), *map(list, factors.values())], names=["person", *factors]
-    )
-    return index.to_frame(index=False)
 
 
 def shuffles(scheme, count=200):
@@ -20,7 +14,7 @@ def shuffles(scheme, count=200):
 
 
 def test_a_factor_within_people_moves_only_within_person_and_other_factors():
-    table = crossed(place="abc", pipe="xy").sample(frac=0.85, random_state=0)
+    table = crossed(8, place=3, pipe=2).sample(frac=0.85, random_state=0)
     scheme = permutation_scheme(table.place, table.person, table[["pipe"]], name="place")
     relabelled = shuffles(scheme)
     assert scheme.kind == "within"
@@ -31,7 +25,7 @@ def test_a_factor_within_people_moves_only_within_person_and_other_factors():
 
 
 def test_a_factor_between_people_moves_whole_people_within_their_other_groups():
-    table = crossed(14, image="abc").drop(index=[1, 20])
+    table = crossed(14, image=3).drop(index=[1, 20])
     site = table.person % 2
     scheme = permutation_scheme(table.person < 5, table.person, {"site": site, "i": table.image})
     assert scheme.kind == "between"
@@ -49,7 +43,7 @@ def test_every_arrangement_is_equally_likely():
 
 
 def test_a_latin_square_is_testable():
-    table = crossed(9, pipe=range(3))
+    table = crossed(9, pipe=3)
     scheme = permutation_scheme((table.person + table["pipe"]) % 3, table.person, table[["pipe"]])
     assert scheme.counterbalanced
     assert np.allclose(scheme.reduce(table["pipe"].to_numpy() ** 2.0), 0)

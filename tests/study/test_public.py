@@ -1,9 +1,5 @@
 """Downloads, from a server on this machine."""
 
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,40 +7,21 @@ from matio import save_to_mat
 from PIL import Image
 
 from heatdash import progress
-from heatdash.cli import main
 from heatdash.errors import HeatdashError
 from heatdash.study import store
 from heatdash.study.folder import read_folder
 from heatdash.study.public import blob_id, download, public_studies
+from tests.command_line import run
+from tests.download_host import downloads_from
+
+pytestmark = pytest.mark.usefixtures("empty_home")
 
 RAW = "Data Files/mat Files/RawData.mat"
 PHOTOGRAPH = "Images/Hookah Images/Pipe01_lung_{}_partial.jpg"
 
 
 @pytest.fixture
-def serve(monkeypatch, empty_home):
-    servers, asked = [], []
-
-    class Handler(SimpleHTTPRequestHandler):
-        def log_message(self, *arguments):
-            asked.append(self.path)
-
-    def start(folder):
-        server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder))
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        servers.append(server)
-        monkeypatch.setenv("HEATDASH_DOWNLOAD_HOST", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        return asked
-
-    yield start
-    for server in servers:
-        server.shutdown()
-        server.server_close()
-
-
-@pytest.fixture
-def waterpipe(tmp_path, monkeypatch, serve):
+def waterpipe(tmp_path, monkeypatch):
     """A stand-in for the paper's repository, with a MATLAB table of the known shape."""
     public = public_studies()["waterpipe-2023"]
     root = tmp_path / "host" / public.repository / public.commit
@@ -67,14 +44,14 @@ def waterpipe(tmp_path, monkeypatch, serve):
     monkeypatch.setitem(
         public_studies(), "waterpipe-2023", public.model_copy(update={"files": files})
     )
-    return root, serve(tmp_path / "host")
+    with downloads_from(tmp_path / "host") as asked:
+        yield root, asked
 
 
 @pytest.mark.parametrize("name", ["faces", "scenes"])
-def test_downloads_equal_the_independent_conversions(name, shared, serve, capsys):
-    serve(shared / "upstream")
-    with pytest.raises(SystemExit, match="0"):
-        main(["download", name])
+def test_downloads_equal_the_independent_conversions(name, shared, capsys):
+    with downloads_from(shared / "upstream"):
+        assert run("download", name) == 0
     ours, theirs = store.load(name), read_folder(shared / "studies" / name)
     assert public_studies()[name].citation in capsys.readouterr().out and "licence" in ours.credit
     pd.testing.assert_frame_equal(ours.trials, theirs.trials)

@@ -7,21 +7,17 @@ from tests.browser import serving
 OPENING = {"pipe": "Brass", "label": "Mouth"}
 
 
-def lead(dashboard, name):
-    return dashboard.panel(name).locator(".lead").inner_text()
-
-
 def test_the_page_opens_on_the_answers_that_python_gives(dashboard):
     study = hd.open_study().select(OPENING)
     dashboard.open("compare")
-    assert lead(dashboard, "compare.test") == study.compare("placement").sentence
+    assert dashboard.lead("compare.test") == study.compare("placement").sentence
     assert dashboard.page.locator(".varies").inner_text() == "Varies within people"
     assert (
-        lead(dashboard, "compare.difference")
+        dashboard.lead("compare.difference")
         == study.difference("placement", "Bowl", "Stem").sentence
     )
-    assert lead(dashboard, "compare.spread") == study.spread("placement").sentence
-    assert lead(dashboard, "compare.together") == study.compare(["placement", "gender"]).sentence
+    assert dashboard.lead("compare.spread") == study.spread("placement").sentence
+    assert dashboard.lead("compare.together") == study.compare(["placement", "gender"]).sentence
     assert dashboard.panel("compare.difference").locator(".contourlevel path").count() >= 4
     assert dashboard.problems() == []
 
@@ -30,13 +26,13 @@ def test_another_factor_changes_the_scheme_and_every_panel(dashboard):
     dashboard.open("compare").choose("Factor", "Gender")
     assert dashboard.page.locator(".varies").inner_text() == "Varies between people"
     assert "whole people were shuffled" in dashboard.panel("compare.test").inner_text()
-    assert "between Female and Male" in lead(dashboard, "compare.difference")
+    assert "between Female and Male" in dashboard.lead("compare.difference")
 
 
 def test_a_design_that_cannot_be_tested_says_why_and_gives_no_p_value(dashboard):
     dashboard.open("compare").set({"f.participant": ["P01", "P02"], "by": "placement"})
     dashboard.set({"f.placement": ["Bowl", "Stem"]})
-    assert "too few people" in lead(dashboard, "compare.test")
+    assert "too few people" in dashboard.lead("compare.test")
     columns = dashboard.result("compare.test")["table"]["columns"]
     assert [column["name"] for column in columns] == ["Comparison", "Distance"]
 
@@ -72,8 +68,8 @@ def test_the_slider_moves_the_fitted_map_by_keyboard_with_no_request(dashboard):
 def test_every_image_together_predicts_recall_in_a_background_job(dashboard):
     dashboard.open("compare").set({"compare.tab": "regression", "grid": 32})
     dashboard.panel("compare.prediction").get_by_text("Use every image").click()
-    assert lead(dashboard, "compare.prediction").startswith("The maps predict recall")
-    assert lead(dashboard, "compare.pattern").endswith("goes with higher recall.")
+    assert dashboard.lead("compare.prediction").startswith("The maps predict recall")
+    assert dashboard.lead("compare.pattern").endswith("goes with higher recall.")
 
 
 @pytest.mark.parametrize(

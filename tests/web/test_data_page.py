@@ -2,10 +2,7 @@
 
 import os
 import shutil
-import threading
 from base64 import b64decode
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
@@ -14,33 +11,19 @@ from playwright.sync_api import expect
 from heatdash.study import store
 from tests.browser import serving
 from tests.conftest import SHARED
+from tests.download_host import downloads_from
 from tests.study.importing import exports
 from tests.study.importing.exports import PLACES
 
 LUNG, TEXT = PLACES
 PEOPLE = ("007", "p2", "p3")
 
-expect.set_options(timeout=45_000)
-
-
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     home = tmp_path_factory.mktemp("data-page")
-    handler = partial(Quiet, directory=SHARED / "upstream")
-    with (
-        ThreadingHTTPServer(("127.0.0.1", 0), handler) as upstream,
-        pytest.MonkeyPatch.context() as patch,
-    ):
-        threading.Thread(target=upstream.serve_forever, daemon=True).start()
-        patch.setenv("HEATDASH_DOWNLOAD_HOST", f"http://127.0.0.1:{upstream.server_port}")
-        with serving(home) as address:
-            yield address, home
-        upstream.shutdown()
+    with downloads_from(SHARED / "upstream"), serving(home) as address:
+        yield address, home
 
 
 @pytest.fixture

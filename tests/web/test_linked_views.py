@@ -50,8 +50,9 @@ def drag(tab, panel, key, value):
 def test_a_click_shows_the_map_and_marks_it_everywhere(dashboard, opening):
     dashboard.open()
     for clicked, other in [("explore.mds", "explore.tree"), ("explore.tree", "explore.mds")]:
-        click_a_map(dashboard, clicked)
-        name = dashboard.view("map")
+        before = dashboard.view("map")
+        name = click_a_map(dashboard, clicked)
+        assert dashboard.view("map") == name != before
         assert hd.distance(painted(dashboard, "overlay"), opening.map(name).density) < 1e-6
         assert_marked(dashboard, other, name)
     dashboard.page.get_by_role("link", name="Modes").click()

@@ -1,23 +1,17 @@
 import heatdash as hd
 
 
-def lead(dashboard, name):
-    return dashboard.panel(name).locator(".lead").inner_text()
-
-
 def test_the_controls_change_the_plan_as_they_do_in_python(dashboard):
     study = hd.open_study().select(pipe="Brass", label="Mouth")
     dashboard.open("plan").choose("Factor", "Age").choose("Power", "90%").choose("Effect", "Half")
-    assert (
-        lead(dashboard, "plan.power") == study.power("age", target=0.9, effect_share=0.5).sentence
-    )
-    assert lead(dashboard, "plan.steadiness") == study.steadiness("age").sentence
+    assert dashboard.lead("plan.power") == study.power("age", target=0.9, effect_share=0.5).sentence
+    assert dashboard.lead("plan.steadiness") == study.steadiness("age").sentence
     assert dashboard.problems() == []
 
 
 def test_a_factor_with_no_effect_is_promised_no_power(dashboard):
     dashboard.open("plan").choose("Factor", "Gender")
-    assert "power stays at 5%" in lead(dashboard, "plan.power")
+    assert "power stays at 5%" in dashboard.lead("plan.power")
 
 
 def test_another_order_changes_the_first_mean_and_not_the_last(dashboard):

@@ -30,7 +30,7 @@ def tab(visit, served):
 
 
 def lead(dashboard, panel):
-    return dashboard.panel(f"strategies.{panel}").locator(".lead").inner_text()
+    return dashboard.lead(f"strategies.{panel}")
 
 
 def press(dashboard, name):

@@ -59,6 +59,7 @@ def test_labels_dealt_at_random_are_seldom_significant_though_people_differ(draw
     save_scores(study, "deals", pd.DataFrame(labels, study.participants.index), from_gaze=False)
     selection, regions = drawn.selection, regions_of(study)
     least = [np.nanmin(on_drawn_regions(selection, name, regions, 199).p_values) for name in labels]
+    assert np.isfinite(least).all()
     assert np.mean(np.array(least) <= 0.05) < 0.14
 
 

@@ -9,17 +9,12 @@ from heatdash.study.importing import uploads
 from heatdash.study.importing.plan import Plan
 from heatdash.study.importing.uploads import Upload
 from tests.study.importing import exports
+from tests.study.importing.steps import drop
 
 
 @pytest.fixture
 def upload(empty_home):
     return Upload.begin()
-
-
-def drop(upload, name, content):
-    upload.expect(1, len(content))
-    upload.write(name, 0, BytesIO(content))
-    return upload.finish_drop()
 
 
 def test_pieces_join_and_one_sent_twice_counts_once(upload):

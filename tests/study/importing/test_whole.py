@@ -10,10 +10,9 @@ from heatdash.errors import HeatdashError
 from heatdash.study import store
 from heatdash.study.folder import read_folder
 from heatdash.study.importing import uploads, whole
-from tests.cli.test_import import run
+from tests.command_line import run
 from tests.study.importing import exports
-from tests.study.importing.test_importing import imported
-from tests.study.importing.test_uploads import drop
+from tests.study.importing.steps import drop, imported
 
 pytestmark = pytest.mark.usefixtures("empty_home")
 
@@ -44,7 +43,7 @@ def test_a_zipped_plain_folder_is_the_same_study_imported_or_uploaded(tmp_path, 
     shutil.make_archive(tmp_path / "pipes", "zip", *inside)
     with ZipFile(file := tmp_path / "pipes.zip", "a") as archive:
         archive.writestr("__MACOSX/pipes/._fixations.csv", "")
-    assert run("import", file) is None
+    assert run("import", file) == 0
     assert_same(store.load("pipes"), read_folder(folder))
     drop(upload := uploads.Upload.begin(), file.name, file.read_bytes())
     assert_same(store.load(uploads.save_whole(upload, "dropped")), read_folder(folder))
@@ -54,13 +53,13 @@ def test_an_export_named_fixations_beside_stimuli_is_not_a_plain_folder(tmp_path
     header = "RECORDING_SESSION_LABEL,CURRENT_FIX_X,CURRENT_FIX_Y,picture"
     exports.write(plain(tmp_path / "lab") / "fixations.csv", [header, "1,30,40,a.png"])
     assert not whole.is_whole_study(tmp_path / "lab")
-    assert run("import", tmp_path / "lab", "--name", "lab", "--screen", "80x60") is None
+    assert run("import", tmp_path / "lab", "--name", "lab", "--screen", "80x60") == 0
     assert store.load("lab").gaze.y.tolist() == [40]
 
 
 def test_options_are_not_dropped_silently(tmp_path):
     assert "takes no option" in run("import", plain(tmp_path / "pipes"), "--flip-y")
-    assert run("import", tmp_path / "pipes", "--dry-run") is None
+    assert run("import", tmp_path / "pipes", "--dry-run") == 0
     assert store.names() == []
 
 

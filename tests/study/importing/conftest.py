@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def files(tmp_path):
+    return tmp_path / "files"

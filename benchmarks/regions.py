@@ -7,6 +7,7 @@ import secrets
 import sys
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 
 from benchmarks.dashboard import animation
 from benchmarks.interactions import changes
@@ -24,12 +25,14 @@ from tests.browser import Dashboard, chromium, serving
 LABEL = "warning label"
 
 
-def afresh(analysis: Callable[..., object], *arguments: object) -> Callable[[], None]:
-    """The call, with nothing of it in the cache each time."""
+def afresh(
+    analysis: Callable[..., object], selection: Selection, *arguments: object
+) -> Callable[[], None]:
+    """The call, with nothing of it in the cache or in the selection each time."""
 
     def work() -> None:
         with compartment(secrets.token_hex()):
-            analysis(*arguments)
+            analysis(replace(selection), *arguments)
 
     return work
 

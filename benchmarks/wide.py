@@ -114,7 +114,7 @@ def measure(label: str, work: Callable[[], object], processes, between=lambda: N
             try:
                 work()
             except hd.HeatdashError as refusal:
-                print(f"  {label:<38} not for this study: {str(refusal)[:60]}", flush=True)
+                print(f"  {label:<38} refused: {str(refusal)[:90]}", flush=True)
                 return
             times.append(time.perf_counter() - start)
     print(

@@ -13,7 +13,7 @@ from urllib.request import urlopen
 
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=45_000)
+expect.set_options(timeout=60_000)
 
 ROOT = Path(__file__).parents[1]
 _SETTLED = """() => {

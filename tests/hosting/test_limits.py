@@ -43,8 +43,8 @@ def test_too_much_is_refused_before_any_work(empty_home, monkeypatch):
     selection = hd.open_study("waterpipe-simulated").selection
     monkeypatch.setattr(estimation, "MOST_CELLS", 100 * 100**2)
     monkeypatch.setattr(estimation, "MOST_COMPARED", 100)
-    for result in ("maps", "distances"):
-        with pytest.raises(HeatdashError, match="100"):
+    for result, message in [("maps", "the limit is 100\\."), ("distances", "for up to 100\\.")]:
+        with pytest.raises(HeatdashError, match=message):
             getattr(selection, result)
 
 

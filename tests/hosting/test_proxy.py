@@ -47,7 +47,6 @@ def founding_link(server):
 
 
 def test_a_lab_sets_up_shares_and_explores(empty_home, tmp_path, visit):
-    expect.set_options(timeout=60_000)
     with gunicorn(empty_home) as server, behind_https(server, tmp_path) as address:
         ana, ben = (visit(address, ignore_https_errors=True) for _ in range(2))
         join(ana, address + founding_link(server), "ana")

@@ -74,8 +74,8 @@ def _comparable(whole: Selection, levels: Keys, narrowers: list[str]) -> Keys:
     """The filter, with the commonest level of more factors while it keeps too many maps."""
     for name in narrowers:
         if len(part := whole.where(levels)) > MOST_COMPARED:
-            commonest = part.table[name].value_counts().index[:1]
-            levels = levels | {name: [str(level)] for level in commonest}
+            commonest = part.levels(name).value_counts().idxmax()
+            levels = levels | {name: [commonest]}
     return levels
 
 

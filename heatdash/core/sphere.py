@@ -50,8 +50,10 @@ def root_sums(weights: Floats, maps: Floats) -> Floats:
 def _unscaled_roots(maps: Floats) -> Iterator[Floats]:
     """Some cells of every root at a time, since the whole would take twice the maps' memory."""
     cells = maps.reshape(len(maps), -1)
+    reused = np.empty(cells[:, :_CELLS_OF_EACH_ROOT].shape)
     for first in range(0, cells.shape[1], _CELLS_OF_EACH_ROOT):
-        yield np.sqrt(cells[:, first : first + _CELLS_OF_EACH_ROOT], dtype=float)
+        part = cells[:, first : first + _CELLS_OF_EACH_ROOT]
+        yield np.sqrt(part, out=reused[:, : part.shape[1]], dtype=float)
 
 
 def to_map(root: Floats, shape: tuple[int, ...]) -> Floats:

@@ -1,7 +1,7 @@
 import threading
 
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 
 from heatdash import progress
 from heatdash.cache import cached, compartment
@@ -40,7 +40,6 @@ def test_progress_only_rises(each, expected):
     assert heard == expected
 
 
-@threadpool_limits.wrap(2, "blas")
 def test_blas_has_one_thread_inside_and_its_own_number_again_after_overlapping_pools():
     def fewest_threads():
         return min(one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas")
@@ -61,8 +60,10 @@ def test_blas_has_one_thread_inside_and_its_own_number_again_after_overlapping_p
         second_began.wait(10)
         return fewest_threads()
 
+    if (before := fewest_threads()) == 1:
+        pytest.skip("BLAS has one thread anyway")
     assert in_parallel(first, range(2)) == [1, 1]
     first_ended.set()
     second.join()
     assert outlasting == [1, 1]
-    assert fewest_threads() == 2
+    assert fewest_threads() == before

@@ -35,13 +35,14 @@ def test_unlike_values_have_unlike_digests():
     frame = pd.DataFrame({"level": ["a", "b"]})
     values = [
         *[1, 1.0, "1", True, None, b"1", ["a", "b"], ["ab"], [["a"], "b"], {"a": "b"}],
-        *[np.zeros(4), np.zeros((2, 2)), np.zeros(4, int), frame, frame[::-1]],
+        *[np.zeros(4), np.zeros((2, 2)), np.zeros(4, int), frame, frame[::-1], digest, cached],
         frame.astype(pd.CategoricalDtype(["a", "b"])),
         frame.astype(pd.CategoricalDtype(["b", "a"])),
     ]
     assert len(set(map(digest, values))) == len(values)
-    with pytest.raises(TypeError):
-        digest(object())
+    for unnamed in (object(), lambda: 1):
+        with pytest.raises(TypeError):
+            digest(unnamed)
 
 
 def test_new_code_computes_anew(total, monkeypatch):

@@ -7,6 +7,7 @@ from enum import Enum
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path, PurePath
+from types import FunctionType
 
 import numpy as np
 import pandas as pd
@@ -60,6 +61,8 @@ def _feed(hasher: xxh3_128, value: object) -> None:
             hasher.update(b"%d items:" % len(value))
             for item in value:
                 _feed(hasher, item)
+        case FunctionType() if "<" not in value.__qualname__:  # a lambda's name does not say which
+            _feed(hasher, ("function", value.__module__, value.__qualname__))
         case _ if hasattr(value, "fingerprint"):
             _feed(hasher, (type(value).__qualname__, value.fingerprint))
         case _ if dataclasses.is_dataclass(value):

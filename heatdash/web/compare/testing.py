@@ -8,6 +8,7 @@ from heatdash.analyses.selection import Selection
 from heatdash.errors import HeatdashError
 from heatdash.figures.figure import Figure
 from heatdash.figures.table import Table
+from heatdash.web import jobs
 from heatdash.web.choices import labelled
 from heatdash.web.panels import Content
 from heatdash.web.view import View
@@ -15,6 +16,7 @@ from heatdash.web.view import View
 Result = TypeVar("Result")
 
 _MOST_TRIALS_AT_ONCE = 1500  # up to it, a test takes less time than starting a job
+_MOST_TRIALS_SIDE_BY_SIDE = 4000  # above it, a test takes from 0.3 to 0.7 GB
 
 
 class Finding(Protocol):
@@ -43,7 +45,10 @@ def worked_out(
     view: View, analysis: Callable[..., Result], *arguments: Any, **options: Any
 ) -> Result:
     """`analysis(selection, *arguments)`, as a background job if the selection is large."""
-    if len(view.selection.trials) > _MOST_TRIALS_AT_ONCE:
+    trials = len(view.selection.trials)
+    if trials > _MOST_TRIALS_SIDE_BY_SIDE:
+        return view.in_background(jobs.alone, analysis, view.selection, *arguments, **options)
+    if trials > _MOST_TRIALS_AT_ONCE:
         return view.in_background(analysis, view.selection, *arguments, **options)
     return analysis(view.selection, *arguments, **options)
 

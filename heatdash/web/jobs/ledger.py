@@ -6,8 +6,8 @@ that says it is running, and is not locked, was interrupted.
 
 import json
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
@@ -78,6 +78,24 @@ def remove(job: str) -> None:
 
 def lock(name: str) -> FileLock:
     return FileLock(_file(name, "lock"), thread_local=False)
+
+
+@contextmanager
+def holding_one_of(
+    names: Sequence[str], meanwhile: Callable[[], None] = lambda: None
+) -> Iterator[None]:
+    """Wait until one of these locks is free, and hold it."""
+    while True:
+        for name in names:
+            try:
+                held = lock(name).acquire(blocking=False)
+            except Timeout:
+                continue
+            with held:
+                yield
+            return
+        meanwhile()
+        time.sleep(0.05)
 
 
 def is_locked(name: str) -> bool:

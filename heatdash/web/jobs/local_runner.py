@@ -8,10 +8,10 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from queue import SimpleQueue
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 from loky import BrokenProcessPool, ProcessPoolExecutor
 from loky.backend.context import LokyContext
 
@@ -20,6 +20,7 @@ from heatdash.web.jobs import ledger, worker
 from heatdash.web.jobs.runner import Order
 
 AT_A_TIME = 2
+_TURNS = [f"turn-{number}" for number in range(AT_A_TIME)]
 _IDLE_SECONDS = 900
 
 _orders: SimpleQueue[tuple[Order, FileLock, str]] = SimpleQueue()
@@ -57,22 +58,12 @@ def _serve() -> None:
     while True:
         order, claim, home = _orders.get()
         try:
-            with _turn(), _process(home) as process:
+            with ledger.holding_one_of(_TURNS), _process(home) as process:
                 process.submit(worker.work, order).result()
         except Exception as error:  # the ledger shows the job as interrupted
             logging.getLogger(__name__).warning("A job was interrupted: %r", error)
         finally:
             claim.release()
-
-
-@contextmanager
-def _turn() -> Iterator[None]:
-    while True:
-        for number in range(AT_A_TIME):
-            with suppress(Timeout), ledger.lock(f"turn-{number}").acquire(blocking=False):
-                yield
-                return
-        time.sleep(0.05)
 
 
 @contextmanager

@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from heatdash.analyses import lasso
-from heatdash.analyses.estimation import bandwidths_for, estimate_maps
+from heatdash.analyses.estimation import bandwidths_for
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import BANDWIDTHS
 from heatdash.analyses.sources import MapSources, points_of
 from heatdash.analyses.wording import describing_columns
 from heatdash.core.arrays import Floats
+from heatdash.core.density import estimate
 from heatdash.errors import HeatdashError
 from heatdash.study.model import Stimulus
 from heatdash.words import counted
@@ -90,16 +91,17 @@ def _persons_map(selection: Selection, text: str) -> NamedMap:
             index = np.array([place.ids.index(text)])
             sources = place.sources.take(index)
             gaze, per_trial = points_of(sources)
+            bandwidths, grid = bandwidths_for(sources, gaze, per_trial), sources.settings.grid
             person, *rest = (place.levels(name)[index[0]] for name in describing_columns(place))
             points = counted(gaze.xy.shape[1], "sample" if place.study.samples else "fixation")
             trials = f" in {len(sources.trials)} trials" if len(sources.trials) > 1 else ""
             return NamedMap(
                 title=" · ".join([f"Participant {person}" if person.isdigit() else person, *rest]),
                 detail=points + trials,
-                density=estimate_maps(sources)[0],
+                density=estimate(gaze, bandwidths, np.empty((1, grid, grid), np.float32))[0],
                 images=place.images(index),
                 sources=sources,
-                bandwidth=tuple(bandwidths_for(sources, gaze, per_trial)[0].tolist()),
+                bandwidth=tuple(bandwidths[0].tolist()),
                 reference=text,
             )
     raise HeatdashError(f"There is no map “{text}” under these settings and exclusions.")

@@ -8,6 +8,7 @@ import numpy as np
 from heatdash.core.arrays import Floats
 from heatdash.core.mean import mean_weights
 from heatdash.core.sphere import stretch, tangent_products
+from heatdash.core.strips import among
 from heatdash.inference.design import Design
 from heatdash.inference.familywise import cellwise_test, holm
 from heatdash.inference.grouping import Codes, combine, group_sums, indicators
@@ -49,7 +50,7 @@ def spread(distances: Floats, design: Design, *, seed: Seed = 0) -> Spread:
         rows = np.flatnonzero(cells == cell)
         people = combine(design.people[rows])
         if people.max() >= 2:
-            plain[rows], corrected[rows] = _squares(np.cos(distances[np.ix_(rows, rows)]), people)
+            plain[rows], corrected[rows] = _squares(np.cos(among(distances, rows)), people)
 
     rows = np.flatnonzero(~np.isnan(plain))
     if not len(rows):

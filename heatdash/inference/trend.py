@@ -31,7 +31,7 @@ class Trend:
 def fit_trend(maps: Floats, gram: Floats, weights: Floats, centre: float) -> Trend:
     """The trend whose slope is the `weights`' sum of the maps' tangent vectors.
 
-    `gram` holds the inner products of their roots.
+    `gram` holds the inner products of the maps' roots.
     """
     to_mean, distances = mean_weights(gram)
     pulls = weights * stretch(distances)

@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 from artwork.labels import MARGIN, label_svg, wrapped_round_bowl
 from artwork.pipes import PIPES
 from artwork.studio import photograph
-from heatdash.study.simulation.design import Design, load_design
+from heatdash.simulation.design import Design, load_design
 
 LABEL_SCALE = 3
 WEBP_QUALITY = 88

@@ -9,7 +9,7 @@ from PIL import Image
 from scipy import ndimage
 
 from artwork.shapes import TILT
-from heatdash.study.simulation.design import Design
+from heatdash.simulation.design import Design
 
 MARGIN = 100  # around a label, for its fixings and shadow
 BOWL_RADIUS = 215

@@ -13,7 +13,7 @@ import heatdash as hd
 from benchmarks.timing import SHARED, empty_home, seconds, show
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.sources import points_of
-from heatdash.study.simulation import simulate_waterpipe
+from heatdash.simulation import simulate_waterpipe
 
 GRID = 100
 

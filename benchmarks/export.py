@@ -9,7 +9,7 @@ from pathlib import Path
 
 import heatdash as hd
 from benchmarks.timing import empty_home, seconds, show
-from heatdash.study import catalog
+from heatdash import catalog
 from tests.browser import Dashboard, chromium, serving
 
 MAP = "P01/brass-mouth-bowl"

@@ -20,7 +20,7 @@ from heatdash.analyses.strategies.scanpaths import scanpaths_of
 from heatdash.hmm.clustering import cluster_hmms
 from heatdash.hmm.fitting import TOLERANCE, fit_hmm
 from heatdash.hmm.model import HMM, Trials
-from heatdash.study.folder import read_folder
+from heatdash.importing.folder import read_folder
 
 STARTS = 50
 TOOLBOX = SHARED / "reference/emhmm"

@@ -15,11 +15,11 @@ import pyarrow as pa
 from pyarrow import csv
 
 from benchmarks.timing import empty_home, run_python, seconds, show
+from heatdash.simulation import simulate_waterpipe
 from heatdash.study import store
 from heatdash.study.fixations import fixations_of
 from heatdash.study.model import Study
 from heatdash.study.quality import trial_quality
-from heatdash.study.simulation import simulate_waterpipe
 
 # The least that a script would do: no trials, no images, no checks.
 PANDAS = """

@@ -12,7 +12,7 @@ import heatdash as hd
 from benchmarks.timing import empty_home
 from heatdash.analyses import similarity
 from heatdash.analyses.selection import Selection
-from heatdash.study.simulation import simulate_waterpipe
+from heatdash.simulation import simulate_waterpipe
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ from heatdash.analyses.selection import Selection
 from heatdash.analyses.time.curves import distance_over_time, share_over_time
 from heatdash.analyses.time.playback import playback
 from heatdash.cache import compartment
-from heatdash.study.simulation import simulate_waterpipe
+from heatdash.simulation import simulate_waterpipe
 from tests.browser import Dashboard, chromium, serving
 
 LABEL = "warning label"

@@ -21,6 +21,7 @@ from heatdash.analyses.regions.trials import RegionTrials, region_trials, target
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.time.curves import root_maps, surviving_runs
 from heatdash.analyses.time.windows import WindowMaps, moment_edges
+from heatdash.catalog import locate
 from heatdash.core.arrays import gather
 from heatdash.gaze.regions.looks import Looks
 from heatdash.gaze.regions.measure import measures_for
@@ -31,9 +32,8 @@ from heatdash.inference.map_course import MapTest
 from heatdash.inference.repeated import fit_conditions
 from heatdash.inference.significance import ALPHA
 from heatdash.inference.time_course import curve_test
-from heatdash.study.catalog import locate
+from heatdash.simulation import simulate_waterpipe
 from heatdash.study.regions import set_regions
-from heatdash.study.simulation import simulate_waterpipe
 
 POOL = 600
 PERMUTATIONS = 299

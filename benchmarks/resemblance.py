@@ -9,8 +9,8 @@ import heatdash as hd
 from benchmarks.timing import SHARED, empty_home
 from heatdash.core.arrays import Floats
 from heatdash.core.density import PointSets, rule_bandwidths
+from heatdash.simulation import simulate_waterpipe
 from heatdash.study.model import Event, Study
-from heatdash.study.simulation import simulate_waterpipe
 
 PERCENTILES = (5, 25, 50, 75, 95)
 SEEDS = range(1, 21)

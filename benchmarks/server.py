@@ -21,8 +21,8 @@ from werkzeug.security import generate_password_hash
 from benchmarks.timing import empty_home
 from heatdash import paths
 from heatdash.analyses.selection import Selection
+from heatdash.catalog import DEFAULT, Source
 from heatdash.lab import people
-from heatdash.study.catalog import DEFAULT, Source
 from heatdash.web.jobs import ledger
 from tests.hosting.client import PASSWORD, Client, state
 from tests.hosting.servers import Server, gunicorn

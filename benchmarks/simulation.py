@@ -4,7 +4,7 @@ import tracemalloc
 from functools import partial
 
 from benchmarks.timing import empty_home, seconds, show
-from heatdash.study.simulation import simulate_waterpipe
+from heatdash.simulation import simulate_waterpipe
 
 
 def main() -> None:

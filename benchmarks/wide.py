@@ -28,8 +28,8 @@ from benchmarks.importing import write_export
 from benchmarks.interactions import REPAINT, interactions
 from benchmarks.timing import SHARED, empty_home
 from heatdash.analyses.wording import groupings
+from heatdash.simulation import simulate_waterpipe
 from heatdash.study import store
-from heatdash.study.simulation import simulate_waterpipe
 from heatdash.web.pages import pages_shown
 from heatdash.web.shell import opening_filter
 from heatdash.web.strategies.toolbar import TABS as STRATEGY_TABS

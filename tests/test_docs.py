@@ -16,8 +16,8 @@ from heatdash.readers.formats import gazepoint
 from heatdash.web import panels
 from heatdash.web.report import pins
 from tests.download_host import downloads_from
+from tests.importing import exports
 from tests.plain_study import two_sided
-from tests.study.importing import exports
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -91,10 +91,10 @@ def import_study(
 ) -> Imported:
     """Store a study from exports, images and tables, or `add` them to one.
 
-    `answers` are the fields of `study.importing.plan.Plan`, such as `screen_px=(1280, 1024)`.
+    `answers` are the fields of `importing.plan.Plan`, such as `screen_px=(1280, 1024)`.
     """
+    from heatdash.importing import assembly, delivery, history, review, summary, whole
     from heatdash.readers.gather import gather
-    from heatdash.study.importing import assembly, delivery, history, review, summary, whole
 
     earlier = history.Earlier.load(name) if add else None
     plan = (earlier.history if earlier else history.History()).plan.answered(answers)

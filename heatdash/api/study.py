@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from heatdash import catalog
 from heatdash.analyses.selection import Selection
 from heatdash.api.comparing import Comparisons
 from heatdash.api.data import DataQuality
@@ -10,7 +11,6 @@ from heatdash.api.maps import MapAnalyses
 from heatdash.api.regions import RegionAnalyses
 from heatdash.api.strategies import StrategyAnalyses
 from heatdash.api.time import TimeAnalyses
-from heatdash.study import catalog
 
 
 class OpenStudy(

@@ -7,11 +7,11 @@ import typer
 
 from heatdash.cli._terminal import printable
 from heatdash.errors import HeatdashError
-from heatdash.study.importing import summary
-from heatdash.study.importing.plan import FILE_NAME, FOLDER_NAME, MESSAGE, ONE_IMAGE, Plan
-from heatdash.study.importing.preview import likely_size
-from heatdash.study.importing.questions import QUESTIONS
-from heatdash.study.importing.review import Review
+from heatdash.importing import summary
+from heatdash.importing.plan import FILE_NAME, FOLDER_NAME, MESSAGE, ONE_IMAGE, Plan
+from heatdash.importing.preview import likely_size
+from heatdash.importing.questions import QUESTIONS
+from heatdash.importing.review import Review
 
 _OPTIONS = {
     "mapping": "--column x=NAME --column y=NAME",

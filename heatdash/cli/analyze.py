@@ -25,8 +25,8 @@ def command(
     from heatdash.analyses.selection import Selection
     from heatdash.analyses.settings import Settings
     from heatdash.analyses.wording import describe_sample
+    from heatdash.catalog import locate
     from heatdash.cli._terminal import print_table, progress_bar
-    from heatdash.study.catalog import locate
 
     settings = Settings(grid=grid, bandwidth=bandwidth, width=width)
     with progress_bar():

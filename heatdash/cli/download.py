@@ -13,7 +13,7 @@ def command(
 ) -> None:
     """Fetch a public study, so that it opens like your own."""
     from heatdash.cli._terminal import progress_bar
-    from heatdash.study.public import download, public_studies
+    from heatdash.importing.public import download, public_studies
 
     if study is None:
         for key, public in public_studies().items():

@@ -11,10 +11,10 @@ from heatdash.cli._terminal import printable, progress_bar
 from heatdash.errors import HeatdashError, require_choice
 
 if TYPE_CHECKING:
+    from heatdash.importing.history import Earlier
+    from heatdash.importing.plan import Plan
+    from heatdash.importing.review import Review
     from heatdash.readers.gather import Gathered
-    from heatdash.study.importing.history import Earlier
-    from heatdash.study.importing.plan import Plan
-    from heatdash.study.importing.review import Review
 
 Text = str | None
 Texts = list[str] | None
@@ -75,14 +75,14 @@ def command(
     """Make a study from a tracker’s exports and the images, or add to one."""
     with loading():
         from heatdash.cli._answers import pairs, parsed, remedies
+        from heatdash.importing.assembly import commit
+        from heatdash.importing.history import Earlier
+        from heatdash.importing.notices import about_refused
+        from heatdash.importing.plan import Plan
+        from heatdash.importing.whole import is_whole_study
         from heatdash.readers.gather import gather
         from heatdash.readers.mapping import guess_mapping
         from heatdash.study import store
-        from heatdash.study.importing.assembly import commit
-        from heatdash.study.importing.history import Earlier
-        from heatdash.study.importing.notices import about_refused
-        from heatdash.study.importing.plan import Plan
-        from heatdash.study.importing.whole import is_whole_study
 
     tables = {
         role: path for role, path in (("design", design), ("participants", participants)) if path
@@ -168,8 +168,8 @@ def _reviewed(
 ) -> "Review":
     """If it `asks`, it does so until no question is open."""
     from heatdash.cli._answers import ask
-    from heatdash.study.importing.delivery import receive
-    from heatdash.study.importing.review import Review
+    from heatdash.importing.delivery import receive
+    from heatdash.importing.review import Review
 
     read_with = None
     while True:
@@ -184,7 +184,7 @@ def _reviewed(
 
 
 def _import_whole(path: Path, name: Text, *, is_answered: bool, dry_run: bool) -> None:
-    from heatdash.study.importing import whole
+    from heatdash.importing import whole
 
     if is_answered:
         raise HeatdashError(f"{path} is a complete study, which takes no option but --name.")
@@ -204,7 +204,7 @@ def _check_names(review: "Review", left_out: list[str], kept: list[str]) -> None
 
 
 def _describe(review: "Review") -> None:
-    from heatdash.study.importing.summary import understood
+    from heatdash.importing.summary import understood
 
     for label, text in understood(review).items():
         print(printable(f"{label:<16} {text}"))

@@ -21,9 +21,9 @@ def command(
 ) -> None:
     """Write a study's report: report.html, slides.pptx, methods.txt, figures/ and tables/."""
     from heatdash import progress
+    from heatdash.catalog import locate
     from heatdash.cli._drawing import draw, find_browser
     from heatdash.cli._terminal import progress_bar
-    from heatdash.study.catalog import locate
     from heatdash.web.pages import all_pages
     from heatdash.web.report import pins
     from heatdash.web.report.assembly import draft

@@ -19,7 +19,7 @@ def command(
 ) -> None:
     """Serve the dashboard."""
     with loading():
-        from heatdash.study import catalog
+        from heatdash import catalog
         from heatdash.web.pages import all_pages
         from heatdash.web.serving import serve
 

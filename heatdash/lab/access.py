@@ -8,13 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from heatdash import paths
+from heatdash import catalog, paths
 from heatdash.cache import digest
+from heatdash.catalog import Source
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.lab import people
 from heatdash.lab.people import People, Person
-from heatdash.study import catalog, journal, sharing, store
-from heatdash.study.catalog import Source
+from heatdash.study import journal, sharing, store
 from heatdash.study.sharing import ROLES, Role, Sharing
 
 # A role is in the view's study. "studies" is to add one, "account" to change one's own sign-in,

@@ -23,13 +23,14 @@ from natsort import natsort_keygen, ns
 
 from heatdash import paths
 from heatdash.errors import HeatdashError
-from heatdash.study import journal, layout, package, sharing, simulation
+from heatdash.study import journal, layout, package, sharing
 from heatdash.study.disk import erase_untouched, write_atomically
 from heatdash.study.layout import FILES, MANIFEST, RECORDS, Manifest, Provenance
 from heatdash.study.model import Study
 from heatdash.study.records import Records
 
-BUILT_IN = (simulation.NAME,)
+SIMULATED = "waterpipe-simulated"
+BUILT_IN = (SIMULATED,)
 DAYS_IN_TRASH = 30
 
 _NAME = re.compile(r"\w([\w .,()+&'’–-]{0,58}[\w)])?")

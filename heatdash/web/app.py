@@ -13,12 +13,12 @@ from flask import Flask, Response, abort, g, has_request_context, request, send_
 from plotly.offline import get_plotlyjs_version
 from werkzeug.exceptions import NotFound
 
-from heatdash import paths
+from heatdash import catalog, paths
 from heatdash.cache import compartment, digest, shared_cache
 from heatdash.errors import HeatdashError
 from heatdash.figures.stimuli import image_file
 from heatdash.lab.access import Access, Right
-from heatdash.study import catalog, store
+from heatdash.study import store
 from heatdash.study.sharing import ROLES
 from heatdash.web import actions, gate, panel_actions, rendering, shell  # noqa: F401 (declares actions)
 from heatdash.web.panels import PANELS

@@ -11,13 +11,13 @@ from urllib.parse import urlencode
 
 import numpy as np
 
+from heatdash.catalog import Source
 from heatdash.core.scaling import mds, place_among
 from heatdash.errors import HeatdashError
 from heatdash.hmm.fitting import fit_hmm
 from heatdash.hmm.likelihood import expected_visits
+from heatdash.simulation import simulate_waterpipe
 from heatdash.study import fixations, store
-from heatdash.study.catalog import Source
-from heatdash.study.simulation import simulate_waterpipe
 from heatdash.web import jobs
 from heatdash.web.pages import all_pages
 from heatdash.web.panels import PANELS

@@ -11,10 +11,10 @@ import waitress
 
 from heatdash.analyses.references import resolve
 from heatdash.analyses.selection import Selection
+from heatdash.catalog import DEFAULT, Source
 from heatdash.core import clustering, scaling
 from heatdash.errors import HeatdashError
 from heatdash.lab import people
-from heatdash.study.catalog import DEFAULT, Source
 from heatdash.web import gate, jobs
 from heatdash.web.app import MOST_REQUEST_BYTES, create_app
 from heatdash.web.login import announce_founding

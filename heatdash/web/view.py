@@ -9,10 +9,10 @@ from urllib.parse import parse_qs
 
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import BANDWIDTHS, WIDTH_UNITS, Settings
+from heatdash.catalog import Source
 from heatdash.core.density import GRID_RANGE
 from heatdash.errors import require_choice
 from heatdash.lab.access import Access, Right, current
-from heatdash.study.catalog import Source
 from heatdash.study.model import Study
 from heatdash.web import jobs
 

@@ -1,7 +1,7 @@
 import pytest
 
 import heatdash as hd
-from tests.study.importing import exports
+from tests.importing import exports
 
 pytestmark = pytest.mark.usefixtures("empty_home")
 

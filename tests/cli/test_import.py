@@ -5,7 +5,7 @@ import pytest
 
 from heatdash.study import store
 from tests.command_line import run
-from tests.study.importing import exports
+from tests.importing import exports
 
 pytestmark = pytest.mark.usefixtures("empty_home")
 

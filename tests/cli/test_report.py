@@ -10,7 +10,7 @@ from pptx import Presentation
 from pypdf import PdfReader
 
 import heatdash as hd
-from heatdash.study import catalog
+from heatdash import catalog
 from heatdash.web.report import pins, standard
 from heatdash.web.view import View
 from tests.command_line import run

@@ -1,6 +1,6 @@
 import pytest
 
-from heatdash.study.simulation import simulate_waterpipe
+from heatdash.simulation import simulate_waterpipe
 
 
 @pytest.fixture

@@ -13,10 +13,10 @@ from itertools import count
 from pathlib import Path
 
 from heatdash.gaze.regions.shapes import Region
+from heatdash.importing.whole import store_whole
 from heatdash.lab import people
 from heatdash.lab.restoring import restore
 from heatdash.study import journal, regions, store
-from heatdash.study.importing.whole import store_whole
 from tests.hosting.studies import BOX
 
 _STEPS = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.link"}

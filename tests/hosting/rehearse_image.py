@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from heatdash.study.catalog import DEFAULT
+from heatdash.catalog import DEFAULT
 from tests.browser import ROOT
 from tests.hosting.client import PASSWORD, eventually
 from tests.hosting.servers import started

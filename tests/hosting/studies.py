@@ -4,10 +4,10 @@ from dataclasses import replace
 from uuid import uuid4
 
 from heatdash import paths
+from heatdash.catalog import Source
 from heatdash.lab import people
 from heatdash.lab.access import Access
 from heatdash.study import journal, store
-from heatdash.study.catalog import Source
 from tests.study.small_study import small_study
 
 BOX = {"name": "box", "shape": "rectangle", "points": [[1.0, 1.0], [30.0, 30.0]]}

@@ -12,9 +12,9 @@ import heatdash as hd
 from heatdash.analyses import estimation
 from heatdash.core.density import GRID_RANGE
 from heatdash.errors import HeatdashError
+from heatdash.importing import uploads
 from heatdash.inference.significance import MAX_PERMUTATIONS
 from heatdash.lab import people, throttle
-from heatdash.study.importing import uploads
 from heatdash.web.app import MOST_REQUEST_BYTES, create_app
 from heatdash.web.jobs.queue import MOST_WAITING
 from heatdash.web.view import View

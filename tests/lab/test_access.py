@@ -1,10 +1,10 @@
 import pytest
 
 from heatdash.cache import cached, compartment
+from heatdash.catalog import DEFAULT, Source
 from heatdash.lab import people
 from heatdash.lab.access import Access, Forbidden
 from heatdash.study import journal, store
-from heatdash.study.catalog import DEFAULT, Source
 from tests.hosting.studies import add_study
 
 

@@ -3,12 +3,12 @@ from zipfile import ZipFile
 
 import pytest
 
+from heatdash.catalog import DEFAULT, Source
 from heatdash.errors import HeatdashError
 from heatdash.lab import backup, people
 from heatdash.lab.access import Access
 from heatdash.lab.restoring import restore
 from heatdash.study import exclusions, journal, store
-from heatdash.study.catalog import DEFAULT, Source
 from heatdash.study.records import Records
 from tests.hosting.client import PASSWORD
 from tests.hosting.servers import enrol

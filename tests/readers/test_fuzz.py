@@ -15,12 +15,12 @@ import pandas as pd
 import pytest
 
 from heatdash.errors import HeatdashError
+from heatdash.importing.folder import read_folder
 from heatdash.readers.attributes import read_design, read_participants
 from heatdash.readers.exports import read_file
 from heatdash.readers.gather import gather
 from heatdash.readers.runs import run_starts
 from heatdash.readers.summary import summarise
-from heatdash.study.folder import read_folder
 from tests.readers.samples import PARTICIPANTS, SAMPLES
 from tests.readers.saving import png, workbook, zipped
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from heatdash.gaze.quality import precision, real_rate
+from heatdash.simulation import simulate_waterpipe
 from heatdash.study.quality import participant_quality, trial_quality
-from heatdash.study.simulation import simulate_waterpipe
 from tests.study.small_study import small_study
 
 

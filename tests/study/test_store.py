@@ -13,8 +13,9 @@ import pandas as pd
 import psutil
 import pytest
 
+from heatdash import catalog
 from heatdash.errors import HeatdashError
-from heatdash.study import catalog, exclusions, layout, store
+from heatdash.study import exclusions, layout, store
 from heatdash.study.layout import Provenance, Source
 from heatdash.study.model import Gaze
 from tests.study.small_study import small_study

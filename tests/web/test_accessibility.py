@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from heatdash.web.pages import pages_shown
-from tests.study.importing import exports
+from tests.importing import exports
 
 TABS = ".grid > .segmented > button, .strategy-bar > .segmented > button"
 FEW = {

@@ -12,8 +12,8 @@ from heatdash.study import store
 from tests.browser import serving
 from tests.conftest import SHARED
 from tests.download_host import downloads_from
-from tests.study.importing import exports
-from tests.study.importing.exports import PLACES
+from tests.importing import exports
+from tests.importing.exports import PLACES
 
 LUNG, TEXT = PLACES
 PEOPLE = ("007", "p2", "p3")

@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 from pptx import Presentation
 
+from heatdash.simulation import simulate_with_truth
 from heatdash.study.regions import regions_of
-from heatdash.study.simulation import simulate_with_truth
 from tests.browser import serving
 from tests.web import drawing
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from heatdash.study.catalog import DEFAULT
+from heatdash.catalog import DEFAULT
 
 
 def test_each_name_in_a_large_gallery_stands_just_above_its_tile(dashboard):

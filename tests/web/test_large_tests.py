@@ -2,8 +2,7 @@
 
 import pytest
 
-from heatdash import progress
-from heatdash.study import catalog
+from heatdash import catalog, progress
 from heatdash.web import jobs
 from heatdash.web.compare import testing
 from heatdash.web.view import WaitingView

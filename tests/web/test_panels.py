@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from heatdash.study import catalog
+from heatdash import catalog
 from heatdash.web.pages import all_pages
 from heatdash.web.panels import PANELS
 from heatdash.web.view import WaitingView

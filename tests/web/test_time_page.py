@@ -3,7 +3,7 @@ import pytest
 
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.time.playback import playback
-from heatdash.study.simulation import simulate_waterpipe
+from heatdash.simulation import simulate_waterpipe
 from tests.browser import serving
 
 VIEW = {"study": "waterpipe-simulated", "f.pipe": "Brass", "f.placement": "Bowl"}

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import parse_qs
 
+from heatdash.importing.factors import split_names
+from heatdash.importing.plan import Plan
 from heatdash.readers.mapping import ColumnMapping
-from heatdash.study.importing.factors import split_names
-from heatdash.study.importing.plan import Plan
 from heatdash.web.view import View
 
 PREFIX = "import."

@@ -5,13 +5,13 @@ from typing import Any
 
 from dash import html
 
+from heatdash.importing import summary
+from heatdash.importing.geometry import COMMON_SCREENS, Setup
+from heatdash.importing.plan import PLACEMENTS
+from heatdash.importing.preview import likely_size
+from heatdash.importing.questions import QUESTIONS
+from heatdash.importing.review import Review
 from heatdash.readers.recording import MILLISECONDS
-from heatdash.study.importing import summary
-from heatdash.study.importing.geometry import COMMON_SCREENS, Setup
-from heatdash.study.importing.plan import PLACEMENTS
-from heatdash.study.importing.preview import likely_size
-from heatdash.study.importing.questions import QUESTIONS
-from heatdash.study.importing.review import Review
 from heatdash.web import controls
 from heatdash.web.data import answers, fields
 from heatdash.web.data.answers import NONE, key

@@ -5,9 +5,9 @@ from typing import Any
 from dash import html
 from natsort import natsorted
 
-from heatdash.study.importing import summary
-from heatdash.study.importing.factors import split_names
-from heatdash.study.importing.review import Review
+from heatdash.importing import summary
+from heatdash.importing.factors import split_names
+from heatdash.importing.review import Review
 from heatdash.web import controls
 from heatdash.web.data import fields
 from heatdash.web.data.answers import MOST_NAME_PARTS, SEPARATORS, key

@@ -7,10 +7,10 @@ from typing import Any
 from dash import html
 
 from heatdash.errors import HeatdashError
+from heatdash.importing import uploads, whole
+from heatdash.importing.notices import Notice
+from heatdash.importing.summary import understood
 from heatdash.study import store
-from heatdash.study.importing import uploads, whole
-from heatdash.study.importing.notices import Notice
-from heatdash.study.importing.summary import understood
 from heatdash.web import controls, jobs
 from heatdash.web.actions import Action, Outcome, action
 from heatdash.web.data import answers, asking, factors, fields, previewing

@@ -10,11 +10,11 @@ from natsort import natsort_keygen
 from heatdash import paths
 from heatdash.errors import HeatdashError
 from heatdash.figures.table import Table
+from heatdash.importing.history import History
+from heatdash.importing.summary import settings_used
 from heatdash.lab.access import Right
 from heatdash.study import package, store
 from heatdash.study.fixations import fixation_source
-from heatdash.study.importing.history import History
-from heatdash.study.importing.summary import settings_used
 from heatdash.study.model import Study
 from heatdash.web import controls
 from heatdash.web.actions import Download, Outcome, action

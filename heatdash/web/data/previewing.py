@@ -11,8 +11,8 @@ from natsort import natsorted
 
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.figures.stimuli import image_file
-from heatdash.study.importing.preview import likely_size, preview
-from heatdash.study.importing.review import Review
+from heatdash.importing.preview import likely_size, preview
+from heatdash.importing.review import Review
 from heatdash.web import controls
 from heatdash.web.actions import Outcome, action
 from heatdash.web.data import fields

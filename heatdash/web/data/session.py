@@ -6,12 +6,12 @@ from pathlib import Path
 from threading import Lock
 
 from heatdash.errors import HeatdashError
+from heatdash.importing import uploads
+from heatdash.importing.history import Earlier
+from heatdash.importing.plan import Plan
+from heatdash.importing.review import Review
+from heatdash.importing.uploads import Upload
 from heatdash.study import store
-from heatdash.study.importing import uploads
-from heatdash.study.importing.history import Earlier
-from heatdash.study.importing.plan import Plan
-from heatdash.study.importing.review import Review
-from heatdash.study.importing.uploads import Upload
 from heatdash.web.data import answers
 from heatdash.web.view import View
 

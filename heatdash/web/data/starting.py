@@ -5,7 +5,8 @@ from typing import Any
 from dash import html
 
 from heatdash.errors import require_choice
-from heatdash.study import public, store
+from heatdash.importing import public
+from heatdash.study import store
 from heatdash.web import controls
 from heatdash.web.actions import Outcome, action
 from heatdash.web.data import fields

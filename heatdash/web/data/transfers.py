@@ -6,7 +6,7 @@ from dash import html
 from werkzeug.datastructures import FileStorage
 
 from heatdash.errors import HeatdashError
-from heatdash.study.importing.uploads import Upload
+from heatdash.importing.uploads import Upload
 from heatdash.web import controls
 from heatdash.web.actions import Outcome, action
 from heatdash.web.data import answers

@@ -7,8 +7,8 @@ from io import BytesIO
 from typing import Any
 
 from heatdash.cache.memo import key_of
+from heatdash.catalog import Source
 from heatdash.errors import HeatdashError
-from heatdash.study.catalog import Source
 from heatdash.study.model import Study
 
 

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from heatdash.cache.memo import redis_url
-from heatdash.study.catalog import Source
+from heatdash.catalog import Source
 from heatdash.study.journal import Actor
 
 

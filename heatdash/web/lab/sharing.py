@@ -4,9 +4,9 @@ from typing import Any
 
 from dash import html
 
+from heatdash.catalog import DEFAULT, Source
 from heatdash.errors import require_choice
 from heatdash.lab.people import Person
-from heatdash.study.catalog import DEFAULT, Source
 from heatdash.study.sharing import ROLES, Role
 from heatdash.web import controls
 from heatdash.web.actions import Outcome, action

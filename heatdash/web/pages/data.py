@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from heatdash.importing import uploads
 from heatdash.study import store
-from heatdash.study.importing import uploads
 from heatdash.web import controls
 from heatdash.web.data import excluding, importing, managing, quality, starting, transfers
 from heatdash.web.data.session import is_stored, upload_of

@@ -5,7 +5,7 @@ import pytest
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import Settings
 from heatdash.cache import digest
-from heatdash.study.catalog import DEFAULT, locate
+from heatdash.catalog import DEFAULT, locate
 
 
 @pytest.fixture(scope="package")

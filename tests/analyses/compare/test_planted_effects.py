@@ -13,8 +13,8 @@ from heatdash.analyses.compare.factor import factor_test, joint_test
 from heatdash.analyses.compare.regression import outcome_prediction, outcomes, score_trend
 from heatdash.core.mean import karcher_mean
 from heatdash.core.sphere import distance
+from heatdash.simulation import planted, simulate_waterpipe
 from heatdash.study.regions import regions_of
-from heatdash.study.simulation import planted, simulate_waterpipe
 
 
 def region_holds_peak(selection, name, change):

@@ -7,7 +7,7 @@ from heatdash.analyses.settings import Settings
 from heatdash.core.mean import karcher_mean
 from heatdash.core.sphere import distance
 from heatdash.errors import HeatdashError
-from heatdash.study.simulation import simulate_waterpipe
+from heatdash.simulation import simulate_waterpipe
 
 
 def brass(**options):

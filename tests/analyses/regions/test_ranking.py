@@ -10,8 +10,8 @@ from heatdash.analyses.selection import Selection
 from heatdash.analyses.strategies.known_groups import on_drawn_regions
 from heatdash.analyses.time.curves import share_over_time
 from heatdash.export.bibliography import cited_in
+from heatdash.simulation import planted, simulate_with_truth
 from heatdash.study.regions import regions_of
-from heatdash.study.simulation import planted, simulate_with_truth
 from tests.region_studies import IN, OUT, small_study
 
 LABEL = "warning label"

@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 import heatdash as hd
 from heatdash.analyses.strategies.held_out import divergence_tests, halves
 from heatdash.analyses.strategies.scanpaths import scanpaths_of
-from heatdash.study.simulation import simulate_with_truth
+from heatdash.simulation import simulate_with_truth
 from tests.strategy_study import PEOPLE, write_study
 
 PLANTED = np.arange(PEOPLE) % 2

@@ -4,7 +4,7 @@ import pytest
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.time.curves import distance_over_time, share_over_time
 from heatdash.errors import HeatdashError
-from heatdash.study.simulation import planted, simulate_waterpipe
+from heatdash.simulation import planted, simulate_waterpipe
 from tests.region_studies import IN, OUT, small_study
 
 

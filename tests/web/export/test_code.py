@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from heatdash import catalog
 from heatdash.analyses import lasso
 from heatdash.export.bibliography import citations, cited_in
-from heatdash.study import catalog
 from heatdash.web.export.actions import write_code
 from heatdash.web.pages import all_pages
 from heatdash.web.panels import PANELS

@@ -14,7 +14,7 @@ from PIL import Image, ImageSequence
 from pypdf import PdfReader
 
 import heatdash as hd
-from heatdash.study import catalog
+from heatdash import catalog
 
 A, B = "P01/brass-mouth-bowl", "P02/brass-mouth-stem"
 VIEW = {"study": catalog.DEFAULT, "f.pipe": "Brass", "f.label": "Mouth", "map": A, "a": A, "b": B}

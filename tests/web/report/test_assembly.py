@@ -1,6 +1,6 @@
 import pytest
 
-from heatdash.study import catalog
+from heatdash import catalog
 from heatdash.web import jobs
 from heatdash.web.pages import all_pages
 from heatdash.web.report.assembly import draft

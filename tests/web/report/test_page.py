@@ -1,7 +1,7 @@
 import pytest
 from pptx import Presentation
 
-from heatdash.study import catalog
+from heatdash import catalog
 from heatdash.web.report import pins
 from tests.browser import serving
 

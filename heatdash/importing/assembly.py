@@ -1,0 +1,231 @@
+"""A reviewed import made into a study, and stored."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from heatdash import progress
+from heatdash.errors import HeatdashError
+from heatdash.importing import factors
+from heatdash.importing.geometry import Setup, Transform
+from heatdash.importing.history import AwaitingImage, History, Superseded
+from heatdash.importing.positions import Placed, placed
+from heatdash.importing.review import Review
+from heatdash.study import regions, store
+from heatdash.study.layout import Provenance
+from heatdash.study.model import TRIAL_KEYS, Gaze, Stimulus, Study
+from heatdash.study.records import Records
+
+_UNKNOWN = {"event": np.int8(0)}  # for a column that some files lack; NaN otherwise
+
+
+def commit(review: Review, name: str) -> str:
+    """Store the study, or add to the earlier one, and return its name."""
+    if review.obstacle:
+        raise HeatdashError(review.obstacle)
+    earlier = review.earlier
+    name = earlier.study.name if earlier else store.check_new_name(name)
+    with store.scratch_folder() as scratch:
+        with progress.part(0, 0.6):
+            study = _study(review, name, scratch)
+        progress.report(0.6, "Saving the study")
+        store.save(study, _provenance(review), replacing=earlier.stamp if earlier else None)
+    if earlier:
+        _move_regions(review, earlier.study)
+    return name
+
+
+def _study(review: Review, name: str, scratch: Path) -> Study:
+    stored = review.earlier.study if review.earlier else None
+    main = _Joiner(
+        stored.gaze if stored else None, sum(len(shown.trial) for shown in review.trials)
+    )
+    beside: list[Placed | None] = []
+    for done, (rows, fixations) in enumerate(placed(review, review.trials)):
+        if done % 64 == 0:
+            progress.report(done / len(review.trials), "Placing gaze on the images")
+        main.add(rows)
+        beside.append(fixations)
+    joiners: dict[str, _Joiner] = {review.kind: main}
+    if review.kind == "samples" and (any(beside) or (stored and stored.fixations)):
+        given = (stored.fixations or _no_rows(len(stored.trials))) if stored else None
+        joiners["fixations"] = _Joiner(given, sum(len(rows.x) for rows in beside if rows))
+        for fixations in beside:
+            joiners["fixations"].add(fixations)
+    for trials, move in _moves(review):
+        for joiner in joiners.values():
+            joiner.move(trials, move)
+    gaze: dict[str, Any] = {kind: joiner.gaze() for kind, joiner in joiners.items()}
+    parts: dict[str, Any] = {
+        "trials": _trials(review),
+        "stimuli": _with_degrees(review),
+        "design": review.tables.design,
+        "participants": review.tables.participants,
+    }
+    if stored:
+        return replace(stored, **parts, **gaze)
+    return Study(name=name, fingerprint="", records=Records(scratch), **parts, **gaze)
+
+
+class _Joiner:
+    """Lays trials end to end after the stored ones, in arrays that are made once."""
+
+    def __init__(self, stored: Gaze | None, added_rows: int) -> None:
+        self.offsets = stored.offsets.tolist() if stored else [0]
+        self.total = self.offsets[-1] + added_rows
+        self.columns: dict[str, np.ndarray] = {}
+        self.lacking: set[str] = set()
+        if stored:
+            self._write(Placed(*(getattr(stored, name) for name in Placed._fields)), 0)
+
+    def add(self, rows: Placed | None) -> None:
+        if rows:
+            self._write(rows, self.offsets[-1])
+        self.offsets.append(self.offsets[-1] + (len(rows.x) if rows else 0))
+
+    def move(self, trials: list[int], move: Transform) -> None:
+        x, y = self.columns["x"], self.columns["y"]
+        for trial in trials:
+            span = slice(self.offsets[trial], self.offsets[trial + 1])
+            x[span], y[span] = move.apply(x[span], y[span])
+
+    def _write(self, rows: Placed, first: int) -> None:
+        for name, values in rows._asdict().items():
+            if values is not None:
+                if name not in self.columns:
+                    self.columns[name] = np.full(self.total, _UNKNOWN.get(name, np.nan))
+                self.columns[name][first : first + len(values)] = values
+            elif len(rows.x) and name not in _UNKNOWN:
+                self.lacking.add(name)
+
+    def gaze(self) -> Gaze:
+        for name in self.lacking & set(self.columns):
+            what = "times" if name == "time_ms" else "durations"
+            raise HeatdashError(
+                f"Some of this study’s files give {what} and others do not. "
+                "Export them all with the same columns."
+            )
+        return Gaze(np.array(self.offsets, np.int64), **self.columns)
+
+
+def _no_rows(trials: int) -> Gaze:
+    return Gaze(np.zeros(trials + 1, np.int64), np.empty(0), np.empty(0))
+
+
+def _trials(review: Review) -> pd.DataFrame:
+    """A trial keeps its file's label. Without one of its own, it gets a running number."""
+    stored = review.earlier.study.trials if review.earlier else pd.DataFrame(columns=TRIAL_KEYS)
+    taken = set(stored[list(TRIAL_KEYS)].itertuples(index=False, name=None))
+    so_far = Counter(stored["participant"])
+    labels = Counter((s.trial.participant, s.trial.session, s.trial.label) for s in review.trials)
+    keys = []
+    for shown in review.trials:
+        trial = shown.trial
+        so_far[trial.participant] += 1
+        is_own = labels[trial.participant, trial.session, trial.label] == 1
+        label, number = trial.label if is_own else None, so_far[trial.participant]
+        while label is None or (trial.participant, shown.stimulus, label) in taken:
+            label, number = str(number), number + 1
+        keys.append((trial.participant, shown.stimulus, label))
+        taken.add(keys[-1])
+    added = pd.DataFrame(keys, columns=TRIAL_KEYS, dtype="str")
+    levels = pd.DataFrame([shown.trial.factors for shown in review.trials], dtype="str")
+    others = {*TRIAL_KEYS, *review.tables.design, *review.tables.participants}
+    added = added.join(factors.apart_from(levels, others, "trial"))
+    if not review.earlier:
+        return added
+    return pd.concat([stored, added], ignore_index=True).astype("str") if keys else stored
+
+
+def _setups(review: Review) -> dict[tuple[str, Setup], list[int]]:
+    """The new trials of each stimulus and setup, by their rows in the study."""
+    first = len(review.earlier.study.trials) if review.earlier else 0
+    grouped = defaultdict(list)
+    for row, shown in enumerate(review.trials, first):
+        grouped[shown.stimulus, shown.setup].append(row)
+    return grouped
+
+
+def _with_degrees(review: Review) -> dict[str, Stimulus]:
+    """An image gets the median scale of its trials. One that was stored with a scale keeps it."""
+    groups = [(name, setup, rows) for (name, setup), rows in _setups(review).items()]
+    groups += [(group.stimulus, setup, group.trials) for group, setup in review.arriving]
+    scales: dict[str, list[float]] = defaultdict(list)
+    for name, setup, rows in groups:
+        if scale := setup.pixels_per_degree(review.size_of(name)):
+            scales[name] += [scale] * len(rows)
+    return {
+        name: replace(stimulus, pixels_per_degree=median(scales[name]))
+        if scales[name] and not stimulus.pixels_per_degree
+        else stimulus
+        for name, stimulus in review.stimuli.items()
+    }
+
+
+def _moves(review: Review) -> list[tuple[list[int], Transform]]:
+    """How stored trials get from a blank canvas onto the image that has now come."""
+    if not review.earlier:
+        return []
+    moves, stimulus_of = [], review.earlier.study.trials["stimulus"]
+    for name in review.reshaped:
+        canvas = review.stored_stimuli[name].width, review.stored_stimuli[name].height
+        size = review.size_of(name)
+        known = [
+            (group.trials, group.setup.to_image(canvas).inverse().then(setup.to_image(size)))
+            for group, setup in review.arriving
+            if group.stimulus == name
+        ]
+        stretch = Transform(size[0] / canvas[0], 0, size[1] / canvas[1], 0)
+        moves += known or [(np.flatnonzero(stimulus_of == name).tolist(), stretch)]
+    return moves
+
+
+def _move_regions(review: Review, study: Study) -> None:
+    """Regions drawn on a blank canvas stay around the same gaze."""
+    drawn = regions.regions_of(study)
+    for trials, move in _moves(review):
+        name = study.trials["stimulus"].iloc[trials[0]]
+        if shapes := drawn.pop(name, None):
+            moved = [
+                replace(
+                    shape, points=tuple(zip(*move.apply(*np.transpose(shape.points)), strict=True))
+                )
+                for shape in shapes
+            ]
+            regions.set_regions(study, name, moved)
+
+
+def _provenance(review: Review) -> Provenance:
+    awaiting = [group for group in review.history.awaiting if group.stimulus not in review.reshaped]
+    awaiting += [group.model_copy(update={"setup": setup}) for group, setup in review.arriving]
+    awaiting += [
+        AwaitingImage(stimulus=name, setup=setup, trials=rows)
+        for (name, setup), rows in _setups(review).items()
+    ]
+    superseded = list(review.history.superseded)
+    if review.earlier and review.changed:
+        trials = len(review.earlier.study.trials)
+        superseded.append(Superseded(plan=review.history.plan, trials=trials))
+    history = History(
+        plan=review.plan.answered({"tables": {}, "images": {}, "new_trials_only": False}),
+        superseded=superseded,
+        overruled=review.overruled,
+        signatures=review.history.signatures + [s.trial.signature for s in review.trials],
+        awaiting=[group for group in awaiting if not review.stimuli[group.stimulus].path],
+    )
+    used = dict.fromkeys(shown.trial.file for shown in review.trials)
+    sources = [source for file in used for source in file.sources]
+    sources += [
+        table.source.model_copy(update={"format": f"{role} table"})
+        for table in review.delivery.tables
+        if (role := review.tables.roles[table.name]) in ("design", "participants")
+    ]
+    return Provenance(
+        sources=[*(review.earlier.sources if review.earlier else ()), *sources],
+        settings=history.model_dump(mode="json"),
+    )

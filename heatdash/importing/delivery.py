@@ -1,0 +1,198 @@
+"""The files that a user brought, sorted and read."""
+
+import hashlib
+import mmap
+import pickle
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from pathlib import Path, PurePosixPath
+from typing import Any, get_args
+
+from filelock import FileLock
+
+from heatdash import progress
+from heatdash.cache import pickles
+from heatdash.cache.keys import code_version, digest
+from heatdash.errors import HeatdashError
+from heatdash.importing.folder_gaze import REQUIRED_COLUMNS, is_named_as_gaze
+from heatdash.importing.plan import Plan
+from heatdash.readers.exports import read_file
+from heatdash.readers.gather import Found, Gathered, Refused
+from heatdash.readers.images import image_size
+from heatdash.readers.mapping import ColumnMapping, guess_mapping
+from heatdash.readers.recording import Kind, Recording
+from heatdash.readers.source import open_table
+from heatdash.readers.table import Table
+from heatdash.study.disk import write_atomically
+from heatdash.study.layout import Source
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str
+    path: Path
+    width: int
+    height: int
+
+
+@dataclass(frozen=True, eq=False)
+class GazeFile:
+    """An export that has been read. `facts` is its recording without the rows.
+
+    The rows of a large upload wait on disk, and are mapped into memory when they are needed.
+    """
+
+    name: str
+    sources: tuple[Source, ...]
+    facts: Recording
+    kinds: tuple[str, ...]
+    unsaid: tuple[str, ...]
+    held: Recording | Path
+    memo: dict[Any, Any] = field(default_factory=dict)
+
+    @property
+    def recording(self) -> Recording:
+        if isinstance(self.held, Recording):
+            return self.held
+        with self.held.open("rb") as file:
+            return pickles.loads(memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)))
+
+
+@dataclass(frozen=True, eq=False)
+class SideTable:
+    """A table of no known format, with the cells of its first rows."""
+
+    name: str
+    path: Path
+    examples: dict[str, list[str]]
+    guess: ColumnMapping | None
+    source: Source
+    memo: dict[Any, Any] = field(default_factory=dict)
+
+    def holds_gaze(self, plan: Plan) -> bool:
+        if self.name in plan.tables:
+            return plan.tables[self.name] == "gaze"
+        mapped = plan.mapping and {plan.mapping.x, plan.mapping.y} <= set(self.examples)
+        return bool(self.guess or mapped)
+
+
+@dataclass(frozen=True, eq=False)
+class Delivery:
+    gaze: tuple[GazeFile, ...]
+    images: tuple[Image, ...]
+    tables: tuple[SideTable, ...]
+    refused: tuple[Refused, ...]
+    repeated: tuple[str, ...]  # copies of another file here, or of one imported before
+
+
+def receive(
+    gathered: Gathered, plan: Plan, known: Collection[str] = (), spill: Path | None = None
+) -> Delivery:
+    """Read everything but gaze whose SHA-256 is `known`.
+
+    With a `spill` folder the rows go there, and a file that is there already is not read again.
+    """
+    refused = list(gathered.refused)
+    images = _each_readable(gathered.images, _image, refused)
+    tables = _each_readable(gathered.tables, _side_table, refused)
+    work = [_Reading(export.name, export.paths, export.read) for export in gathered.exports]
+    work += [
+        _Reading(table.name, [table.path], partial(read_file, table.path, name=table.name), mapping)
+        for table in tables
+        if table.holds_gaze(plan) and (mapping := plan.mapping or table.guess)
+    ]
+    sizes = [1 + sum(path.stat().st_size for path in reading.paths) for reading in work]
+    total, done = sum(sizes), 0
+    gaze, repeated, seen = [], [], set(known)
+    for reading, size in zip(work, sizes, strict=True):
+        with progress.part(done / total, (done + size) / total):
+            progress.report(0, f"Reading {reading.paths[0].name}")
+            hashes = [source.sha256 for source in reading.sources]
+            if seen.issuperset(hashes):
+                repeated.append(reading.name)
+            else:
+                try:
+                    gaze.append(reading.spilled(plan, spill) if spill else reading.held(plan))
+                    seen.update(hashes)
+                except HeatdashError as error:
+                    refused.append(Refused(reading.name, str(error)))
+        done += size
+    return Delivery(tuple(gaze), tuple(images), tuple(tables), tuple(refused), tuple(repeated))
+
+
+@dataclass(frozen=True)
+class _Reading:
+    name: str
+    paths: Sequence[Path]
+    read: Callable[..., Recording]
+    mapping: ColumnMapping | None = None
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        folder = PurePosixPath(self.name).parent
+        return [_source(str(folder / path.name), path) for path in self.paths]
+
+    def held(self, plan: Plan) -> GazeFile:
+        recording = self.read(mapping=self.mapping, keep=plan.columns)
+        return GazeFile(
+            self.name,
+            tuple(s.model_copy(update={"format": recording.format}) for s in self.sources),
+            replace(recording, samples=None, fixations=None),
+            tuple(kind for kind in get_args(Kind) if getattr(recording, kind) is not None),
+            recording.unsaid,
+            recording,
+        )
+
+    def spilled(self, plan: Plan, folder: Path) -> GazeFile:
+        hashes = [source.sha256 for source in self.sources]
+        key = digest(code_version(), self.name, hashes, repr(self.mapping), plan.columns)
+        rows, rest = folder / f"{key}.rows", folder / f"{key}.file"
+        with FileLock(folder / f"{key}.lock"):
+            if not rest.exists():
+                file = self.held(plan)
+                with rows.open("wb") as written:
+                    written.writelines(pickles.pieces(file.recording))
+                write_atomically(rest, pickle.dumps(replace(file, held=rows)))
+        return pickle.loads(rest.read_bytes())
+
+
+def _each_readable(
+    files: Iterable[Found], read: Callable[[Found], Any], refused: list[Refused]
+) -> list[Any]:
+    readable = []
+    for found in files:
+        try:
+            readable.append(read(found))
+        except HeatdashError as error:
+            refused.append(Refused(found.name, str(error)))
+    return readable
+
+
+def _image(found: Found) -> Image:
+    return Image(found.name, found.path, *image_size(found.path))
+
+
+def _side_table(found: Found) -> SideTable:
+    table = open_table(found.path, multiline=True)
+    examples = {column: table.examples(column) for column in table.columns}
+    guess = guess_mapping(found.path)
+    if guess and _is_of_plain_study(table):
+        kind = table.path.name.casefold().partition(".")[0]
+        guess = guess.model_copy(update={"frame": "image", "kind": kind, "zero_is_lost": False})
+    return SideTable(found.name, found.path, examples, guess, _source(found.name, found.path))
+
+
+def _is_of_plain_study(table: Table) -> bool:
+    """As when such a folder is added to a study."""
+    return (
+        is_named_as_gaze(table.path.name)
+        and (table.path.parent / "stimuli").is_dir()
+        and all(map(table.find, REQUIRED_COLUMNS))
+    )
+
+
+def _source(name: str, path: Path) -> Source:
+    with path.open("rb") as file:
+        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    return Source(name=name, sha256=sha256, size=path.stat().st_size)

@@ -1,0 +1,76 @@
+"""What an import has to tell: all that it leaves out or finds no match for."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from heatdash.importing.contents import Contents
+from heatdash.readers.gather import Refused
+from heatdash.words import counted, listed
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A sentence, with every name that it concerns. One that `blocks` stops the saving."""
+
+    text: str
+    names: tuple[str, ...] = ()
+    blocks: bool = False
+
+    @property
+    def in_full(self) -> str:
+        return f"{self.text}: {', '.join(self.names)}" if self.names else self.text
+
+    def __str__(self) -> str:
+        return f"{self.text}: {listed(self.names)}" if self.names else self.text
+
+
+def about(concerned: Iterable[str], text: str, *, blocks: bool = False) -> list[Notice]:
+    """A notice, unless it concerns nothing."""
+    concerned = tuple(concerned)
+    return [Notice(text, concerned, blocks)] if concerned else []
+
+
+def about_refused(refused: Iterable[Refused]) -> list[Notice]:
+    """Files that could not be read. Those with the same reason are listed together."""
+    by_reason = defaultdict(list)
+    for file in refused:
+        by_reason[file.reason.replace(PurePosixPath(file.name).name, "\0")].append(file)
+    notices = []
+    for reason, (first, *others) in by_reason.items():
+        text = first.reason if "\0" in reason else f"{first.name}: {first.reason}"
+        likewise = tuple(file.name for file in others)
+        notices.append(Notice(f"{text} Likewise" if others else text, likewise))
+    return notices
+
+
+def about_contents(contents: Contents) -> list[Notice]:
+    delivery, cuts, repeated = contents.delivery, contents.cuts, contents.repeated
+    sources = {(shown.trial.participant, shown.trial.file) for shown in contents.trials}
+    files_of = Counter(who for who, _ in sources)
+    stored_people = contents.earlier.study.participants.index if contents.earlier else ()
+    concerns: dict[str, Iterable[str]] = {
+        "Files passed over because they are imported already": delivery.repeated,
+        f"{counted(len(repeated), 'trial')} passed over as copies of trials already read, of": (
+            dict.fromkeys(trial.participant for trial in repeated)
+        ),
+        f"Files left out because they hold no {contents.kind}": (
+            file.name for file in delivery.gaze if file not in cuts
+        ),
+        "Files in which these settings find no trial": (
+            file.name for file, found in cuts.items() if not found.trials
+        ),
+        "Participants named in several files, and taken for one person each": (
+            who for who in contents.people if files_of[who] > 1
+        ),
+        "Participants who are in the study already, and get further trials": (
+            who for who in stored_people if files_of[who]
+        ),
+        "Stimuli left out": (name for name, kept in contents.included.items() if not kept),
+        "No image yet, so a blank canvas until you add one": (
+            name for name, stimulus in contents.stimuli.items() if not stimulus.path
+        ),
+        "Images that no trial names": (image.name for image in contents.spare_images),
+    }
+    return [notice for text, names in concerns.items() for notice in about(names, text)]

@@ -1,0 +1,237 @@
+"""Cutting a recording into trials."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import PurePosixPath
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+import xxhash
+from numpy.typing import NDArray
+
+from heatdash.importing import messages, names
+from heatdash.importing.delivery import GazeFile
+from heatdash.importing.plan import FILE_NAME, FOLDER_NAME, MESSAGE, Plan
+from heatdash.readers import media
+from heatdash.readers.recording import ROLES, Floats, Kind, Recording, Rectangle, Rows
+from heatdash.readers.runs import run_starts
+
+Value = TypeVar("Value")
+
+# A start message may come a moment before the file marks the change of image.
+_MESSAGE_LEAD_MS = 100.0
+# A clock that first shows less than this was started with the trial.
+_CLOCK_START_MS = 2000.0
+CUTTING_ANSWERS = {
+    *("participant_from", "participant_part", "stimulus_from", "trial_factors"),
+    *("start_message", "end_message", "eye"),
+}
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A run of a file's rows. `stimulus` is None where nothing names it.
+
+    `signature` is the same for the same gaze, in whichever export it comes.
+    """
+
+    file: GazeFile
+    participant: str
+    stimulus: str | None
+    label: str | None
+    session: str
+    rows: slice
+    start_ms: float
+    length_ms: float | None
+    rectangle: Rectangle | None
+    factors: Mapping[str, str | None]
+    signature: str
+
+    def __len__(self) -> int:
+        return self.rows.stop - self.rows.start
+
+
+@dataclass(frozen=True)
+class Cut:
+    trials: tuple[Trial, ...]
+    rows: int  # in the file, inside trials or not
+    names_stimuli: bool  # without any answer
+
+
+@dataclass(frozen=True)
+class _Run:
+    """Rows `first:stop`. The rest is known only where a message started it."""
+
+    first: int
+    stop: int
+    onset: float | None = None
+    said: str | None = None
+
+
+def rows_of(recording: Recording, kind: Kind, plan: Plan) -> Rows:
+    """The rows that a trial's slice refers to."""
+    rows: Rows = getattr(recording, kind)
+    return rows.of_eye(plan.eye) if rows.eye_per_row else rows
+
+
+def cut(file: GazeFile, kind: Kind, plan: Plan) -> Cut:
+    key = kind, plan.model_dump_json(include=CUTTING_ANSWERS)
+    if key not in file.memo:
+        file.memo[key] = _Cutter(file, rows_of(file.recording, kind, plan), kind, plan).cut()
+    return file.memo[key]
+
+
+def run_edges(*columns: pd.Categorical) -> NDArray[np.int64]:
+    """Where each run of equal labels starts, and where the last one stops."""
+    return np.append(run_starts(*columns), len(columns[0]))
+
+
+class _Cutter:
+    def __init__(self, file: GazeFile, rows: Rows, kind: Kind, plan: Plan) -> None:
+        self.file, self.rows, self.kind, self.plan = file, rows, kind, plan
+        labels = {role: rows.labels[role] for role in ROLES if role in rows.labels}
+        if "stimulus" in labels and not (labels["stimulus"].codes >= 0).any():
+            del labels["stimulus"]
+        self.names_stimuli = "stimulus" in labels
+        for role, column in (
+            ("participant", plan.participant_from),
+            ("stimulus", plan.stimulus_from),
+        ):
+            if column in plan.columns and column in rows.labels:
+                labels[role] = rows.labels[column]
+        self.labels = labels
+        factors = {name: rows.labels[name] for name in plan.trial_factors if name in rows.labels}
+        self.factors = {name: (f.codes, f.categories.tolist()) for name, f in factors.items()}
+        self.texts = {role: (c.codes, [*c.categories.tolist(), None]) for role, c in labels.items()}
+        self.messages = dict(iter(file.facts.messages.groupby("session", sort=False)))
+        self.eye = next(iter(rows.eyes.values()))
+
+    def cut(self) -> Cut:
+        edges = run_edges(*self.labels.values())
+        sessions = np.searchsorted(edges, run_edges(self.labels["session"]))
+        trials = [
+            self._trial(run)
+            for first, last in pairwise(sessions)
+            for run in self._runs_of_session(edges[first : last + 1].tolist())
+            if run.stop > run.first and self._label("participant", run.first) is not None
+        ]
+        return Cut(tuple(trials), len(self.rows), self.names_stimuli)
+
+    def _label(self, role: str, row: int) -> str | None:
+        if role not in self.texts:
+            return None
+        codes, texts = self.texts[role]
+        return texts[codes[row]]
+
+    def _runs_of_session(self, edges: list[int]) -> list[_Run]:
+        runs = [_Run(first, stop) for first, stop in pairwise(edges)]
+        if role := next((role for role in ("stimulus", "trial") if role in self.labels), None):
+            named = [run for run in runs if self._label(role, run.first) is not None]
+            runs = named if named or role == "stimulus" else runs
+        time = self.rows.time_ms
+        if time is None or not runs:
+            return [] if self.plan.start_message else runs
+        said = self.messages.get(self._label("session", edges[0]), self.file.facts.messages[:0])
+        if self.plan.start_message:
+            runs = list(self._from_messages(runs, said, time))
+        elif self.kind == "fixations":
+            runs = [self._with_onset(run, said, time, is_alone=len(edges) == 2) for run in runs]
+        if self.plan.end_message:
+            ends = said["time_ms"].to_numpy()[
+                messages.matching(said["text"], self.plan.end_message)
+            ]
+            runs = [_until(run, ends, time) for run in runs]
+        return runs
+
+    def _from_messages(self, runs: list[_Run], said: pd.DataFrame, time: Floats) -> Iterator[_Run]:
+        """From each start message to the next, but never past the run that it falls in."""
+        assert self.plan.start_message
+        when, texts = said["time_ms"].to_numpy(), said["text"].tolist()
+        starts = np.flatnonzero(messages.matching(said["text"], self.plan.start_message)).tolist()
+        run_ends = time[[run.stop - 1 for run in runs]]
+        for start, following in zip(starts, [*starts[1:], len(texts)], strict=False):
+            onset, limit = when[start], when[following] if following < len(texts) else np.inf
+            place = np.searchsorted(run_ends, min(onset + _MESSAGE_LEAD_MS, (onset + limit) / 2))
+            if place == len(runs):
+                return
+            run = runs[place]
+            inside = time[run.first : run.stop]
+            first, stop = run.first + np.searchsorted(inside, [onset, limit])
+            if first > run.first and (duration := self.rows.duration_ms) is not None:
+                first -= time[first - 1] + duration[first - 1] > onset  # the eye was there already
+            images = (media.IMAGE_IN_TEXT.search(text) for text in texts[start:following])
+            image = next(filter(None, images), None)
+            if self.kind == "samples":
+                onset = max(onset, inside[0])
+            yield _Run(int(first), int(stop), onset, image[0] if image else texts[start])
+
+    def _with_onset(self, run: _Run, said: pd.DataFrame, time: Floats, is_alone: bool) -> _Run:
+        """A trial of fixations began before its first one: at the message that names its image."""
+        stimulus, first_ms = self._label("stimulus", run.first), time[run.first]
+        if stimulus and len(said):
+            when = said["time_ms"].to_numpy()
+            recent = slice(*np.searchsorted(when, [first_ms - _CLOCK_START_MS, first_ms + 1e-6]))
+            for onset, text in zip(
+                when[recent][::-1], said["text"].iloc[recent][::-1], strict=True
+            ):
+                if text.endswith(stimulus) and "TRIAL_VAR" not in text:
+                    return replace(run, onset=onset)
+        return replace(run, onset=0.0) if is_alone and 0 <= first_ms < _CLOCK_START_MS else run
+
+    def _trial(self, run: _Run) -> Trial:
+        plan, rows, path = self.plan, slice(run.first, run.stop), PurePosixPath(self.file.name)
+        from_path = {
+            FILE_NAME: path.name.removesuffix(".gz").rsplit(".", 1)[0],
+            FOLDER_NAME: path.parent.name,
+        }
+        participant = from_path.get(plan.participant_from or "") or self._label(
+            "participant", run.first
+        )
+        participant = names.part_of(str(participant), plan.participant_part)
+        stimulus = (from_path | {MESSAGE: run.said or ""}).get(plan.stimulus_from or "")
+        time = self.rows.time_ms
+        first_ms = 0.0 if time is None else float(time[run.first])
+        start_ms = first_ms if run.onset is None else float(run.onset)
+        signature = xxhash.xxh3_64(f"{participant} {first_ms:.1f}".encode())
+        for axis in self.eye:
+            signature.update(axis[rows].tobytes())
+        return Trial(
+            file=self.file,
+            participant=participant,
+            stimulus=stimulus or self._label("stimulus", run.first),
+            label=self._label("trial", run.first),
+            session=str(self._label("session", run.first)),
+            rows=rows,
+            start_ms=start_ms,
+            length_ms=None if time is None else float(time[run.stop - 1]) - start_ms,
+            rectangle=self._rectangle(rows),
+            factors={
+                name: _first_of(codes[rows], levels)
+                for name, (codes, levels) in self.factors.items()
+            },
+            signature=signature.hexdigest(),
+        )
+
+    def _rectangle(self, rows: slice) -> Rectangle | None:
+        if self.rows.rectangle is None:
+            return None
+        return _first_of(self.rows.rectangle[rows], self.file.facts.rectangles)
+
+
+def _first_of(codes: NDArray[np.integer], values: Sequence[Value]) -> Value | None:
+    code = codes[(codes >= 0).argmax()]
+    return values[code] if code >= 0 else None
+
+
+def _until(run: _Run, ends: Floats, time: Floats) -> _Run:
+    """End a run at the first end message after its start."""
+    if run.stop == run.first:
+        return run
+    place = np.searchsorted(ends, time[run.first] if run.onset is None else run.onset, "right")
+    if place == len(ends):
+        return run
+    return replace(
+        run, stop=run.first + int(np.searchsorted(time[run.first : run.stop], ends[place]))
+    )

@@ -1,0 +1,223 @@
+"""Files on their way in from a browser, kept in a folder of their own until they are a study.
+
+Pieces go to `incoming`, and join `files` when the whole drop has arrived. Every step is on disk, so
+any process can take the next one.
+"""
+
+import pickle
+import re
+import secrets
+import shutil
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import IO
+
+from filelock import FileLock
+
+from heatdash import paths, progress
+from heatdash.cache.keys import code_version, digest
+from heatdash.errors import HeatdashError
+from heatdash.importing import whole
+from heatdash.importing.assembly import commit
+from heatdash.importing.delivery import Delivery, receive
+from heatdash.importing.history import Earlier
+from heatdash.importing.plan import Plan
+from heatdash.importing.review import Review
+from heatdash.readers.gather import gather
+from heatdash.study import journal, store
+from heatdash.study.disk import erase_untouched, write_atomically
+
+MOST_BYTES = 20 * 10**9
+MOST_FILES = 20_000
+KEPT_HOURS = 24
+
+_UNSAFE = re.compile(r'[\x00-\x1f\\:*?"<>|]')
+
+
+@dataclass(frozen=True)
+class Upload:
+    id: str
+
+    @classmethod
+    def begin(cls) -> "Upload":
+        sweep()
+        (_area() / (name := secrets.token_hex(16)) / "files").mkdir(parents=True)
+        return cls(name)
+
+    @property
+    def exists(self) -> bool:
+        return bool(re.fullmatch("[0-9a-f]{32}", self.id)) and (_area() / self.id).is_dir()
+
+    @property
+    def folder(self) -> Path:
+        if not self.exists:
+            raise HeatdashError(
+                f"This upload is gone: it was saved, discarded, or left for {KEPT_HOURS} hours."
+            )
+        return _area() / self.id
+
+    def expect(self, files: int, size: int) -> None:
+        """Make ready for a drop, or refuse it before any of it is sent."""
+        self.abandon_drop()
+        held = _files_in(self.folder / "files")
+        held_bytes = sum(path.stat().st_size for path in held)
+        if files + len(held) > MOST_FILES or size + held_bytes > MOST_BYTES:
+            raise HeatdashError(
+                f"One import takes up to {MOST_FILES:,} files and {MOST_BYTES // 10**9} GB. "
+                "Import some participants now, and add the others afterwards."
+            )
+        if 2 * size > shutil.disk_usage(self.folder).free:
+            raise HeatdashError(
+                f"Importing this needs {2 * size / 1e9:.1f} GB of free disk. Free some space."
+            )
+        (self.folder / "incoming").mkdir()
+        (self.folder / "allowance").write_text(f"{files} {size}")
+
+    def write(self, name: str, offset: int, piece: IO[bytes]) -> None:
+        """Add the next piece of a file. A piece that is sent again replaces itself."""
+        incoming = self.folder / "incoming"
+        path, content = incoming / _safe_path(name), piece.read()
+        with store.disk_space(), FileLock(self.folder / "lock"):
+            if not incoming.is_dir():
+                raise HeatdashError("This upload was cancelled.")
+            had = path.stat().st_size if path.is_file() else None
+            if not 0 <= offset <= (had or 0):
+                raise HeatdashError(f"Part of {path.name} was lost on the way. Drop it again.")
+            files, size = map(int, (self.folder / "allowance").read_text().split())
+            files, size = files - (had is None), size + (had or 0) - offset - len(content)
+            if files < 0 or size < 0:
+                raise HeatdashError(f"{path.name} changed while it was sent. Drop it again.")
+            (self.folder / "allowance").write_text(f"{files} {size}")
+            _make_room(path)
+            with path.open("ab") as file:
+                file.truncate(offset)
+                file.write(content)
+
+    def finish_drop(self) -> list[str]:
+        """Returns the names of the earlier files that it replaced."""
+        incoming, replaced = self.folder / "incoming", []
+        with FileLock(self.folder / "lock"):
+            if not incoming.is_dir() or (self.folder / "allowance").read_text() != "0 0":
+                raise HeatdashError("Some of the files did not arrive. Drop them again.")
+            for path in _files_in(incoming):
+                target = self.folder / "files" / path.relative_to(incoming)
+                replaced += [target.name] if target.exists() else []
+                _make_room(target)
+                path.replace(target)
+            self._changed()
+        self.abandon_drop()
+        return replaced
+
+    def abandon_drop(self) -> None:
+        with FileLock(self.folder / "lock"):
+            shutil.rmtree(self.folder / "incoming", ignore_errors=True)
+
+    def entries(self) -> list[Path]:
+        """The files and folders as they were dropped."""
+        return sorted((self.folder / "files").iterdir())
+
+    def remove(self, name: str) -> None:
+        for entry in self.entries():
+            if entry.name == name:
+                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+        self._changed()
+
+    def discard(self) -> None:
+        if self.exists:
+            shutil.rmtree(self.folder, ignore_errors=True)
+
+    @property
+    def version(self) -> str:
+        """Changes when the files do."""
+        with suppress(FileNotFoundError):
+            return (self.folder / "version").read_text()
+        return ""
+
+    @property
+    def whole_study(self) -> Path | None:
+        """The packed study or plain study folder that the upload consists of, if it is one."""
+        entries = self.entries()
+        places = entries if len(entries) == 1 else [self.folder / "files"]
+        return next(filter(whole.is_whole_study, places), None)
+
+    def _changed(self) -> None:
+        write_atomically(self.folder / "version", secrets.token_hex(8).encode())
+
+
+def read(upload: Upload, version: str, reading: str, known: frozenset[str]) -> Path:
+    """Read the files by a plan, given as JSON. `delivery_in` opens the file that this returns."""
+    folder = upload.folder
+    gathered_file = folder / f"{digest(code_version(), version)}.gathered"
+    with store.disk_space():
+        with FileLock(folder / "gathering"), progress.part(0, 0.1):
+            if not gathered_file.exists():
+                shutil.rmtree(folder / "unpacked", ignore_errors=True)
+                (folder / "unpacked").mkdir()
+                gathered = gather(upload.entries(), folder / "unpacked")
+                write_atomically(gathered_file, pickle.dumps(gathered))
+        with progress.part(0.1, 1):
+            gathered = pickle.loads(gathered_file.read_bytes())
+            delivery = receive(gathered, Plan.model_validate_json(reading), known, spill=folder)
+        result = folder / f"{secrets.token_hex(8)}.delivery"
+        write_atomically(result, pickle.dumps(delivery))
+    return result
+
+
+@lru_cache(maxsize=8)
+def delivery_in(file: Path) -> Delivery:
+    return pickle.loads(file.read_bytes())
+
+
+def save(upload: Upload, delivery: Path, plan: str, name: str, *, add: bool) -> str:
+    """Store the study and erase the upload, whose files hold more than the study keeps."""
+    earlier = Earlier.load(name) if add else None
+    name = commit(Review(delivery_in(delivery), Plan.model_validate_json(plan), earlier), name)
+    upload.discard()
+    return name
+
+
+def save_whole(upload: Upload, name: str) -> str:
+    if not (path := upload.whole_study):
+        raise HeatdashError("The files have changed. Look them over, and save again.")
+    name = whole.store_whole(path, name)
+    upload.discard()
+    return name
+
+
+def sweep() -> None:
+    """Erase uploads that nobody came back to."""
+    erase_untouched(paths.home().glob("uploads/*/*"), KEPT_HOURS)
+
+
+def _safe_path(name: str) -> Path:
+    """A relative path that stays inside its folder on any system."""
+    parts = [_UNSAFE.sub("_", part) for part in unicodedata.normalize("NFC", name).split("/")]
+    if (
+        len(parts) > 20
+        or len(name) > 1000
+        or any(not part.strip(". ") or len(part.encode(errors="replace")) > 250 for part in parts)
+        or re.search("[\ud800-\udfff]", name)
+    ):
+        raise HeatdashError(f"{name[:80]!a} cannot be a file’s name here. Rename it.")
+    return Path(*parts)
+
+
+def _make_room(path: Path) -> None:
+    with suppress(FileExistsError, NotADirectoryError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    if path.is_dir() or not path.parent.is_dir():
+        raise HeatdashError(f"A file and a folder have the same name at {path.name}. Rename one.")
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return [path for path in folder.rglob("*") if path.is_file()]
+
+
+def _area() -> Path:
+    """Each person has their own, so that a pasted link opens nobody else's upload."""
+    folder = paths.home() / "uploads" / (someone.id if (someone := journal.actor()) else "local")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

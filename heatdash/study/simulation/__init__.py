@@ -1,6 +1,0 @@
-"""The built-in study: simulated people looking at warning labels on waterpipes."""
-
-from heatdash.study.simulation.truth import Truth
-from heatdash.study.simulation.waterpipe import NAME, simulate_waterpipe, simulate_with_truth
-
-__all__ = ["NAME", "Truth", "simulate_waterpipe", "simulate_with_truth"]

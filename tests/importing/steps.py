@@ -1,0 +1,48 @@
+"""The steps of an import, and what to look at after them."""
+
+from io import BytesIO
+
+import numpy as np
+
+from heatdash.importing.assembly import commit
+from heatdash.importing.delivery import receive
+from heatdash.importing.history import Earlier
+from heatdash.importing.plan import Plan
+from heatdash.importing.review import Review
+from heatdash.readers.gather import gather
+from heatdash.study import store
+
+SCREEN = {"screen_px": (1280, 1024)}
+
+
+def reviewed(folder, into=None, **answers):
+    earlier = Earlier.load(into) if into else None
+    plan = (earlier.history.plan if earlier else Plan()).answered(answers)
+    scratch = store.paths.home() / "scratch"
+    scratch.mkdir(exist_ok=True)
+    known = earlier.hashes if earlier else ()
+    return Review(receive(gather([folder], scratch), plan, known), plan, earlier)
+
+
+def imported(folder, name="study", into=None, **answers):
+    return store.load(commit(reviewed(folder, into, **answers), name))
+
+
+def places(study, trial=0):
+    """The two places that a trial rests on."""
+    rows = study.gaze.rows(trial)
+    return np.c_[study.gaze.x[rows], study.gaze.y[rows]].reshape(2, -1, 2).mean(axis=1)
+
+
+def open_topics(review):
+    return [question.topic for question in review.questions if question.is_open]
+
+
+def noticed(review, words):
+    return [list(notice.names) for notice in review.notices if words in notice.text]
+
+
+def drop(upload, name, content):
+    upload.expect(1, len(content))
+    upload.write(name, 0, BytesIO(content))
+    return upload.finish_drop()

@@ -25,6 +25,7 @@ from heatdash.errors import HeatdashError
 from heatdash.figures.stimuli import image_file
 from heatdash.figures.theme import TEMPLATES
 from heatdash.study.model import Study
+from heatdash.web.fonts import font_file
 from heatdash.web.rendering import figure_json
 from heatdash.web.report.assembly import Shown
 
@@ -125,6 +126,8 @@ def _resource(address: str, study: Study) -> tuple[bytes, str]:
         return image_file(study.stimuli[parse_qs(url.query)["name"][0]], full_size=True)
     if url.path == "/plotly.js":
         return (files("plotly") / "package_data/plotly.min.js").read_bytes(), "text/javascript"
+    if font := font_file(url.path.removeprefix("/fonts/")):
+        return font.read_bytes(), "font/ttf"
     if url.path in scripts:
         return scripts[url.path].read_bytes(), "text/javascript"
     # A page's own script may add a kind of motion. The main one would look for Dash.

@@ -21,6 +21,7 @@ from heatdash.lab.access import Access, Right
 from heatdash.study import store
 from heatdash.study.sharing import ROLES
 from heatdash.web import actions, gate, panel_actions, rendering, shell  # noqa: F401 (declares actions)
+from heatdash.web.fonts import font_file
 from heatdash.web.panels import PANELS
 from heatdash.web.view import View
 
@@ -118,6 +119,10 @@ def create_app(first: catalog.Source | None = None, *, login: bool = False) -> D
     @server.get(f"/plotly-{get_plotlyjs_version()}.js")
     def plotly_js() -> Response:
         return send_file(str(files("plotly") / "package_data/plotly.min.js"), max_age=_A_YEAR)
+
+    @server.get("/fonts/<name>")
+    def font(name: str) -> Response:
+        return send_file(font_file(name) or abort(404), "font/ttf", max_age=_A_YEAR)
 
     gate.guard(server, always_login=login, script_hashes=app.csp_hashes())
     return app

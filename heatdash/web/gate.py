@@ -10,7 +10,7 @@ from werkzeug.wrappers import Response as AnyResponse
 from heatdash.lab.people import Person
 from heatdash.web import login
 
-OPEN_ENDPOINTS = ("/health", "login.sign_in", "login.join")
+OPEN_ENDPOINTS = ("/health", "font", "login.sign_in", "login.join")
 
 _MOST_BYTES_FROM_A_STRANGER = 16_000
 _PROXY_HEADERS = (

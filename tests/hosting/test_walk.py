@@ -94,6 +94,7 @@ def requests_for_every_route():
         names = {
             "/action/<name>": ACTIONS,
             "/panel/<name>": PANELS,
+            "/fonts/<name>": ["inter.ttf"],
             "/<path:path>": [*all_pages(), "no/such"],
         }
         for name in names.get(rule.rule, ["css/lab.css"]):
@@ -130,7 +131,7 @@ def test_a_stranger_gets_the_login_page_and_nothing_else(lab):
             assert response.headers["Location"].partition("?")[0] == "login"
         elif response.status_code != 401:
             answered.add(path)
-    assert answered == {"health", "login", "join"}
+    assert answered == {"health", "login", "join", "fonts/inter.ttf"}
     assert {stranger.ask(panel, PRIVATE).status_code for panel in PANELS} == {401}
     assert private_files(lab) == before
 

@@ -36,6 +36,7 @@ export class Graphs {
   }
 
   async #draw(drawing, data, layout) {
+    await document.fonts.load("12px Inter").catch(console.warn); // text is measured only once
     const margin = roomyMargins(layout, template().layout.font);
     const graph = await Plotly.newPlot(drawing.graph, data, { ...layout, margin, template: template() }, CONFIG);
     if (data.some(isPainted)) graph.querySelector(".main-svg").after(dotsOf(graph));

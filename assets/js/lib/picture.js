@@ -5,7 +5,7 @@
 
 import { element } from "./dom.js";
 import { drawFigure } from "./export/figure-drawing.js";
-import { LEADING, TEXT_SIZE, dataAddress, loadImage, svgDocument, svgImage, tag, text, widthOf, wrap } from "./export/svg.js";
+import { LEADING, TEXT_SIZE, dataAddress, loadFont, loadImage, svgDocument, svgImage, tag, text, widthOf, wrap } from "./export/svg.js";
 import { drawTable } from "./export/table-drawing.js";
 import { paint } from "./heat.js";
 import { template } from "./theme.js";
@@ -28,6 +28,7 @@ export class Picture {
    * ("light", "dark" or "transparent"), a `title` and `subtitle`, which may be empty, and `marks`.
    */
   static async of(result, query, { preset, theme = "light", title = "", subtitle = "", marks = [] }) {
+    await loadFont();
     const { figure, table } = result;
     const surface = theme === "dark" ? "dark" : "light";
     const { font, xaxis, paper_bgcolor: paper } = template(surface).layout;
@@ -135,7 +136,7 @@ export class Picture {
   async #overlay(pen, markup) {
     const { width, height } = pen.canvas;
     const frame = { width, height, viewBox: `0 0 ${this.width} ${this.height}`, preserveAspectRatio: "none" };
-    if (markup) pen.drawImage(await svgImage(svgDocument(frame, markup)), 0, 0);
+    if (markup) pen.drawImage(await svgImage(svgDocument(frame, await loadFont(), markup)), 0, 0);
   }
 
   #blend(pen, { images, opacities }, place) {

@@ -1,4 +1,4 @@
-"""The pages that a stranger may see. They are whole in themselves, since assets are closed too."""
+"""The pages that a stranger may see. They hold all but their font, since assets are closed."""
 
 import hashlib
 import hmac

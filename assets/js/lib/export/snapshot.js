@@ -8,6 +8,7 @@ import { blobOf, dataAddress, svgDocument, svgImage, tag } from "./svg.js";
 const SCALE = 2;
 const LONGEST_SIDE = 16000; // of a canvas, in the browser that allows least
 const PATIENCE_MS = 20_000;
+const FONT_FILE = "fonts/inter.ttf";
 const LEFT_OUT = ".tools, .help, .sheet, .top .menu, #theme";
 
 export async function savePage() {
@@ -57,7 +58,8 @@ async function snapshot(root) {
   for (const node of copy.querySelectorAll(LEFT_OUT)) node.remove();
 
   const rules = [...document.styleSheets].flatMap((sheet) => [...sheet.cssRules].map((rule) => rule.cssText));
-  const page = element("html", {}, element("style", {}, rules.join("\n")), element("body", {}, copy));
+  const styles = rules.join("\n").replace(FONT_FILE, await embed(FONT_FILE));
+  const page = element("html", {}, element("style", {}, styles), element("body", {}, copy));
   const { offsetWidth: width, offsetHeight: height } = root;
   const themed = Object.fromEntries([...document.documentElement.attributes].map(({ name, value }) => [name, value]));
   const markup = svgDocument({ ...themed, width, height }, tag("foreignObject", { width, height }, new XMLSerializer().serializeToString(page)));

@@ -1,11 +1,26 @@
 // Writing SVG, and measuring its text.
 
-// Journals ask for Arial or Helvetica. Liberation Sans has their widths, and PDFs fall back on it.
-export const FONT = "Arial, 'Liberation Sans', Helvetica, sans-serif";
+// Journals ask for Arial or Helvetica. The two between have their widths: PDFs fall back on
+// Liberation Sans, and Arimo comes with heatdash.
+export const FONT = "Arial, 'Liberation Sans', Arimo, Helvetica, sans-serif";
 export const TEXT_SIZE = 12;
 export const LEADING = 1.3;
 
 const ruler = document.createElement("canvas").getContext("2d");
+
+let fontFace;
+
+/** To be awaited before text is measured. Resolves to the style that SVG needs when drawn as an image. */
+export function loadFont() {
+  return (fontFace ??= (async () => {
+    const source = `url(${await dataAddress(await (await fetch("fonts/arimo.ttf")).blob())})`;
+    document.fonts.add(await new FontFace("Arimo", source, { weight: "400 700" }).load());
+    return tag("style", {}, `@font-face { font-family: Arimo; font-weight: 400 700; src: ${source}; }`);
+  })().catch((error) => {
+    fontFace = null;
+    throw error;
+  }));
+}
 
 export function widthOf(text, size = TEXT_SIZE, weight = 400) {
   ruler.font = `${weight} ${size}px ${FONT}`;

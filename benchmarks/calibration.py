@@ -15,7 +15,6 @@ import pandas as pd
 from benchmarks.population import crossed, draw_maps, pull, unequal_trials, with_gaps
 from heatdash.core.scaling import gower
 from heatdash.core.sphere import distance_matrix
-from heatdash.inference.design import describe_design
 from heatdash.inference.difference import difference_map
 from heatdash.inference.interaction import interaction
 from heatdash.inference.permanova import pairwise, permanova
@@ -23,6 +22,7 @@ from heatdash.inference.prediction import predict
 from heatdash.inference.scheme_choice import scheme_for
 from heatdash.inference.significance import ALPHA
 from heatdash.inference.spread import equal_spread, spread
+from heatdash.inference.term import encode_term
 
 PERMUTATIONS = 199
 
@@ -40,7 +40,7 @@ class Null:
 
     def design(self, factor):
         table, continuous = self.table, self.table[factor].dtype == float
-        return describe_design(
+        return encode_term(
             table[factor], table.person, table[self.held], name=factor, continuous=continuous
         )
 

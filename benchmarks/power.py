@@ -77,7 +77,7 @@ def show_coverage(rng, simulations):
             for _ in range(simulations):
                 distances, scheme = study(rng, people, kind, 1.5)
                 low, high = permanova(gower(distances), scheme, permutations=1, seed=rng).interval
-                found = spread(distances, scheme.design, seed=rng)
+                found = spread(distances, scheme.term, seed=rng)
                 inside.append([low <= r_squared <= high, found.low[0] <= variance <= found.high[0]])
             first, second = np.mean(inside, axis=0)
             print(f"| {kind} | {people} | {first:.0%} | {second:.0%} |", flush=True)

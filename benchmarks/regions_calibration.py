@@ -23,7 +23,7 @@ from heatdash.analyses.time.curves import root_maps, surviving_runs
 from heatdash.analyses.time.windows import WindowMaps, moment_edges
 from heatdash.catalog import locate
 from heatdash.core.arrays import gather
-from heatdash.gaze.regions.looks import Looks
+from heatdash.gaze.regions.hits import RegionHits
 from heatdash.gaze.regions.measure import measures_for
 from heatdash.gaze.regions.shapes import Region
 from heatdash.inference.familywise import holm
@@ -52,8 +52,8 @@ class Pool:
             ["participant", "stimulus", "trial", *selection.study.design]
         ]
         self.trials = self.trials.reset_index(drop=True)
-        edges = moment_edges(self.region.looks.timeline)
-        self.shares = self.region.looks.shares(edges)
+        edges = moment_edges(self.region.hits.timeline)
+        self.shares = self.region.hits.shares(edges)
         moments = root_maps(WindowMaps.of(selection), edges)
         self.roots = np.stack([leading_components(roots) for roots in moments], axis=1)
 
@@ -67,7 +67,7 @@ class Pool:
         return trials
 
     def take(self, trials: np.ndarray) -> RegionTrials:
-        whole = self.region.looks.timeline
+        whole = self.region.hits.timeline
         rows, offsets = gather(
             np.searchsorted(whole.trial, np.arange(whole.trial_count + 1)), trials
         )
@@ -77,7 +77,7 @@ class Pool:
             trial_end=whole.trial_end[trials],
             **{name: getattr(whole, name)[rows] for name in ("x", "y", "on_image", "start", "end")},
         )
-        looks = Looks(timeline, self.region.looks.inside[rows])
+        looks = RegionHits(timeline, self.region.hits.inside[rows])
         return RegionTrials(self.region.name, looks, self.region.area[trials])
 
 
@@ -189,7 +189,7 @@ def false_alarms(pools: Pools, design: str, seed: int) -> dict[str, float]:
     rng = np.random.default_rng([seed, *design.encode()])
     pool, trials, conditions = DESIGNS[design](pools, rng)
     region, alarms = pool.take(trials), {}
-    for name, measure in measures_for(region.looks.timeline.clock).items():
+    for name, measure in measures_for(region.hits.timeline.clock).items():
         values, its, kept = measured(region, conditions, measure)
         if measure.kind == "wait":
             values, _ = restricted_waits(values, region, its, kept)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import describe_selection, heading
 from heatdash.errors import HeatdashError, require_choice
-from heatdash.gaze.regions.looks import Clock, Timeline
+from heatdash.gaze.regions.hits import Clock, Timeline
 from heatdash.inference.grouping import Codes, combine, distinct_per_group
 from heatdash.inference.scheme_choice import permutation_scheme
 from heatdash.inference.schemes import Scheme
@@ -82,7 +82,7 @@ def condition_factors(selection: Selection) -> list[str]:
 
 def conditions_of(selection: Selection, by: str | None) -> Conditions:
     """The conditions of `selection.trials`."""
-    levels = selection.roster.levels.iloc[selection.trials.index]
+    levels = selection.trial_table.levels.iloc[selection.trials.index]
     people = levels["participant"].array.codes.astype(np.intp)
     if by is None:
         return Conditions(None, (EVERYONE,), np.zeros_like(people), people)

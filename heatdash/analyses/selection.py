@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from heatdash.analyses import lasso
 from heatdash.analyses.estimation import distances_of, maps_of
-from heatdash.analyses.roster import Roster, roster
 from heatdash.analyses.settings import Settings
 from heatdash.analyses.sources import MapSources
+from heatdash.analyses.trial_table import TrialTable, trial_table
 from heatdash.cache import digest
 from heatdash.core.arrays import Floats, Integers
 from heatdash.errors import HeatdashError, require_choice
@@ -55,13 +55,13 @@ class Selection:
     @cached_property
     def fingerprint(self) -> str:
         filters = sorted((name, sorted(kept)) for name, kept in self.filters.items())
-        return digest(self.study.name, self.roster, filters, self.settings, self.group)
+        return digest(self.study.name, self.trial_table, filters, self.settings, self.group)
 
     # Columns
 
     @cached_property
-    def roster(self) -> Roster:
-        whole = roster(self.study, self.settings)
+    def trial_table(self) -> TrialTable:
+        whole = trial_table(self.study, self.settings)
         if not self.group:
             return whole
         codes = (~lasso.members(self.study, self.group)).astype(int)
@@ -73,7 +73,7 @@ class Selection:
     @cached_property
     def factors(self) -> list[str]:
         """Columns with levels: the images' factors, the trials', the people's, then the images."""
-        study, table = self.study, self.roster.table
+        study, table = self.study, self.trial_table.table
         ordered = dict.fromkeys([*study.design, *study.trial_factors, *table.columns])
         apart = {"participant", "stimulus", "trial", *self.scores}
         named = [name for name in ordered if name not in apart]
@@ -82,7 +82,7 @@ class Selection:
     @cached_property
     def scores(self) -> list[str]:
         """The participants' numeric columns."""
-        return list(self.roster.scores)
+        return list(self.trial_table.scores)
 
     @cached_property
     def from_gaze(self) -> set[str]:
@@ -109,17 +109,17 @@ class Selection:
 
     def all_levels(self, column: str) -> list[str]:
         """In the whole study, so that a level keeps its place and colour under any filter."""
-        require_choice("factor", column, self.roster.columns)
-        return list(self.roster.level_names[column])
+        require_choice("factor", column, self.trial_table.columns)
+        return list(self.trial_table.level_names[column])
 
     def levels(self, column: str) -> pd.Categorical:
         """Each map's level, among `all_levels`. Scores come in thirds, and nothing is missing."""
         require_choice("factor", column, [*self.factors, *self.scores, "participant"])
-        return self.roster.columns[column][self._first_trials]
+        return self.trial_table.columns[column][self._first_trials]
 
     def level_count(self, column: str) -> int:
         """How many levels the trials in use have."""
-        codes = self.roster.columns[column].codes[self._trials_in_use]
+        codes = self.trial_table.columns[column].codes[self._trials_in_use]
         return int(np.count_nonzero(np.bincount(codes)))
 
     def require_known_levels(self) -> None:
@@ -136,14 +136,14 @@ class Selection:
         self.require_known_levels()
         passes = np.ones(len(self.study.trials), bool)
         for column, kept in self.filters.items():
-            is_kept = np.isin(self.roster.level_names[column], kept)
-            passes &= is_kept[self.roster.columns[column].codes]
+            is_kept = np.isin(self.trial_table.level_names[column], kept)
+            passes &= is_kept[self.trial_table.columns[column].codes]
         return passes
 
     @cached_property
     def trials(self) -> pd.DataFrame:
         """The trials in use, with every column, indexed by their rows in `study.trials`."""
-        return self.roster.table.iloc[self._trials_in_use]
+        return self.trial_table.table.iloc[self._trials_in_use]
 
     @property
     def trials_left_out(self) -> int:
@@ -161,32 +161,32 @@ class Selection:
 
         The stimulus of a map that pools images is the first of them.
         """
-        columns = [name for name in self.roster.table if self._describes_maps(name)]
+        columns = [name for name in self.trial_table.table if self._describes_maps(name)]
         kept = dict.fromkeys(["participant", "stimulus", *columns])
-        return self.roster.table.iloc[self._first_trials][list(kept)].reset_index(drop=True)
+        return self.trial_table.table.iloc[self._first_trials][list(kept)].reset_index(drop=True)
 
     @cached_property
     def ids(self) -> list[str]:
         """A name for each map that holds under any filter, such as `P07/face.png/correct`."""
-        quoted = self.roster.quoted_names
+        quoted = self.trial_table.quoted_names
         parts = [quoted[name][self._codes(name)].tolist() for name in self._identity]
         return list(map("/".join, zip(*parts, strict=True)))
 
     @cached_property
     def sources(self) -> MapSources:
-        trials = self._trials_in_use[self.roster.points[self._trials_in_use] > 0]
+        trials = self._trials_in_use[self.trial_table.points[self._trials_in_use] > 0]
         if not len(trials):
             raise HeatdashError(
                 "None of the selected gaze falls on the image"
                 + (" within the time window. Widen it." if self.settings.window_ms else ".")
             )
-        codes = np.array([self.roster.columns[name].codes[trials] for name in self._identity])
+        codes = np.array([self.trial_table.columns[name].codes[trials] for name in self._identity])
         order = np.lexsort(codes[::-1])
         starts = np.flatnonzero(np.diff(codes[:, order], prepend=-1).any(axis=0))
         trials = trials[order]
         offsets = np.r_[starts, len(trials)]
         return MapSources(
-            self.study, self.settings, trials, offsets, self.roster.count_scales[trials]
+            self.study, self.settings, trials, offsets, self.trial_table.count_scales[trials]
         )
 
     @cached_property
@@ -203,14 +203,16 @@ class Selection:
         """The images of these maps, the most frequent first."""
         counts = np.bincount(self._codes("stimulus")[maps])
         present = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-        names = self.roster.level_names["stimulus"]
+        names = self.trial_table.level_names["stimulus"]
         return [self.study.stimuli[names[code]] for code in present]
 
     @cached_property
     def _trials_in_use(self) -> Integers:
         if not self.matching.any():
             raise HeatdashError("No trial has all of the chosen levels. Remove a filter.")
-        trials = np.flatnonzero(self.matching & ~self.roster.excluded & ~self.roster.too_lossy)
+        trials = np.flatnonzero(
+            self.matching & ~self.trial_table.excluded & ~self.trial_table.too_lossy
+        )
         if not len(trials):
             raise HeatdashError(
                 "Every selected trial is excluded or lost too much gaze. Widen the filter, "
@@ -234,7 +236,7 @@ class Selection:
         return ["participant", *images, *self.study.trial_factors]
 
     def _codes(self, column: str) -> Integers:
-        return self.roster.columns[column].codes[self._first_trials]
+        return self.trial_table.columns[column].codes[self._first_trials]
 
     def _describes_maps(self, column: str) -> bool:
         if column in self._identity:

@@ -141,7 +141,7 @@ def _exclusions(study: Study, selections: Sequence[Selection]) -> str:
             said.append(f"Excluded {'by rule' if entry.rule else 'by hand'} ({why}): {size}.")
     if len(said) == 1:
         said.append("None was excluded by hand or by a rule on quality.")
-    lossy = {one.settings.max_loss: one.roster.too_lossy & left for one in selections}
+    lossy = {one.settings.max_loss: one.trial_table.too_lossy & left for one in selections}
     for limit, dropped in lossy.items():
         if not dropped.any():
             said.append(f"None had over {100 * limit:g}% of its gaze lost or off the image.")

@@ -21,7 +21,7 @@ from heatdash.figures.mosaic import Tile, grid
 from heatdash.figures.parts import estimate, guide, level_axis
 from heatdash.figures.table import Table
 from heatdash.figures.theme import level_colour, rgba
-from heatdash.gaze.regions.looks import Clock
+from heatdash.gaze.regions.hits import Clock
 from heatdash.gaze.regions.measure import Measure
 from heatdash.inference.significance import ALPHA
 from heatdash.study.regions import region_names, regions_of

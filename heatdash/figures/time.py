@@ -19,7 +19,7 @@ from heatdash.figures.figure import Figure, Json, escape
 from heatdash.figures.mosaic import Tile, grid, wrap
 from heatdash.figures.table import Table
 from heatdash.figures.theme import PALETTE
-from heatdash.gaze.regions.looks import Clock
+from heatdash.gaze.regions.hits import Clock
 
 _STRIP_FRAMES = 5
 _PERIOD_ROW = 18  # pixels

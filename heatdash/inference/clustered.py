@@ -1,4 +1,4 @@
-"""Weighted least squares with errors clustered by person: CR2, with Satterthwaite freedom."""
+"""Weighted least squares with errors clustered by person: CR2, with Satterthwaite df."""
 
 from dataclasses import dataclass
 

@@ -99,10 +99,10 @@ def difference_map(
 
 def predictor(scheme: Scheme) -> Floats:
     """For each row, the factor's number, or 1 for the later of two levels and 0 for the other."""
-    design = scheme.design
-    if design.continuous:
-        return np.asarray(design.levels, dtype=float)[design.codes]
-    return (design.codes == design.codes[scheme.rows].max()).astype(float)
+    term = scheme.term
+    if term.continuous:
+        return np.asarray(term.levels, dtype=float)[term.codes]
+    return (term.codes == term.codes[scheme.rows].max()).astype(float)
 
 
 def slope_weights(scheme: Scheme) -> Floats:
@@ -113,9 +113,9 @@ def slope_weights(scheme: Scheme) -> Floats:
 
 
 def _slope_interval(values: Floats, scheme: Scheme, seed: Seed) -> tuple[Floats, Floats]:
-    design, (contrast,) = scheme.design, scheme.contrasts
-    groups = None if design.continuous else design.codes[scheme.unit_rows]
-    counts, person = resample_people(design.people[scheme.unit_rows], groups, seed=seed)
+    term, (contrast,) = scheme.term, scheme.contrasts
+    groups = None if term.continuous else term.codes[scheme.unit_rows]
+    counts, person = resample_people(term.people[scheme.unit_rows], groups, seed=seed)
     weights = counts[:, person] * contrast
     with np.errstate(invalid="ignore", divide="ignore"):
         slopes = (

@@ -60,13 +60,13 @@ def cellwise_test(
 
 
 def _largest(contrasts: NDArray, parts: list[NDArray]) -> NDArray:
-    shuffles, freedom, units = contrasts.shape
+    shuffles, df, units = contrasts.shape
     largest = np.zeros(shuffles, dtype=np.float32)
     for part in parts:
         squares = contrasts.reshape(-1, units) @ part
         squares *= squares
-        if freedom > 1:
-            squares = squares.reshape(shuffles, freedom, -1).sum(axis=1)
+        if df > 1:
+            squares = squares.reshape(shuffles, df, -1).sum(axis=1)
         np.maximum(largest, squares.max(axis=1), out=largest)
     return largest
 

@@ -12,7 +12,6 @@ import numpy as np
 
 from heatdash.core.arrays import Floats
 from heatdash.core.strips import on_both_sides
-from heatdash.inference.design import Design
 from heatdash.inference.grouping import (
     Codes,
     centre,
@@ -25,12 +24,13 @@ from heatdash.inference.grouping import (
 from heatdash.inference.permanova import Comparison, effect_size, person_products, within_strata
 from heatdash.inference.scheme_choice import scheme_for
 from heatdash.inference.significance import ALPHA, Seed, UntestableError, batch_sizes, p_value
+from heatdash.inference.term import Term
 
 _FEWEST_PEOPLE = ceil(log2(2 / ALPHA))  # below it, no pattern of signs is rare enough
 
 
 def interaction(
-    products: Floats, first: Design, second: Design, *, permutations: int = 9999, seed: Seed = 0
+    products: Floats, first: Term, second: Term, *, permutations: int = 9999, seed: Seed = 0
 ) -> Comparison:
     """Test the interaction of two factors that share their people and their held factors."""
     rows = np.flatnonzero((first.codes >= 0) & (second.codes >= 0))
@@ -68,7 +68,7 @@ def interaction(
         r_squared=r_squared,
         interval=interval,
         pseudo_f=pseudo_f,
-        freedom=basis.shape[1],
+        df=basis.shape[1],
         maps=len(rows),
         people=int(np.count_nonzero(leverage > 1e-9)),
         permutations=permutations,
@@ -109,8 +109,8 @@ def _without_own_effects(columns: Floats, within: list[Codes], blocks: Codes) ->
 
 
 def _require_enough(
-    first: Design,
-    second: Design,
+    first: Term,
+    second: Term,
     factors: list[Codes],
     within: list[Codes],
     people: Codes,

@@ -121,8 +121,8 @@ def _own_differences(roots: Floats, scheme: Scheme) -> Floats:
 
 def _own_departures(roots: Floats, scheme: Scheme) -> Floats:
     means, trials = _means(roots, scheme.rows, scheme.units, scheme.people)
-    if scheme.design.held:
-        strata = combine(scheme.design.strata[scheme.rows])
+    if scheme.term.held:
+        strata = combine(scheme.term.strata[scheme.rows])
         usual, _ = _means(roots, scheme.rows, strata, strata.max() + 1)
         kept = ~np.isnan(roots[scheme.rows, 0])
         units = scheme.units[kept]

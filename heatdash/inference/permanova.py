@@ -13,13 +13,13 @@ from heatdash.core.parallel import in_parallel
 from heatdash.core.scaling import gower
 from heatdash.core.strips import on_both_sides, strips
 from heatdash.errors import HeatdashError
-from heatdash.inference.design import Design, Held, describe_design
 from heatdash.inference.familywise import holm
 from heatdash.inference.grouping import Codes, centre, combine, group_sums, orthonormal
 from heatdash.inference.resampling import percentile_interval, resample_people
 from heatdash.inference.scheme_choice import scheme_for
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import Seed, UntestableError, batch_sizes, p_value
+from heatdash.inference.term import Held, Term, encode_term
 
 _RESAMPLES = 1000
 
@@ -44,7 +44,7 @@ class Comparison:
     r_squared: float
     interval: tuple[float, float]
     pseudo_f: float
-    freedom: int
+    df: int
     maps: int
     people: int
     permutations: int
@@ -91,12 +91,12 @@ def compare(
     UntestableError
         Where the design cannot support a test.
     """
-    matrix, design = as_distances(distances), describe_design(groups, participants, held)
-    if len(matrix) != len(design.codes):
+    matrix, term = as_distances(distances), encode_term(groups, participants, held)
+    if len(matrix) != len(term.codes):
         raise HeatdashError(
-            f"There are {len(matrix)} maps but {len(design.codes)} labels. Give one for every map."
+            f"There are {len(matrix)} maps but {len(term.codes)} labels. Give one for every map."
         )
-    return permanova(gower(matrix), scheme_for(design), permutations=permutations, seed=seed)
+    return permanova(gower(matrix), scheme_for(term), permutations=permutations, seed=seed)
 
 
 def reduced_products(products: Floats, scheme: Scheme, dtype: DTypeLike = float) -> Floats:
@@ -116,21 +116,21 @@ def permanova(
 ) -> Comparison:
     """Test the scheme's factor, given the `gower` products of the maps."""
     observed, null = _observed_and_null(products, scheme, permutations, seed)
-    design = scheme.design
-    rows = np.flatnonzero(design.codes >= 0)
-    strata = combine(design.strata[rows])
+    term = scheme.term
+    rows = np.flatnonzero(term.codes >= 0)
+    strata = combine(term.strata[rows])
     remaining = within_strata(products, rows, strata)
-    basis = orthonormal(centre(design.columns(rows), strata))
-    shares = person_products(remaining, basis, design.people[rows])
+    basis = orthonormal(centre(term.columns(rows), strata))
+    shares = person_products(remaining, basis, term.people[rows])
     r_squared, interval, pseudo_f = effect_size(
-        shares, remaining.diagonal(), basis, design.people[rows], strata, seed
+        shares, remaining.diagonal(), basis, term.people[rows], strata, seed
     )
     return Comparison(
         p_value=p_value(float(observed), null),
         r_squared=r_squared,
         interval=interval,
         pseudo_f=pseudo_f,
-        freedom=basis.shape[1],
+        df=basis.shape[1],
         maps=len(rows),
         people=scheme.people,
         permutations=permutations,
@@ -143,7 +143,7 @@ def _observed_and_null(
     products: Floats, scheme: Scheme, permutations: int, seed: Seed
 ) -> tuple[NDArray, NDArray]:
     reduced = reduced_products(products, scheme, np.float32)
-    if not (scheme.design.continuous or scheme.counterbalanced):
+    if not (scheme.term.continuous or scheme.counterbalanced):
         return _level_sums(reduced, scheme, permutations, seed)
     batches = scheme.shuffled_contrasts(permutations, seed)
     null = np.concatenate([sums_of_squares(batch, reduced) for batch in batches])
@@ -157,7 +157,7 @@ def _level_sums(
     from heatdash.inference.level_sums import level_sums
     from heatdash.inference.shuffle import shuffled
 
-    codes = combine(scheme.design.codes[scheme.unit_rows])
+    codes = combine(scheme.term.codes[scheme.unit_rows])
     labels, weights = codes.astype(np.min_scalar_type(codes.max()))[None], 1 / np.bincount(codes)
 
     def of_batch(batch: tuple[int, np.random.Generator]) -> NDArray:
@@ -197,13 +197,13 @@ def effect_size(
     `own` is each map's squared distance from the centroid of its stratum.
     """
     explained, total = shares.sum(), own.sum()
-    freedom = basis.shape[1]
-    left = len(own) - (strata.max() + 1) - freedom
+    df = basis.shape[1]
+    left = len(own) - (strata.max() + 1) - df
     r_squared = float(explained / total)
-    pseudo_f = r_squared / freedom / max((1 - r_squared) / max(left, 1), 1e-300)
+    pseudo_f = r_squared / df / max((1 - r_squared) / max(left, 1), 1e-300)
 
     counts, person = resample_people(people, resamples=_RESAMPLES, seed=seed)
-    leverage = counts @ np.bincount(person, np.square(basis).sum(axis=1)) / freedom
+    leverage = counts @ np.bincount(person, np.square(basis).sum(axis=1)) / df
     totals = counts @ np.bincount(person, own)
     with np.errstate(invalid="ignore", divide="ignore"):
         squares = np.vecdot(counts.astype(np.float32) @ shares.astype(np.float32), counts)
@@ -217,16 +217,16 @@ def effect_size(
 
 
 def pairwise(
-    products: Floats, design: Design, *, permutations: int = 9999, seed: Seed = 0
+    products: Floats, term: Term, *, permutations: int = 9999, seed: Seed = 0
 ) -> tuple[Pair, ...]:
     """Test every two levels, each pair under its own scheme, with Holm's adjustment."""
-    couples = list(combinations(range(len(design.levels)), 2))
+    couples = list(combinations(range(len(term.levels)), 2))
     pairs = []
     for done, couple in enumerate(couples):
         progress.report(done / len(couples), "Comparing pairs")
-        first, second = (design.levels[level] for level in couple)
+        first, second = (term.levels[level] for level in couple)
         try:
-            scheme = scheme_for(design.only(couple))
+            scheme = scheme_for(term.only(couple))
             with progress.listening(None):
                 test = permanova(products, scheme, permutations=permutations, seed=seed)
             pairs.append(Pair(first, second, test, test.p_value))

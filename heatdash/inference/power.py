@@ -81,13 +81,13 @@ class Pilot:
         enough = counts[self.power(counts, effect, alpha) >= power]
         return int(enough[0]) if len(enough) else None
 
-    def _freedom(self, people: Floats | int) -> Floats:
+    def _df(self, people: Floats | int) -> Floats:
         return self.parts_per_person * np.maximum(people - self.people_spent, 1)
 
     def _critical(self, people: Floats | int, alpha: float) -> Floats:
         from scipy.special import fdtri
 
-        return fdtri(self.dimensions, self._freedom(people), 1 - alpha)
+        return fdtri(self.dimensions, self._df(people), 1 - alpha)
 
     def _chance_above(self, ratio: Floats | float, people: Floats | int, effect: Floats) -> Floats:
         """Patnaik's approximation: the sum is a scaled χ² with its mean and variance."""
@@ -95,28 +95,28 @@ class Pilot:
 
         mean = self.noise + effect
         variance = 2 * self.noise**2 / self.dimensions + 4 * effect * self.along_effect
-        return fdtrc(2 * mean**2 / variance, self._freedom(people), ratio * self.noise / mean)
+        return fdtrc(2 * mean**2 / variance, self._df(people), ratio * self.noise / mean)
 
 
 def pilot(products: Floats, scheme: Scheme) -> Pilot:
     """Measure effect and noise, given the `gower` products of a pilot study's maps."""
     residual, contrasts = reduced_products(products, scheme), scheme.contrasts
-    freedom = len(contrasts)
+    df = len(contrasts)
     fitted = contrasts @ residual
     observed = float(np.vdot(fitted, contrasts))
     across = fitted - (fitted @ contrasts.T) @ contrasts  # of fitted values with residuals
     for rows in strips(*residual.shape):
         residual[rows] -= contrasts.T[rows] @ fitted + across.T[rows] @ contrasts
     if scheme.kind == "within":
-        people = scheme.design.people[scheme.rows]
+        people = scheme.term.people[scheme.rows]
         residual = person_products(residual, contrasts.T, people)
         with_effect: Floats = group_sums((contrasts * across).sum(axis=0), combine(people))
         spent, copies, scale = 1, 1, scheme.people
         fewest = 6
     else:
         with_effect = across
-        spent, copies, scale = scheme.blocks.max() + 1 + freedom, freedom, 1
-        fewest = 4 * (freedom + 1)
+        spent, copies, scale = scheme.blocks.max() + 1 + df, df, 1
+        fewest = 4 * (df + 1)
 
     left = scheme.people - spent
     if left < 3 or np.trace(residual) <= 0:

@@ -66,10 +66,10 @@ def predict(gram: Floats, scheme: Scheme, *, permutations: int = 999, seed: Seed
 
     The p-value repeats the whole fit on outcomes shuffled by the scheme.
     """
-    design, rng = scheme.design, np.random.default_rng(seed)
-    if not design.continuous and len(np.unique(design.codes[scheme.rows])) > 2:
+    term, rng = scheme.term, np.random.default_rng(seed)
+    if not term.continuous and len(np.unique(term.codes[scheme.rows])) > 2:
         raise HeatdashError(
-            f"An outcome is a number or has two levels, and {design.name} has more. "
+            f"An outcome is a number or has two levels, and {term.name} has more. "
             "Filter it down to two."
         )
     if permutations > MOST_PERMUTATIONS:
@@ -78,10 +78,10 @@ def predict(gram: Floats, scheme: Scheme, *, permutations: int = 999, seed: Seed
         raise UntestableError(
             f"Prediction needs {FEWEST_PEOPLE} people or more, and there are {scheme.people}."
         )
-    value_of_code = np.zeros(len(design.levels))
-    value_of_code[design.codes[scheme.rows]] = predictor(scheme)[scheme.rows]
+    value_of_code = np.zeros(len(term.levels))
+    value_of_code[term.codes[scheme.rows]] = predictor(scheme)[scheme.rows]
     shuffled = [batch[:, scheme.unit_rows] for batch in scheme.relabellings(permutations, rng)]
-    outcomes = value_of_code[np.vstack([design.codes[scheme.unit_rows], *shuffled]).T]
+    outcomes = value_of_code[np.vstack([term.codes[scheme.unit_rows], *shuffled]).T]
 
     gram = among(gram, scheme.rows)
     person = scheme.person_of_unit
@@ -104,7 +104,7 @@ def predict(gram: Floats, scheme: Scheme, *, permutations: int = 999, seed: Seed
             1 - counts @ misses[:, 0] / (counts @ guesses[:, 0]), scheme.people
         )
     accuracy = (np.nan,) * 3
-    if not design.continuous:
+    if not term.continuous:
         accuracy = _accuracy(outcomes[:, 0], gain[:, 0], counts, scheme.people)
     return Prediction(
         observed=outcomes[:, 0],
@@ -135,7 +135,7 @@ def _scores(gram: Floats, scheme: Scheme, training: np.ndarray) -> Floats:
 
 def _departures(values: Floats, scheme: Scheme, training: np.ndarray) -> Floats:
     """Each unit's mean departure from the training units' rows with the same held factors."""
-    strata = indicators(scheme.design.strata[scheme.rows])
+    strata = indicators(scheme.term.strata[scheme.rows])
     known = strata * training[scheme.units, None]
     values = values - strata @ ((known / np.maximum(known.sum(axis=0), 1)).T @ values)
     if scheme.kind == "between":
@@ -186,10 +186,10 @@ def _pattern(gram: Floats, scheme: Scheme, outcome: Floats) -> Floats:
     if not scores.size:
         raise UntestableError("These maps are all the same, so they predict nothing.")
     fitted = _fit(scores, everyone, outcome, everyone)[0][:, 0]
-    weights = np.zeros(len(scheme.design.codes))
+    weights = np.zeros(len(scheme.term.codes))
     if fitted.any():
         per_row = fitted / fitted.std() / len(fitted) / np.bincount(scheme.units)
         weights[scheme.rows] = centre(
-            per_row[scheme.units], combine(scheme.design.strata[scheme.rows])
+            per_row[scheme.units], combine(scheme.term.strata[scheme.rows])
         )
     return weights

@@ -46,7 +46,7 @@ def percentile_interval(replicates: NDArray, people: int) -> tuple[Floats, Float
     """
     from scipy.special import ndtr, stdtrit
 
-    freedom = max(people - 1, 1)
-    tail = ndtr(np.sqrt(people / freedom) * stdtrit(freedom, ALPHA / 2))
+    df = max(people - 1, 1)
+    tail = ndtr(np.sqrt(people / df) * stdtrit(df, ALPHA / 2))
     low, high = np.nanquantile(replicates, [tail, 1 - tail], axis=0)
     return low, high

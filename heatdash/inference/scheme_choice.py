@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from heatdash.inference.design import Design, Held, describe_design
 from heatdash.inference.grouping import (
     Codes,
     combine,
@@ -14,6 +13,7 @@ from heatdash.inference.grouping import (
 )
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import ALPHA, UntestableError
+from heatdash.inference.term import Held, Term, encode_term
 
 _COUNT_TOLERANCE = 1.15  # of the noise in people's means, one group against another
 
@@ -31,86 +31,86 @@ def permutation_scheme(
     Every argument has one entry a row. `continuous` reads `groups` as numbers with a linear
     effect. Raises `UntestableError` where the design cannot support a test.
     """
-    return scheme_for(describe_design(groups, participants, held, name=name, continuous=continuous))
+    return scheme_for(encode_term(groups, participants, held, name=name, continuous=continuous))
 
 
-def scheme_for(design: Design) -> Scheme:
+def scheme_for(term: Term) -> Scheme:
     """The scheme that rests on the most people, or the reason why there is none."""
-    rows = np.flatnonzero(design.codes >= 0)
-    if len(np.unique(design.codes[rows])) < 2:
+    rows = np.flatnonzero(term.codes >= 0)
+    if len(np.unique(term.codes[rows])) < 2:
         raise UntestableError(
-            f"There is nothing to compare: {design.name} has fewer than two levels among these "
+            f"There is nothing to compare: {term.name} has fewer than two levels among these "
             "maps. Widen the filter."
         )
-    rows = _rows_that_vary(design, rows, design.strata)
+    rows = _rows_that_vary(term, rows, term.strata)
     if not len(rows):
-        raise _confounded(design)
+        raise _confounded(term)
 
-    repeated = _rows_that_vary(design, rows, design.people)
+    repeated = _rows_that_vary(term, rows, term.people)
     single = np.setdiff1d(rows, repeated)
     attempts = [(_within, repeated), (_between, single)]
-    attempts.sort(key=lambda attempt: -len(np.unique(design.people[attempt[1]])))
+    attempts.sort(key=lambda attempt: -len(np.unique(term.people[attempt[1]])))
     refusals = []
     for build, its_rows in attempts:
         try:
             if len(its_rows):
-                return _checked(build(design, its_rows))
+                return _checked(build(term, its_rows))
         except UntestableError as refusal:
             refusals.append(refusal)
     raise refusals[0]
 
 
-def _rows_that_vary(design: Design, rows: Codes, groups: Codes) -> Codes:
+def _rows_that_vary(term: Term, rows: Codes, groups: Codes) -> Codes:
     """Those of the rows whose group holds more than one level of the factor."""
-    return rows[distinct_per_group(design.codes[rows], groups[rows])[groups[rows]] > 1]
+    return rows[distinct_per_group(term.codes[rows], groups[rows])[groups[rows]] > 1]
 
 
-def _confounded(design: Design) -> UntestableError:
-    rows = np.flatnonzero(design.codes >= 0)
+def _confounded(term: Term) -> UntestableError:
+    rows = np.flatnonzero(term.codes >= 0)
     alone = [
         key
-        for key, column in design.held.items()
-        if not len(_rows_that_vary(design, rows, combine(column)))
+        for key, column in term.held.items()
+        if not len(_rows_that_vary(term, rows, combine(column)))
     ]
-    others = " and ".join(alone or design.held)
+    others = " and ".join(alone or term.held)
     return UntestableError(
-        f"The effect of {design.name} cannot be told from that of {others}: it never changes "
+        f"The effect of {term.name} cannot be told from that of {others}: it never changes "
         f"while {others} stays the same."
     )
 
 
-def _within(design: Design, rows: Codes) -> Scheme:
-    blocks = combine(design.people, design.strata)
-    matched = _rows_that_vary(design, rows, blocks)
+def _within(term: Term, rows: Codes) -> Scheme:
+    blocks = combine(term.people, term.strata)
+    matched = _rows_that_vary(term, rows, blocks)
     if 2 * len(matched) >= len(rows):
-        return Scheme(design, "within", matched, np.arange(len(matched)), combine(blocks[matched]))
-    people = combine(design.people[rows])
-    return Scheme(design, "within", rows, np.arange(len(rows)), people, counterbalanced=True)
+        return Scheme(term, "within", matched, np.arange(len(matched)), combine(blocks[matched]))
+    people = combine(term.people[rows])
+    return Scheme(term, "within", rows, np.arange(len(rows)), people, counterbalanced=True)
 
 
-def _between(design: Design, rows: Codes) -> Scheme:
-    kept = _with_like_counts(design, rows)
-    units = combine(design.people[kept])
+def _between(term: Term, rows: Codes) -> Scheme:
+    kept = _with_like_counts(term, rows)
+    units = combine(term.people[kept])
     of_people = [
         column[kept]
-        for column in design.held.values()
+        for column in term.held.values()
         if distinct_per_group(column[kept], units).max() == 1
     ]
     blocks = combine(np.zeros_like(units), *of_people)[np.unique(units, return_index=True)[1]]
-    return Scheme(design, "between", kept, units, blocks, thinned=len(kept) < len(rows))
+    return Scheme(term, "between", kept, units, blocks, thinned=len(kept) < len(rows))
 
 
-def _with_like_counts(design: Design, rows: Codes) -> Codes:
+def _with_like_counts(term: Term, rows: Codes) -> Codes:
     """Thin the rows until each group has the same spread of rows per person.
 
     A mean of 30 maps is steadier than a mean of 8, so people cannot change places fairly where
     one group has more of them.
     """
     _, first, people, counts = np.unique(
-        design.people[rows], return_index=True, return_inverse=True, return_counts=True
+        term.people[rows], return_index=True, return_inverse=True, return_counts=True
     )
-    groups = combine(design.codes[rows][first])
-    if design.continuous:
+    groups = combine(term.codes[rows][first])
+    if term.continuous:
         groups = combine(np.searchsorted(np.quantile(groups, [1 / 3, 2 / 3]), groups))
     members = [np.flatnonzero(groups == group) for group in range(groups.max() + 1)]
     members = [its for its in members if len(its) > 1]
@@ -129,28 +129,28 @@ def _with_like_counts(design: Design, rows: Codes) -> Codes:
 
 
 def _checked(scheme: Scheme) -> Scheme:
-    design = scheme.design
-    codes = design.codes[scheme.rows]
-    people_per_level = distinct_per_group(design.people[scheme.rows], codes)
-    if not design.continuous and np.count_nonzero(people_per_level > 1) < 2:
+    term = scheme.term
+    codes = term.codes[scheme.rows]
+    people_per_level = distinct_per_group(term.people[scheme.rows], codes)
+    if not term.continuous and np.count_nonzero(people_per_level > 1) < 2:
         raise UntestableError(
-            f"A test of {design.name} needs at least two people at each of two levels. With one, "
+            f"A test of {term.name} needs at least two people at each of two levels. With one, "
             "the level's effect cannot be told from that person's habits."
         )
     if log_arrangements(scheme) < log(1 / ALPHA) - 1e-9:
         who = "with more than one level " if scheme.kind == "within" else ""
         raise UntestableError(
-            f"There are too few people to test {design.name}: {scheme.people} {who}can be "
+            f"There are too few people to test {term.name}: {scheme.people} {who}can be "
             f"shuffled in so few ways that no result could reach p = {ALPHA}."
         )
     if not len(scheme.contrasts):
-        raise _confounded(design)
+        raise _confounded(term)
     return scheme
 
 
 def log_arrangements(scheme: Scheme) -> float:
     """The logarithm of how many shuffles differ by more than the names of the levels."""
-    codes = combine(scheme.design.codes[scheme.unit_rows])
+    codes = combine(scheme.term.codes[scheme.unit_rows])
     table = np.zeros((codes.max() + 1, scheme.blocks.max() + 1), dtype=np.intp)
     np.add.at(table, (codes, scheme.blocks), 1)
 
@@ -158,7 +158,7 @@ def log_arrangements(scheme: Scheme) -> float:
         return sum(lgamma(count + 1) for count in counts[counts > 1])
 
     total = log_factorials(table.sum(axis=0)) - log_factorials(table)
-    if scheme.design.continuous:
+    if scheme.term.continuous:
         return total
     alike = np.unique([hash(level.tobytes()) for level in table], return_counts=True)[1]
     return total - log_factorials(alike)

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from heatdash import progress
 from heatdash.core.arrays import Floats
-from heatdash.inference.design import Design
 from heatdash.inference.grouping import (
     Codes,
     centre,
@@ -20,6 +19,7 @@ from heatdash.inference.grouping import (
     orthonormal,
 )
 from heatdash.inference.significance import Seed, batch_sizes
+from heatdash.inference.term import Term
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Scheme:
         Rows were left out so that people have like numbers of them in every group.
     """
 
-    design: Design
+    term: Term
     kind: Literal["within", "between"]
     rows: Codes
     units: Codes
@@ -52,7 +52,7 @@ class Scheme:
     @property
     def people(self) -> int:
         """How many people the test rests on."""
-        return len(np.unique(self.design.people[self.rows]))
+        return len(np.unique(self.term.people[self.rows]))
 
     @cached_property
     def unit_rows(self) -> Codes:
@@ -62,12 +62,12 @@ class Scheme:
     @cached_property
     def person_of_unit(self) -> Codes:
         """Numbered from 0 among the people that the test rests on."""
-        return combine(self.design.people[self.unit_rows])
+        return combine(self.term.people[self.unit_rows])
 
     @property
     def description(self) -> str:
         """The scheme in words, for a reader."""
-        name, held = self.design.name, " and ".join(self.design.held)
+        name, held = self.term.name, " and ".join(self.term.held)
         if self.kind == "between":
             text = f"{name} varies between people, so whole people were shuffled"
             text += f", allowing for {held}." if held else "."
@@ -81,7 +81,7 @@ class Scheme:
 
     def relabellings(self, count: int, seed: Seed = 0) -> Iterator[Codes]:
         """Batches (shuffles, rows) of level codes, for any statistic. Unused rows keep theirs."""
-        codes = self.design.codes
+        codes = self.term.codes
         for batch in self._shuffles(codes[self.unit_rows][None], count, seed):
             relabelled = np.tile(codes, (len(batch), 1))
             relabelled[:, self.rows] = batch[:, 0, self.units]
@@ -94,8 +94,8 @@ class Scheme:
         """
         values = values[self.rows]
         if self.kind == "between":
-            if self.design.held:
-                values = centre(values, self.design.strata[self.rows])
+            if self.term.held:
+                values = centre(values, self.term.strata[self.rows])
             values = group_means(values, self.units)
         reduced = centre(values, self.blocks)
         reduced[np.isnan(reduced)] = 0
@@ -107,14 +107,14 @@ class Scheme:
         """Weights on all rows for which `weights @ values` is `contrast @ reduce(values)`."""
         used: Floats = (contrast / np.bincount(self.units))[self.units]
         if self.kind == "between":
-            used = centre(used, self.design.strata[self.rows])
-        return np.bincount(self.rows, used, len(self.design.codes)).astype(float)
+            used = centre(used, self.term.strata[self.rows])
+        return np.bincount(self.rows, used, len(self.term.codes)).astype(float)
 
     @cached_property
     def contrasts(self) -> Floats:
         """Orthonormal rows (degrees of freedom, units): the factor's sum of squares in reduced
         values `y` is the squared length of `contrasts @ y`."""
-        columns = centre(self.design.columns(self.unit_rows), self.blocks)
+        columns = centre(self.term.columns(self.unit_rows), self.blocks)
         if self.counterbalanced:
             columns -= self.nuisance @ (self.nuisance.T @ columns)
         return orthonormal(columns).T
@@ -130,7 +130,7 @@ class Scheme:
     @cached_property
     def nuisance(self) -> Floats:
         """Orthonormal columns for the held factors, where they are regressed out."""
-        return orthonormal(centre(indicators(self.design.strata[self.rows]), self.blocks))
+        return orthonormal(centre(indicators(self.term.strata[self.rows]), self.blocks))
 
     def _shuffles(self, columns: NDArray, count: int, seed: Seed) -> Iterator[NDArray]:
         from heatdash.inference.shuffle import shuffled

@@ -9,12 +9,12 @@ from heatdash.core.arrays import Floats
 from heatdash.core.mean import mean_weights
 from heatdash.core.sphere import stretch, tangent_products
 from heatdash.core.strips import among
-from heatdash.inference.design import Design
 from heatdash.inference.familywise import cellwise_test, holm
 from heatdash.inference.grouping import Codes, combine, group_sums, indicators
 from heatdash.inference.resampling import percentile_interval, resample_people
 from heatdash.inference.scheme_choice import scheme_for
 from heatdash.inference.significance import Seed, UntestableError
+from heatdash.inference.term import Term
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,22 +42,22 @@ class Spread:
     squares: Floats
 
 
-def spread(distances: Floats, design: Design, *, seed: Seed = 0) -> Spread:
+def spread(distances: Floats, term: Term, *, seed: Seed = 0) -> Spread:
     """The Karcher variance of each level, with intervals from resampling people."""
     plain, corrected = np.full((2, len(distances)), np.nan)
-    cells = combine(design.codes, design.strata)
-    for cell in np.unique(cells[design.codes >= 0]):
+    cells = combine(term.codes, term.strata)
+    for cell in np.unique(cells[term.codes >= 0]):
         rows = np.flatnonzero(cells == cell)
-        people = combine(design.people[rows])
+        people = combine(term.people[rows])
         if people.max() >= 2:
             plain[rows], corrected[rows] = _squares(np.cos(among(distances, rows)), people)
 
     rows = np.flatnonzero(~np.isnan(plain))
     if not len(rows):
         raise UntestableError("A variance needs three people who saw the same thing.")
-    measured = np.unique(design.codes[rows])
-    member = indicators(design.codes[rows])
-    counts, person = resample_people(design.people[rows], design.codes[rows], seed=seed)
+    measured = np.unique(term.codes[rows])
+    member = indicators(term.codes[rows])
+    counts, person = resample_people(term.people[rows], term.codes[rows], seed=seed)
     maps_of = group_sums(member, person)
     with np.errstate(invalid="ignore"):
         replicates = (
@@ -70,10 +70,10 @@ def spread(distances: Floats, design: Design, *, seed: Seed = 0) -> Spread:
     )
     lowest = np.nan_to_num(replicates, nan=np.inf).argmin(axis=1)
 
-    by_level = np.full((4, len(design.levels)), np.nan)
+    by_level = np.full((4, len(term.levels)), np.nan)
     share = np.bincount(lowest, minlength=len(measured)) / len(lowest)
     by_level[:, measured] = variances, np.minimum(low, variances), high, share
-    people_by_level = np.bincount(measured, people, len(design.levels)).astype(np.intp)
+    people_by_level = np.bincount(measured, people, len(term.levels)).astype(np.intp)
     return Spread(by_level[0], by_level[1], by_level[2], by_level[3], people_by_level, corrected)
 
 
@@ -97,11 +97,9 @@ def _squares(gram: Floats, people: Codes) -> tuple[Floats, Floats]:
     return squares, corrected.mean() + widening * (corrected - corrected.mean())
 
 
-def equal_spread(
-    found: Spread, design: Design, *, permutations: int = 9999, seed: Seed = 0
-) -> float:
+def equal_spread(found: Spread, term: Term, *, permutations: int = 9999, seed: Seed = 0) -> float:
     """The p-value for equal Karcher variances: Levene's idea, under the factor's own scheme."""
-    measured = replace(design, codes=np.where(np.isnan(found.squares), -1, design.codes))
+    measured = replace(term, codes=np.where(np.isnan(found.squares), -1, term.codes))
     test = cellwise_test(
         found.squares[:, None], scheme_for(measured), permutations=permutations, seed=seed
     )
@@ -109,17 +107,17 @@ def equal_spread(
 
 
 def against_lowest(
-    found: Spread, design: Design, *, permutations: int = 9999, seed: Seed = 0
+    found: Spread, term: Term, *, permutations: int = 9999, seed: Seed = 0
 ) -> Floats:
     """For each level, the p-value of its variance against the lowest; NaN where there is no test.
 
     The lowest was picked by looking, so Holm's adjustment runs over all pairs.
     """
-    pairs = np.full((len(design.levels),) * 2, np.nan)
+    pairs = np.full((len(term.levels),) * 2, np.nan)
     upper = np.triu_indices(len(pairs), 1)
     for pair in combinations(range(len(pairs)), 2):
         try:
-            two = design.only(pair)
+            two = term.only(pair)
             pairs[pair] = equal_spread(found, two, permutations=permutations, seed=seed)
         except UntestableError:
             continue

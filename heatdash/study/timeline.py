@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from heatdash.core.arrays import Floats, Integers
-from heatdash.gaze.regions.looks import Clock, Timeline
+from heatdash.gaze.regions.hits import Clock, Timeline
 from heatdash.study.fixations import fixations_of
 from heatdash.study.model import Gaze, Study, once_per_study
 

@@ -11,12 +11,12 @@ from heatdash.core import strips
 from heatdash.core.pca import tangent_pca
 from heatdash.core.scaling import gower
 from heatdash.core.sphere import distance_matrix
-from heatdash.inference.design import describe_design
 from heatdash.inference.interaction import interaction
 from heatdash.inference.permanova import permanova
 from heatdash.inference.power import pilot
 from heatdash.inference.prediction import predict
 from heatdash.inference.scheme_choice import scheme_for
+from heatdash.inference.term import encode_term
 
 
 @pytest.fixture
@@ -46,8 +46,8 @@ def test_distances_are_scipys_angles_and_exactly_symmetric(in_narrow_strips):
 def test_no_result_depends_on_the_strips(in_narrow_strips):
     table = crossed(18, a=2, b=2).iloc[1:]
     maps = draw_maps(table, np.random.default_rng(2), pull(table.a == table.a.iloc[0]))
-    first, second = (describe_design(table[name], table.person) for name in "ab")
-    between = describe_design(table.person % 2, table.person, {"a": table.a})
+    first, second = (encode_term(table[name], table.person) for name in "ab")
+    between = encode_term(table.person % 2, table.person, {"a": table.a})
 
     def numbers():
         distances = distance_matrix(maps)

@@ -5,14 +5,14 @@ from statsmodels.stats.anova import AnovaRM, anova_lm
 
 from benchmarks.population import crossed
 from heatdash.core.scaling import gower
-from heatdash.inference.design import describe_design
 from heatdash.inference.interaction import interaction
 from heatdash.inference.significance import UntestableError
+from heatdash.inference.term import encode_term
 
 
 def of(table):
     values = table.y.to_numpy()
-    designs = (describe_design(table[name], table.person, name=name) for name in "ab")
+    designs = (encode_term(table[name], table.person, name=name) for name in "ab")
     return interaction(gower(np.abs(np.subtract.outer(values, values))), *designs)
 
 
@@ -29,7 +29,7 @@ def test_two_factors_within_people_agree_with_repeated_measures_anova():
     table = with_outcome(crossed(40, a=2, b=3), 0.25)
     expected = AnovaRM(table, "y", "person", ["a", "b"]).fit().anova_table.loc["a:b"]
     result = of(table)
-    assert (result.varies, result.freedom) == ("within", 2)
+    assert (result.varies, result.df) == ("within", 2)
     assert result.p_value == pytest.approx(expected["Pr > F"], abs=0.04)
 
 

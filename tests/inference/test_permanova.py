@@ -6,9 +6,9 @@ from benchmarks.population import crossed, draw_maps, pull, with_gaps
 from heatdash.core.scaling import gower
 from heatdash.core.sphere import distance_matrix
 from heatdash.errors import HeatdashError
-from heatdash.inference.design import describe_design
 from heatdash.inference.permanova import compare, pairwise
 from heatdash.inference.significance import UntestableError
+from heatdash.inference.term import encode_term
 
 
 def on_a_line(values):
@@ -71,7 +71,7 @@ def test_pairs_single_out_the_level_that_differs():
     rng = np.random.default_rng(4)
     table = with_gaps(crossed(24, a=3), rng)
     products = gower(distance_matrix(draw_maps(table, rng, pull(2.0 * (table.a == 2)))))
-    pairs = pairwise(products, describe_design(table.a, table.person), permutations=999)
+    pairs = pairwise(products, encode_term(table.a, table.person), permutations=999)
     assert [(pair.first, pair.second) for pair in pairs if pair.p_holm < 0.05] == [(0, 2), (1, 2)]
     assert pairs[1].p_holm == pytest.approx(3 * pairs[1].test.p_value)
 
@@ -79,7 +79,7 @@ def test_pairs_single_out_the_level_that_differs():
 def test_a_pair_that_cannot_be_tested_says_why():
     groups = [*"aaaaaabbbbbb", "c"]
     products = gower(on_a_line(np.arange(13.0)))
-    first, second, _ = pairwise(products, describe_design(groups), permutations=999)
+    first, second, _ = pairwise(products, encode_term(groups), permutations=999)
     assert first.p_holm == first.test.p_value
     assert second.test is None
     assert "at least two people" in second.refusal

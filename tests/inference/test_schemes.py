@@ -19,9 +19,9 @@ def test_a_factor_within_people_moves_only_within_person_and_other_factors():
     relabelled = shuffles(scheme)
     assert scheme.kind == "within"
     assert "within each person, keeping pipe the same" in scheme.description
-    assert (relabelled != scheme.design.codes).any(axis=1).all()
+    assert (relabelled != scheme.term.codes).any(axis=1).all()
     for rows in table.groupby(["person", "pipe"]).indices.values():
-        assert (np.sort(relabelled[:, rows]) == np.sort(scheme.design.codes[rows])).all()
+        assert (np.sort(relabelled[:, rows]) == np.sort(scheme.term.codes[rows])).all()
 
 
 def test_a_factor_between_people_moves_whole_people_within_their_other_groups():

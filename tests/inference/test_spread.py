@@ -5,15 +5,15 @@ import pytest
 from benchmarks.population import crossed, draw_maps, pull
 from heatdash.core.mean import karcher_mean
 from heatdash.core.sphere import distance_matrix
-from heatdash.inference.design import describe_design
 from heatdash.inference.spread import against_lowest, equal_spread, spread
+from heatdash.inference.term import encode_term
 
 
 def test_variances_are_those_of_the_papers_table_3(authors_matrices, shared):
     table = pd.read_csv(shared / "reference/waterpipe/table3.csv")
     for (pipe, label), printed in table.groupby(["pipe", "label"]):
         distances, rows = authors_matrices[f"{pipe}_{label}"]
-        found = spread(distances, describe_design(rows.placement, rows.participant))
+        found = spread(distances, encode_term(rows.placement, rows.participant))
         assert found.variances == pytest.approx(printed.karcher_variance, abs=5e-4)
         assert ((found.low < found.variances) & (found.variances < found.high)).all()
         assert found.lowest_share.sum() == pytest.approx(1)
@@ -23,7 +23,7 @@ def test_a_group_that_agrees_more_is_found():
     rng = np.random.default_rng(0)
     table = crossed(30, a=3)
     distances = distance_matrix(draw_maps(table, rng, pull(4.0 * (table.a == 1))))
-    design = describe_design(table.a, table.person)
+    design = encode_term(table.a, table.person)
     found = spread(distances, design)
     assert equal_spread(found, design, permutations=999) == 0.001
     assert found.lowest_share[1] > 0.99
@@ -32,7 +32,7 @@ def test_a_group_that_agrees_more_is_found():
 
 def test_small_groups_do_not_look_more_alike():
     maps = draw_maps(crossed(600), np.random.default_rng(1))
-    found = spread(distance_matrix(maps), describe_design(np.arange(600) // 6))
+    found = spread(distance_matrix(maps), encode_term(np.arange(600) // 6))
     population = karcher_mean(maps).variance
     assert found.variances.mean() < 0.85 * population
     assert found.squares.mean() == pytest.approx(population, rel=0.03)
@@ -40,5 +40,5 @@ def test_small_groups_do_not_look_more_alike():
 
 def test_a_level_with_one_person_has_no_variance():
     distances = distance_matrix(draw_maps(crossed(9), np.random.default_rng(2)))
-    found = spread(distances, describe_design(list("aaaabbbbc")))
+    found = spread(distances, encode_term(list("aaaabbbbc")))
     assert np.isnan(found.variances).tolist() == [False, False, True]

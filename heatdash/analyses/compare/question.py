@@ -12,11 +12,11 @@ from heatdash.analyses.wording import people
 from heatdash.core.arrays import Floats
 from heatdash.core.scaling import gower
 from heatdash.errors import HeatdashError, require_choice
-from heatdash.inference.design import Design, describe_design
 from heatdash.inference.grouping import Codes, combine, distinct_per_group
 from heatdash.inference.scheme_choice import scheme_for
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import UntestableError
+from heatdash.inference.term import Term, encode_term
 
 PERMUTATIONS = 9999
 _LIKE_POOLS = 1.1  # the most trials in one map over the fewest
@@ -30,7 +30,7 @@ class Question:
 
     selection: Selection
     column: str
-    design: Design
+    design: Term
     held: tuple[str, ...]
     unpooled: bool
 
@@ -69,7 +69,7 @@ class Question:
                 "map of few, which would look like an effect."
             )
         if scheme:
-            everyone = len(np.unique(self.design.people[scheme.design.codes >= 0]))
+            everyone = len(np.unique(self.design.people[scheme.term.codes >= 0]))
             if left_out := everyone - scheme.people:
                 why = "saw one level only" if scheme.kind == "within" else "fit no single group"
                 who = people(left_out)
@@ -101,7 +101,7 @@ def pose(
     held = tuple(usual_hold(selection, column) if hold is None else hold)
     if column in held:
         raise HeatdashError(f"{column} cannot be both tested and held.")
-    design = describe_design(
+    design = encode_term(
         selection.table[column] if continuous else _known_levels(selection, column),
         selection.levels("participant").codes,
         {spoken(name): selection.levels(name).codes for name in held},

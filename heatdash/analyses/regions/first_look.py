@@ -7,7 +7,7 @@ from heatdash.analyses.regions.ranking import Ranking, measured, rank
 from heatdash.analyses.regions.trials import Target, region_trials, target_of
 from heatdash.analyses.selection import Selection
 from heatdash.cache import cached
-from heatdash.gaze.regions.looks import Clock
+from heatdash.gaze.regions.hits import Clock
 from heatdash.gaze.regions.measures import fixations_to_first_look, time_to_first_fixation
 from heatdash.inference.survival import SurvivalCurve, survival_curve
 
@@ -36,12 +36,12 @@ def first_look(
 @cached
 def _first_look(selection: Selection, target: Target, by: str | None) -> FirstLook:
     trials, everyone = region_trials(selection, target), conditions_of(selection, by)
-    timeline = trials.looks.timeline
+    timeline = trials.hits.timeline
     counted = timeline.clock is Clock.ORDER
     measure = (fixations_to_first_look if counted else time_to_first_fixation).MEASURE
     ranking = rank(trials, everyone, measure)
     times, conditions, kept = measured(trials, everyone, measure)
-    seen = trials.looks.looked[kept]
+    seen = trials.hits.looked[kept]
     curves = {}
     for code, level in enumerate(conditions.levels):
         rows = conditions.rows(code)

@@ -82,7 +82,7 @@ def rank_conditions(
 def _ranking(selection: Selection, target: Target, by: str | None, measure: str) -> Ranking:
     trials = region_trials(selection, target)
     require_choice("measure", measure, all_measures())
-    available = measures_for(trials.looks.timeline.clock)
+    available = measures_for(trials.hits.timeline.clock)
     if measure not in available:
         raise HeatdashError(
             f"{all_measures()[measure].label} is not given for this study. "
@@ -154,8 +154,8 @@ def restricted_waits(
     times: Floats, trials: RegionTrials, conditions: Conditions, kept: np.ndarray
 ) -> tuple[Floats, float]:
     """Waits that can be averaged, up to a time that half of every condition's trials reach."""
-    timeline = trials.looks.timeline
-    seen, watched = trials.looks.looked[kept], timeline.trial_end[kept] - timeline.origin
+    timeline = trials.hits.timeline
+    seen, watched = trials.hits.looked[kept], timeline.trial_end[kept] - timeline.origin
     horizon = float(pd.Series(watched).groupby(conditions.codes).median().min())
     values = np.empty_like(times)
     for rows in map(conditions.rows, range(len(conditions.levels))):

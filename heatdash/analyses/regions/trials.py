@@ -11,7 +11,7 @@ from heatdash.analyses.conditions import selected_timeline
 from heatdash.analyses.selection import Selection
 from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError, require_choice
-from heatdash.gaze.regions.looks import Looks, Timeline
+from heatdash.gaze.regions.hits import RegionHits, Timeline
 from heatdash.gaze.regions.measure import Measure
 from heatdash.gaze.regions.shapes import hits
 from heatdash.study.regions import Regions, region_names, regions_of
@@ -32,7 +32,7 @@ class RegionTrials:
     where that image does not have it."""
 
     name: str
-    looks: Looks
+    hits: RegionHits
     area: Floats
 
     @cached_property
@@ -41,9 +41,9 @@ class RegionTrials:
 
     def values(self, measure: Measure) -> Floats:
         """NaN where the region is not drawn, or the trial has no fixation to tell from."""
-        timeline = self.looks.timeline
+        timeline = self.hits.timeline
         observed = np.bincount(timeline.trial, minlength=timeline.trial_count) > 0
-        return np.where(self.drawn & observed, measure.compute(self.looks), np.nan)
+        return np.where(self.drawn & observed, measure.compute(self.hits), np.nan)
 
 
 def selected_regions(selection: Selection) -> Regions:
@@ -94,4 +94,6 @@ def locate(
             inside[name][rows] = counted
             pixels = sum(shape.area for shape in shapes if shape.name == name)
             area[name][image_of_trial == code] = min(pixels / (size.width * size.height), 1)
-    return {name: RegionTrials(name, Looks(timeline, inside[name]), area[name]) for name in names}
+    return {
+        name: RegionTrials(name, RegionHits(timeline, inside[name]), area[name]) for name in names
+    }

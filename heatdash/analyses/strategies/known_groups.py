@@ -155,11 +155,13 @@ def _with_levels(
     selection: Selection, paths: Scanpaths, factor: str
 ) -> tuple[Scanpaths, pd.Categorical]:
     """The trials whose level is known, and those levels."""
-    require_choice("factor", factor, selection.roster.columns)
+    require_choice("factor", factor, selection.trial_table.columns)
     known = paths.take(
-        np.flatnonzero(selection.roster.table[factor].iloc[paths.table.index].notna())
+        np.flatnonzero(selection.trial_table.table[factor].iloc[paths.table.index].notna())
     )
-    levels = selection.roster.levels[factor].array[known.table.index].remove_unused_categories()
+    levels = (
+        selection.trial_table.levels[factor].array[known.table.index].remove_unused_categories()
+    )
     if (count := len(levels.categories)) < 2:
         raise HeatdashError(
             f"These trials do not differ in {factor}. Choose another factor, widen the filter, "
@@ -194,7 +196,7 @@ def _test(
     untested = np.full(counts.shape[1:], np.nan)
     if reason := selection.why_circular(factor):
         return untested, reason, 0
-    study, trials = selection.study, selection.roster.levels.iloc[paths.table.index]
+    study, trials = selection.study, selection.trial_table.levels.iloc[paths.table.index]
     held = images_held(study, factor, trials)
     if len(paths.layouts) == 1:  # the images were pooled as one
         held.pop("stimulus", None)

@@ -138,5 +138,5 @@ def _layouts(selection: Selection, trials: pd.DataFrame) -> list[str]:
         return trials["stimulus"].tolist()
     for name in settings.pool_within:
         require_choice("image factor", name, selection.study.design.columns)
-    apart = selection.roster.levels.loc[trials.index, list(settings.pool_within)]
+    apart = selection.trial_table.levels.loc[trials.index, list(settings.pool_within)]
     return [" · ".join(levels) or POOLED for levels in apart.to_numpy().tolist()]

@@ -15,7 +15,7 @@ from heatdash.analyses.time.windows import MOST_CONDITIONS, WindowMaps, moment_e
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError
-from heatdash.gaze.regions.looks import Clock
+from heatdash.gaze.regions.hits import Clock
 from heatdash.inference.familywise import Familywise
 from heatdash.inference.map_course import MapDistances, MapTest
 from heatdash.inference.repeated import fit_conditions
@@ -82,10 +82,10 @@ def _share_curves(
     selection: Selection, target: Target, by: str | None, permutations: int, seed: int
 ) -> TimeCurves:
     trials = region_trials(selection, target)
-    timeline, conditions = trials.looks.timeline, conditions_of(selection, by).where(trials.drawn)
+    timeline, conditions = trials.hits.timeline, conditions_of(selection, by).where(trials.drawn)
     require_few(conditions)
     edges = moment_edges(timeline)
-    shares = trials.looks.shares(edges)[trials.drawn]
+    shares = trials.hits.shares(edges)[trials.drawn]
     curves = {}
     for code, level in enumerate(conditions.levels):
         rows = conditions.rows(code)

@@ -21,7 +21,7 @@ from heatdash.cache import cached
 from heatdash.core.arrays import Floats
 from heatdash.core.mean import karcher_mean
 from heatdash.errors import HeatdashError
-from heatdash.gaze.regions.looks import Clock
+from heatdash.gaze.regions.hits import Clock
 from heatdash.inference.grouping import Codes
 from heatdash.study.model import Stimulus
 from heatdash.words import counted

@@ -11,7 +11,7 @@ from heatdash.analyses.wording import describe_window
 from heatdash.core.arrays import Floats
 from heatdash.core.density import PointSets, estimate
 from heatdash.errors import HeatdashError
-from heatdash.gaze.regions.looks import Clock, Timeline
+from heatdash.gaze.regions.hits import Clock, Timeline
 from heatdash.inference.grouping import Codes
 from heatdash.study.timeline import image_sizes
 

@@ -7,7 +7,7 @@ from heatdash.analyses.time.curves import TimeCurves
 from heatdash.analyses.time.playback import Playback
 from heatdash.analyses.time.windows import stretch
 from heatdash.analyses.wording import numeral
-from heatdash.gaze.regions.looks import Clock
+from heatdash.gaze.regions.hits import Clock
 from heatdash.words import counted
 
 

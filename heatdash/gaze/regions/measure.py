@@ -9,7 +9,7 @@ from typing import Literal
 
 from heatdash.core.arrays import Floats
 from heatdash.gaze.regions import measures
-from heatdash.gaze.regions.looks import Clock, Looks
+from heatdash.gaze.regions.hits import Clock, RegionHits
 
 TIMED = (Clock.TIME, Clock.FIXATION_TIME)
 
@@ -41,7 +41,7 @@ class Measure:
     explanation: str
     missing: str
     winner: str
-    compute: Callable[[Looks], Floats]
+    compute: Callable[[RegionHits], Floats]
     kind: Literal["amount", "share", "yes or no", "wait"] = "amount"
     place: int = 100
     clocks: tuple[Clock, ...] = tuple(Clock)

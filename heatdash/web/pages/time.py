@@ -16,7 +16,7 @@ from heatdash.analyses.time.playback import playback
 from heatdash.analyses.time.windows import MOST_CONDITIONS
 from heatdash.errors import HeatdashError
 from heatdash.figures import time as figures
-from heatdash.gaze.regions.looks import Clock
+from heatdash.gaze.regions.hits import Clock
 from heatdash.study.timeline import clock_note, clock_of
 from heatdash.web import controls
 from heatdash.web.pages import Page

@@ -7,7 +7,7 @@ MEASURE = Measure(
     explanation="The durations of the fixations in the region, added up.",
     missing="0 without a look.",
     winner="was looked at longest",
-    compute=lambda looks: looks.total(looks.timeline.duration),
+    compute=lambda hits: hits.total(hits.timeline.duration),
     place=20,
     clocks=TIMED,
 )

@@ -7,6 +7,6 @@ MEASURE = Measure(
     explanation="The number of fixations in the region.",
     missing="0 without a look.",
     winner="drew the most fixations",
-    compute=lambda looks: looks.total(1),
+    compute=lambda hits: hits.total(1),
     place=40,
 )

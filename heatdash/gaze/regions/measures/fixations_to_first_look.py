@@ -1,12 +1,12 @@
 import numpy as np
 
 from heatdash.core.arrays import Floats
-from heatdash.gaze.regions.looks import Clock, Looks
+from heatdash.gaze.regions.hits import Clock, RegionHits
 from heatdash.gaze.regions.measure import Measure
 
 
-def fixations_to_first_look(looks: Looks) -> Floats:
-    return np.where(looks.looked, looks.first(looks.timeline.end), looks.timeline.trial_end)
+def fixations_to_first_look(hits: RegionHits) -> Floats:
+    return np.where(hits.looked, hits.first(hits.timeline.end), hits.timeline.trial_end)
 
 
 MEASURE = Measure(

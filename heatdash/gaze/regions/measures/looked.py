@@ -7,7 +7,7 @@ MEASURE = Measure(
     explanation="Whether at least one fixation fell in the region.",
     missing="0 without a look.",
     winner="was seen most often",
-    compute=lambda looks: looks.looked.astype(float),
+    compute=lambda hits: hits.looked.astype(float),
     kind="yes or no",
     place=10,
 )

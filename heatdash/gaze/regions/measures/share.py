@@ -1,14 +1,14 @@
 import numpy as np
 
 from heatdash.core.arrays import Floats
-from heatdash.gaze.regions.looks import Looks
+from heatdash.gaze.regions.hits import RegionHits
 from heatdash.gaze.regions.measure import Measure
 
 
-def share_of_attention(looks: Looks) -> Floats:
-    duration = looks.timeline.duration
+def share_of_attention(hits: RegionHits) -> Floats:
+    duration = hits.timeline.duration
     with np.errstate(invalid="ignore"):
-        return looks.total(duration) / looks.total(duration, where=looks.timeline.on_image)
+        return hits.total(duration) / hits.total(duration, where=hits.timeline.on_image)
 
 
 MEASURE = Measure(

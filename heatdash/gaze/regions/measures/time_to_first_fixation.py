@@ -1,13 +1,13 @@
 import numpy as np
 
 from heatdash.core.arrays import Floats
-from heatdash.gaze.regions.looks import Looks
+from heatdash.gaze.regions.hits import RegionHits
 from heatdash.gaze.regions.measure import TIMED, Measure
 
 
-def time_to_first_fixation(looks: Looks) -> Floats:
-    timeline = looks.timeline
-    return np.where(looks.looked, looks.first(timeline.start), timeline.trial_end) - timeline.origin
+def time_to_first_fixation(hits: RegionHits) -> Floats:
+    timeline = hits.timeline
+    return np.where(hits.looked, hits.first(timeline.start), timeline.trial_end) - timeline.origin
 
 
 MEASURE = Measure(

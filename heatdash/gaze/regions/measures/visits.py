@@ -8,6 +8,6 @@ MEASURE = Measure(
     "A visit ends at a fixation elsewhere, not at a blink.",
     missing="0 without a look.",
     winner="was visited most often",
-    compute=lambda looks: looks.total(looks.entries),
+    compute=lambda hits: hits.total(hits.entries),
     place=50,
 )

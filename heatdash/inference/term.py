@@ -22,7 +22,7 @@ Held: TypeAlias = Mapping[str, ArrayLike] | pd.DataFrame | None
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class Term:
     """A factor, the people and the other factors, as codes with one entry a row."""
 
     name: str
@@ -37,7 +37,7 @@ class Design:
         """The combinations of the held factors."""
         return combine(np.zeros_like(self.codes), *self.held.values())
 
-    def only(self, levels: tuple[int, ...]) -> "Design":
+    def only(self, levels: tuple[int, ...]) -> "Term":
         """With every other level marked as missing."""
         return replace(self, codes=np.where(np.isin(self.codes, levels), self.codes, -1))
 
@@ -49,14 +49,14 @@ class Design:
         return ((values - values.mean()) / values.std())[:, None]
 
 
-def describe_design(
+def encode_term(
     groups: ArrayLike,
     participants: ArrayLike | None = None,
     held: Held = None,
     *,
     name: str = "the factor",
     continuous: bool = False,
-) -> Design:
+) -> Term:
     """Encode the labels. Without `participants`, every row is a different person."""
     codes, levels = encode(groups)
     people = np.arange(len(codes)) if participants is None else encode(participants)[0]
@@ -70,4 +70,4 @@ def describe_design(
     if (people < 0).any():
         raise HeatdashError("Some maps have no participant. Name one for every map.")
     varying = {key: column for key, column in others.items() if len(np.unique(column)) > 1}
-    return Design(name, levels, codes, people, varying, continuous)
+    return Term(name, levels, codes, people, varying, continuous)

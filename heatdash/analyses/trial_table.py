@@ -25,7 +25,7 @@ _MOST_VALUES_AS_LEVELS = 6
 
 
 @dataclass(frozen=True)
-class Roster:
+class TrialTable:
     """Each member has a row for every row of `study.trials`. It is shared, so change none.
 
     `table` has the trial's keys and factors, its image's factors, and its participant's
@@ -63,19 +63,19 @@ class Roster:
         return list(self.table.select_dtypes("number").columns)
 
 
-def roster(study: Study, settings: Settings) -> Roster:
+def trial_table(study: Study, settings: Settings) -> TrialTable:
     deciding = Settings(
         keep_saccades=settings.keep_saccades,
         max_loss=settings.max_loss,
         window_ms=settings.window_ms,
     )
     records = [study.records.read(name) for name in (exclusions.RECORD, scores.RECORD)]
-    return _roster(study, deciding, digest(study, deciding, records))
+    return _trial_table(study, deciding, digest(study, deciding, records))
 
 
 # Not `lru_cache`, whose keys would keep the gaze of closed studies in memory.
 @cached(LRUCache(8), lambda _study, _settings, fingerprint: fingerprint, Lock())
-def _roster(study: Study, settings: Settings, fingerprint: str) -> Roster:
+def _trial_table(study: Study, settings: Settings, fingerprint: str) -> TrialTable:
     def by_trial(per_participant: pd.DataFrame, per_trial: pd.DataFrame) -> pd.DataFrame:
         return per_trial.join(per_participant, on="participant").apply(_in_order)
 
@@ -89,7 +89,7 @@ def _roster(study: Study, settings: Settings, fingerprint: str) -> Roster:
     excluded = exclusions.excluded_trials(study)
     too_lossy = ((1 - kept).round(9) > settings.max_loss).to_numpy() & ~excluded
     scales = count_scales(study, ~excluded & ~too_lossy)
-    return Roster(
+    return TrialTable(
         fingerprint, table, levels, excluded, too_lossy, points_used(study, settings), scales
     )
 

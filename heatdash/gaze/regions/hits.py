@@ -67,7 +67,7 @@ class Timeline:
 
 
 @dataclass(frozen=True, eq=False)
-class Looks:
+class RegionHits:
     """A timeline seen from one region. Arrays that come from it hold one value a trial."""
 
     timeline: Timeline

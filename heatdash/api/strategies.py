@@ -204,7 +204,7 @@ class StrategyAnalyses(Selected):
             region_table(person.hmm),
             self.study,
             lambda: model_figures.person_figure(person),
-            f"{sentences.of_person(person)} {sentences.reach(person.hmm)}",
+            f"{sentences.of_person(person)} {sentences.sufficiency(person.hmm)}",
         )
 
     def strategies(

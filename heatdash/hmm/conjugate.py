@@ -10,7 +10,7 @@ each region, then a row for the start.
 
 import math
 
-from heatdash.hmm.lanes import (
+from heatdash.hmm.simd import (
     Lanes,
     exp,
     gammas,

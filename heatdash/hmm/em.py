@@ -12,7 +12,7 @@ from heatdash.hmm.conjugate import (
     update_chain,
     update_region,
 )
-from heatdash.hmm.lanes import (
+from heatdash.hmm.simd import (
     WIDTH,
     Lanes,
     buffer,

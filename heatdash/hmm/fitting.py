@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
 from heatdash.errors import HeatdashError
 from heatdash.hmm.em import run_em
-from heatdash.hmm.lanes import WIDTH
 from heatdash.hmm.model import (
     HMM,
     MOST_STATES,
@@ -21,7 +20,8 @@ from heatdash.hmm.model import (
     require_count,
 )
 from heatdash.hmm.priors import GivenPriors, Priors
-from heatdash.hmm.statistics import moments_of, posterior_model
+from heatdash.hmm.simd import WIDTH
+from heatdash.hmm.statistics import moments_of, posterior_model, posterior_regions, split
 
 ITERATIONS = 100
 # Nats a fixation. In pixels this is the published 10⁻⁵ of the bound, but it is free of units.
@@ -30,21 +30,32 @@ _LEAST_FIXATIONS_IN_A_REGION = 1e-3
 _MIXTURE_ITERATIONS = (1, 5, 20)
 _SEED_VARIANCES = (1.0, 1.0, 0.1)  # shares of the variance of all fixations
 _FINALISTS = 16
+_SAME_REGION = 0.05  # standard deviations, in place and in size
 _TUNINGS_PER_ITERATION = 4
 _FARTHEST = 3e4  # in units of the prior's 1/√W₀; further out, moments lose their digits
 
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
-    """Where EM ended: (groups, K, …) statistics, measured from the problem's origin."""
+    """Where EM ended: (groups, K, …) statistics, measured from the `origin`."""
 
     statistics: Floats
     priors: Priors
     bound: float
+    origin: Floats
 
-    @property
+    @cached_property
     def score(self) -> float:
-        return self.bound + math.lgamma(self.statistics.shape[1] + 1)
+        """The bound, plus ln K! for the relabellings. Copies of a region earn none."""
+        return self.bound + (0 if self._has_copies() else math.lgamma(self.statistics.shape[1] + 1))
+
+    def _has_copies(self) -> bool:
+        pooled = self.statistics.sum(axis=0)
+        matrices = split(pooled, len(self.origin))[0][pooled[:, 0] >= _LEAST_FIXATIONS_IN_A_REGION]
+        _, nu, centres, scatter = posterior_regions(matrices, self.priors, self.origin)
+        spreads = np.sqrt(np.einsum("kii->ki", scatter) / nu[:, None])
+        gaps = (abs(centres - centres[:, None]) + abs(spreads - spreads[:, None])) / spreads
+        return bool((gaps.max(axis=2) < _SAME_REGION).sum() > len(centres))
 
 
 class Problem:
@@ -78,7 +89,8 @@ class Problem:
     def unpack(self, start: Floats, states: int, bound: float) -> Optimum:
         size = 4 + 2 * len(self.origin)
         statistics = start[:-size].reshape(-1, states, self.products.shape[1] + 1 + states)
-        return Optimum(statistics, self.priors.unpacked(start[-size:], self.origin), float(bound))
+        priors = self.priors.unpacked(start[-size:], self.origin)
+        return Optimum(statistics, priors, float(bound), self.origin)
 
     def improve(
         self,

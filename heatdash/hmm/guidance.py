@@ -3,7 +3,7 @@
 from enum import Enum
 
 
-class Reach(Enum):
+class Sufficiency(Enum):
     """What a model can be said to describe, by Chan and Hsiao's guidance on the data behind it."""
 
     GENERAL = "General strategy"  # about 90% overlap with the true model
@@ -11,11 +11,11 @@ class Reach(Enum):
     THESE_IMAGES = "These images only"
 
     @classmethod
-    def of(cls, trials: int, fixations: int) -> "Reach":
-        for reach, (least_trials, least_fixations) in GUIDANCE.items():
+    def of(cls, trials: int, fixations: int) -> "Sufficiency":
+        for sufficiency, (least_trials, least_fixations) in GUIDANCE.items():
             if trials >= least_trials and fixations >= least_fixations:
-                return reach
+                return sufficiency
         return cls.THESE_IMAGES
 
 
-GUIDANCE = {Reach.GENERAL: (25, 250), Reach.ROUGH: (10, 150)}  # trials, fixations
+GUIDANCE = {Sufficiency.GENERAL: (25, 250), Sufficiency.ROUGH: (10, 150)}  # trials, fixations

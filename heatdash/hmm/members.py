@@ -8,9 +8,9 @@ import numpy as np
 
 from heatdash.errors import HeatdashError
 from heatdash.hmm.fitting import ITERATIONS, TOLERANCE
-from heatdash.hmm.lanes import WIDTH
 from heatdash.hmm.model import HMM, MOST_STATES, FittedHMM, Floats, Integers, require_count
 from heatdash.hmm.priors import Priors
+from heatdash.hmm.simd import WIDTH
 from heatdash.hmm.statistics import likeliest_model, moment_count, moments_of, statistics_of
 from heatdash.hmm.vhem import run_vhem
 

@@ -8,9 +8,9 @@ import numpy as np
 from heatdash.core.parallel import in_parallel
 from heatdash.errors import HeatdashError
 from heatdash.hmm.fitting import TOLERANCE
-from heatdash.hmm.lanes import WIDTH
 from heatdash.hmm.members import Bayes, Members, Outcome, Solutions
 from heatdash.hmm.model import HMM, Floats, Integers, require_count
+from heatdash.hmm.simd import WIDTH
 
 _STARTS_IN_A_TASK = 24
 _AFFORDABLE = 500_000  # steps of the inner loop in one iteration of one start from every task

@@ -14,6 +14,7 @@ from heatdash.hmm.statistics import posterior_regions, split
 
 _ROUNDS = 3
 _RESTARTS = 8
+_WEIGHTS = 3  # α₀, ε₀ and β₀ come first in packed priors
 
 
 def _dirichlet_evidence(counts: Floats, weight: float) -> tuple[float, float]:
@@ -63,8 +64,11 @@ class Evidence:
         ]
         return float(starts[0] + moves[0] + regions), np.array(gradient)
 
-    def best_priors(self, start: Priors) -> Priors:
-        """Maximise by L-BFGS, over logarithms, within the bounds that all tuning keeps to."""
+    def best_priors(self, start: Priors, *, light: bool = False) -> Priors:
+        """Maximise by L-BFGS, over logarithms, within the bounds that all tuning keeps to.
+
+        With `light`, the weights α₀, ε₀ and β₀ may only fall.
+        """
         from scipy.optimize import minimize
 
         dimensions = len(self.origin)
@@ -89,8 +93,11 @@ class Evidence:
             by_log[3] -= by_log[4:].sum()
             return -value, -np.r_[np.bincount(free, by_log), gradient[size:] * unit]
 
+        limits = start.tuning_bounds(trials)
+        if light:
+            limits[1, :_WEIGHTS] = base[:_WEIGHTS]
         bounds = [
-            *np.log(start.tuning_bounds(trials) / base[:size]).T[first],
+            *np.log(limits / base[:size]).T[first],
             *[(None, None)] * dimensions,
         ]
         point = np.concatenate([np.zeros(count), base[size:] / unit])
@@ -101,7 +108,11 @@ class Evidence:
 def share_priors(
     people: Iterable[Sequences], states: Iterable[int], start: Priors, seed: int = 0
 ) -> Priors:
-    """The priors under which everyone's trials together have the most evidence."""
+    """The priors under which everyone's trials together have the most evidence.
+
+    α₀, ε₀ and β₀ count as fixations already seen, and stay light. Heavier, they would outweigh a
+    short trial: every region would sit at m₀, with even chances, and everyone would look alike.
+    """
     everyone, counts, priors = [Trials.of(each) for each in people], list(states), start
     origin = np.array(start.mu0)
 
@@ -113,5 +124,5 @@ def share_priors(
     for done in range(_ROUNDS):
         with progress.part(done / _ROUNDS, (done + 1) / _ROUNDS):
             evidence = Evidence(in_parallel(statistics_of_best, everyone, "Tuning priors"), origin)
-        priors = evidence.best_priors(start)
+        priors = evidence.best_priors(start, light=True)
     return priors

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from heatdash import progress
-from heatdash.hmm.guidance import Reach
+from heatdash.hmm.guidance import Sufficiency
 from heatdash.hmm.simulation import simulate_errors
 
 
@@ -26,14 +26,14 @@ def test_a_simulation_repeats_exactly_and_can_be_cancelled(model):
 
 
 @pytest.mark.parametrize(
-    ("trials", "fixations", "reach"),
+    ("trials", "fixations", "sufficiency"),
     [
-        (25, 250, Reach.GENERAL),
-        (24, 900, Reach.ROUGH),
-        (50, 249, Reach.ROUGH),
-        (9, 900, Reach.THESE_IMAGES),
-        (40, 149, Reach.THESE_IMAGES),
+        (25, 250, Sufficiency.GENERAL),
+        (24, 900, Sufficiency.ROUGH),
+        (50, 249, Sufficiency.ROUGH),
+        (9, 900, Sufficiency.THESE_IMAGES),
+        (40, 149, Sufficiency.THESE_IMAGES),
     ],
 )
-def test_guidance_needs_both_trials_and_fixations(trials, fixations, reach):
-    assert Reach.of(trials, fixations) is reach
+def test_guidance_needs_both_trials_and_fixations(trials, fixations, sufficiency):
+    assert Sufficiency.of(trials, fixations) is sufficiency

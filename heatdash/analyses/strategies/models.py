@@ -12,7 +12,7 @@ from heatdash.analyses.strategies.scanpaths import Scanpaths
 from heatdash.cache import cached
 from heatdash.core.parallel import in_parallel, in_turn
 from heatdash.errors import HeatdashError, require_choice
-from heatdash.hmm.guidance import Reach
+from heatdash.hmm.guidance import Sufficiency
 from heatdash.hmm.model import HMM, MOST_STATES, FittedHMM, Floats, Integers, Trials, require_count
 from heatdash.hmm.paths import likeliest_paths, likeliest_regions
 from heatdash.hmm.priors import Priors
@@ -174,7 +174,7 @@ def _table(hmms: Mapping[str, Mapping[str, FittedHMM]]) -> pd.DataFrame:
             "regions": hmm.states,
             "trials": hmm.trials,
             "fixations": hmm.fixations,
-            "describes": Reach.of(hmm.trials, hmm.fixations).value,
+            "describes": Sufficiency.of(hmm.trials, hmm.fixations).value,
             "score": hmm.score,
             "margin": hmm.margin if len(hmm.scores) > 1 else np.nan,
             "at_limit": hmm.at_limit,

@@ -12,7 +12,7 @@ from heatdash.analyses.strategies.models import CLOSE_MARGIN, Models, Person
 from heatdash.analyses.strategies.planning import DataNeeds
 from heatdash.analyses.strategies.relations import Association, Correlation, Difference, Hierarchy
 from heatdash.analyses.wording import heading, joined, numeral, people
-from heatdash.hmm.guidance import GUIDANCE, Reach
+from heatdash.hmm.guidance import GUIDANCE, Sufficiency
 from heatdash.hmm.model import FittedHMM
 from heatdash.inference.significance import ALPHA
 from heatdash.words import counted
@@ -42,18 +42,17 @@ def of_person(person: Person) -> str:
     )
 
 
-def reach(hmm: FittedHMM) -> str:
+def sufficiency(hmm: FittedHMM) -> str:
+    close, rough = (f"{most} fixations in {least} trials" for least, most in GUIDANCE.values())
+    verdict = {
+        Sufficiency.GENERAL: "can stand for the person’s general strategy",
+        Sufficiency.ROUGH: "is a rough guide to the person’s general strategy. "
+        f"A close one takes {close}",
+        Sufficiency.THESE_IMAGES: "describes only these images. "
+        f"A general strategy takes {close}, or for a rough one {rough}",
+    }[Sufficiency.of(hmm.trials, hmm.fixations)]
     data = f"{counted(hmm.fixations, 'fixation')} in {counted(hmm.trials, 'trial')}"
-    needs = {
-        kind: f"{most} fixations in {least} trials" for kind, (least, most) in GUIDANCE.items()
-    }
-    return {
-        Reach.GENERAL: f"With {data}, this model can stand for the person’s general strategy.",
-        Reach.ROUGH: f"With {data}, this model is a rough guide to the person’s general strategy. "
-        f"A close one takes {needs[Reach.GENERAL]}.",
-        Reach.THESE_IMAGES: f"With {data}, this model describes only these images. A general "
-        f"strategy takes {needs[Reach.GENERAL]}, or for a rough one {needs[Reach.ROUGH]}.",
-    }[Reach.of(hmm.trials, hmm.fixations)]
+    return f"With {data}, this model {verdict}."
 
 
 def choice_of_regions(hmm: FittedHMM) -> str:
@@ -66,7 +65,7 @@ def choice_of_regions(hmm: FittedHMM) -> str:
 def of_models(models: Models) -> str:
     table = models.table
     regions = table["regions"].mode().iloc[0]
-    general, rough, few = (int((table["describes"] == kind.value).sum()) for kind in Reach)
+    general, rough, few = (int((table["describes"] == kind.value).sum()) for kind in Sufficiency)
     enough = (
         f"{_have(general)} enough data for a general strategy, {rough:,} for a rough one, and "
         f"{few:,} describe{'s' * (few == 1)} only these images"

@@ -44,7 +44,7 @@ def person(view: View) -> Content:
         lead=sentences.of_person(shown),
         figure=figures.person_figure(shown),
         table=figures.person_table(shown),
-        notes=[f"{sentences.reach(shown.hmm)} {sentences.choice_of_regions(shown.hmm)}"],
+        notes=[f"{sentences.sufficiency(shown.hmm)} {sentences.choice_of_regions(shown.hmm)}"],
         code=state.code(view, "hmm", shown.name, shown.layout),
         methods=methods.of_models(models),
     )

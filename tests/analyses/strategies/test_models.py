@@ -8,7 +8,7 @@ import heatdash as hd
 from heatdash import progress
 from heatdash.analyses.strategies.scanpaths import scanpaths_of
 from heatdash.analyses.strategies.sentences import of_models
-from heatdash.hmm.guidance import Reach
+from heatdash.hmm.guidance import Sufficiency
 from tests.strategy_study import PEOPLE, PLACES, write_study
 
 
@@ -87,7 +87,7 @@ def test_mistakes_are_named(pooled, call, words):
 
 def test_the_summary_counts_one_model_in_the_singular(pooled):
     models = pooled.hmms().value
-    table = pd.DataFrame({"regions": [2, 3, 4], "describes": [kind.value for kind in Reach]})
+    table = pd.DataFrame({"regions": [2, 3, 4], "describes": [kind.value for kind in Sufficiency]})
     assert of_models(replace(models, table=table)) == (
         "Of 3 models, 1 has 2 regions. 1 has enough data for a general strategy, 1 for a rough "
         "one, and 1 describes only these images."

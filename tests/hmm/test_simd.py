@@ -2,14 +2,14 @@ import numpy as np
 from numba import njit
 from scipy.special import digamma, gammaln
 
-from heatdash.hmm import lanes
+from heatdash.hmm import simd
 
 
 @njit
 def _functions(x):
-    logs = lanes.gammas(lanes.spread(x))
-    values = lanes.exp(lanes.spread(-x)), lanes.log(lanes.spread(x)), logs[0], logs[1]
-    return [lanes.in_lane(value, 5) for value in values]
+    logs = simd.gammas(simd.spread(x))
+    values = simd.exp(simd.spread(-x)), simd.log(simd.spread(x)), logs[0], logs[1]
+    return [simd.in_lane(value, 5) for value in values]
 
 
 def test_functions_agree_with_scipy_over_eighteen_orders_of_magnitude():

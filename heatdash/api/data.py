@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from natsort import natsorted
 
@@ -13,8 +12,8 @@ from heatdash.api.base import Result, Selected
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.figures import quality as figures
 from heatdash.study import exclusions, quality, store
-from heatdash.study.fixations import fixations_of
-from heatdash.study.model import TRIAL_KEYS, Gaze
+from heatdash.study.fixations import fixation_table
+from heatdash.study.model import Gaze
 
 
 class DataQuality(Selected):
@@ -47,10 +46,7 @@ class DataQuality(Selected):
 
     def fixations(self) -> pd.DataFrame:
         """A row for each fixation, in image pixels: the tracker's own, or else detected."""
-        found = fixations_of(self.study)
-        keys = self.study.trials[list(TRIAL_KEYS)]
-        keys = keys.loc[keys.index.repeat(np.diff(found.offsets))].reset_index(drop=True)
-        return keys.join(_as_table(found).copy())
+        return fixation_table(self.study)
 
     def sources(self) -> pd.DataFrame:
         """The files that a stored study was imported from."""

@@ -3,16 +3,14 @@
 from enum import Enum
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from heatdash import progress
 from heatdash.cache import cached
 from heatdash.errors import HeatdashError
-from heatdash.study.model import Event, Gaze, Stimulus, Study, once_per_study
+from heatdash.study.model import TRIAL_KEYS, Detection, Event, Gaze, Stimulus, Study, once_per_study
 
-VELOCITY_LIMIT_DEGREES_S = 30.0
-DISPERSION_LIMIT_DEGREES = 1.0
-SHORTEST_MS = {"velocity": 60.0, "dispersion": 100.0}
 LOWEST_RATE_FOR_VELOCITY_HZ = 50.0
 DEGREE_AS_SHARE_OF_WIDTH = 0.03  # where the viewing geometry is unknown
 
@@ -22,8 +20,15 @@ class Method(Enum):
 
     TRACKER = "the tracker’s own fixations"
     LABELS = "the samples that the tracker labelled as fixation"
-    VELOCITY = "a velocity threshold (I-VT, 30°/s, at least 60 ms; Salvucci and Goldberg, 2000)"
-    DISPERSION = "a dispersion threshold (I-DT, 1°, at least 100 ms; Salvucci and Goldberg, 2000)"
+    VELOCITY = "a velocity threshold (I-VT, {velocity_deg_s:g}°/s, {rest})"
+    DISPERSION = "a dispersion threshold (I-DT, {dispersion_deg:g}°, {rest})"
+
+    def shortest_ms(self, detection: Detection) -> float:
+        return detection.shortest_ms or (100.0 if self is Method.DISPERSION else 60.0)
+
+    def worded(self, detection: Detection) -> str:
+        rest = f"at least {self.shortest_ms(detection):g} ms; Salvucci and Goldberg, 2000"
+        return self.value.format(**vars(detection), rest=rest)
 
 
 @once_per_study
@@ -38,8 +43,21 @@ def fixations_of(study: Study) -> Gaze:
 
 def fixation_source(study: Study) -> str:
     """A sentence that says how `fixations_of` came by them."""
+    used = [method.worded(study.detection) for method in methods_used(study)]
+    return f"Fixations come from {' or from '.join(used)}."
+
+
+def methods_used(study: Study) -> list[Method]:
     used = set(_methods(study))
-    return f"Fixations come from {' or from '.join(m.value for m in Method if m in used)}."
+    return [method for method in Method if method in used]
+
+
+def fixation_table(study: Study) -> pd.DataFrame:
+    """A row a fixation, in image pixels, with its trial's keys."""
+    found = fixations_of(study)
+    keys = study.trials[list(TRIAL_KEYS)]
+    keys = keys.loc[keys.index.repeat(np.diff(found.offsets))].reset_index(drop=True)
+    return keys.join(pd.DataFrame(found.columns).drop(columns="event", errors="ignore"))
 
 
 @cached
@@ -66,9 +84,10 @@ def _methods(study: Study) -> list[Method]:
         return np.bincount(person, counts, len(people)) > 0
 
     has_table = has_labels = np.zeros(len(people), bool)
-    if study.fixations:
+    prefers_tracker = study.detection.source == "tracker"
+    if study.fixations and prefers_tracker:
         has_table = people_with(np.diff(study.fixations.offsets))
-    if samples.event is not None and not has_table.all():
+    if samples.event is not None and prefers_tracker and not has_table.all():
         labelled = np.flatnonzero(samples.event == Event.FIXATION)
         has_labels = people_with(np.diff(np.searchsorted(labelled, samples.offsets)))
 
@@ -82,6 +101,8 @@ def _methods(study: Study) -> list[Method]:
             )
         if has_labels[who]:
             return Method.LABELS
+        if study.detection.detector != "auto":
+            return Method[study.detection.detector.upper()]
         from heatdash.gaze.fixations import sample_interval
 
         theirs = np.flatnonzero(person == who)
@@ -111,13 +132,14 @@ def _of_trial(study: Study, trial: int, method: Method, stimulus: Stimulus) -> N
     rows = samples.rows(trial)
     x, y, time = samples.x[rows], samples.y[rows], samples.time_ms[rows]
     degree = stimulus.pixels_per_degree or DEGREE_AS_SHARE_OF_WIDTH * stimulus.width
+    shortest_ms = method.shortest_ms(study.detection)
     if method is Method.LABELS:
         assert samples.event is not None
         spans = detect.runs(samples.event[rows] == Event.FIXATION.value, x, time)
     elif method is Method.VELOCITY:
-        limit = VELOCITY_LIMIT_DEGREES_S * degree
-        spans = detect.by_velocity(x, y, time, limit, SHORTEST_MS["velocity"])
+        limit = study.detection.velocity_deg_s * degree
+        spans = detect.by_velocity(x, y, time, limit, shortest_ms)
     else:
-        limit = DISPERSION_LIMIT_DEGREES * degree
-        spans = detect.by_dispersion(x, y, time, limit, SHORTEST_MS["dispersion"])
+        limit = study.detection.dispersion_deg * degree
+        spans = detect.by_dispersion(x, y, time, limit, shortest_ms)
     return detect.summarise(spans, x, y, time)

@@ -8,8 +8,8 @@ import json
 import os
 import shutil
 from collections.abc import Callable
-from dataclasses import fields
 from datetime import UTC, datetime
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 from uuid import uuid4
@@ -24,10 +24,11 @@ from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, ValidationErr
 from heatdash.cache import file_digest
 from heatdash.errors import HeatdashError
 from heatdash.readers.media import IMAGE_ENDINGS
-from heatdash.study.model import TRIAL_KEYS, Gaze, Stimulus, Study
+from heatdash.readers.recording import Eye
+from heatdash.study.model import TRIAL_KEYS, EyeGaze, Gaze, Stimulus, Study
 from heatdash.study.records import Records
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 FILES = "files"
 RECORDS = "records"
@@ -36,8 +37,6 @@ RECORDS = "records"
 TableFile = Annotated[str, Field(pattern=r"^[0-9a-f]{32}\.parquet$")]
 GazeFile = Annotated[str, Field(pattern=r"^[0-9a-f]{32}\.(arrow|parquet)$")]  # Parquet in format 1
 ImageFile = Annotated[str, Field(pattern=rf"^[0-9a-f]{{32}}\.({IMAGE_ENDINGS})$")]
-
-_GAZE_COLUMNS = [field.name for field in fields(Gaze) if field.name != "offsets"]
 
 
 class Source(BaseModel):
@@ -76,6 +75,13 @@ class StoredGaze(BaseModel):
     offsets: TableFile
 
 
+class StoredEye(BaseModel):
+    """Rows that differ from the study's own only in position hold just `x` and `y`."""
+
+    samples: StoredGaze | None
+    fixations: StoredGaze | None
+
+
 class Content(BaseModel):
     """The files and facts that make up a study. Its digest is the study's fingerprint."""
 
@@ -88,16 +94,38 @@ class Content(BaseModel):
     simulated: bool
     opening_filter: dict[str, tuple[str, ...]]
     credit: str
+    setups: TableFile | None = None  # since format 3, as are the eyes
+    eyes: dict[Eye, StoredEye] = {}
+
+    def gaze(self) -> list[StoredGaze]:
+        holders: list[Content | StoredEye] = [self, *self.eyes.values()]
+        return [stored for one in holders for stored in (one.samples, one.fixations) if stored]
 
     def files(self) -> set[str]:
-        gaze = [stored for stored in (self.samples, self.fixations) if stored]
         return {
             self.trials,
             self.design,
             self.participants,
-            *(name for stored in gaze for name in (stored.rows, stored.offsets)),
+            *([self.setups] if self.setups else []),
+            *(name for stored in self.gaze() for name in (stored.rows, stored.offsets)),
             *(stimulus.file for stimulus in self.stimuli if stimulus.file),
         }
+
+
+class Attachment(BaseModel):
+    """An image or a person's recording that a correction puts in the place of the stored one.
+
+    It stays when the correction is undone, and goes when its participant does.
+    """
+
+    image: StoredStimulus | None = None
+    recording: Content | None = None
+    participant: str | None = None
+    sources: list[Source] = []
+
+    def files(self) -> set[str]:
+        image = {self.image.file} if self.image and self.image.file else set()
+        return image | (self.recording.files() if self.recording else set())
 
 
 class Manifest(BaseModel):
@@ -108,6 +136,10 @@ class Manifest(BaseModel):
     saved: datetime = Field(default_factory=lambda: datetime.now(UTC))
     content: Content
     provenance: Provenance = Provenance()
+    attachments: dict[str, Attachment] = {}
+
+    def files(self) -> set[str]:
+        return self.content.files().union(*(one.files() for one in self.attachments.values()))
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -127,13 +159,8 @@ def parse_manifest(text: bytes, label: str) -> Manifest:
 
 def write_content(study: Study, folder: Path) -> Content:
     """Write a study's tables and images into a folder of files."""
-
-    def add(suffix: str, write: Callable[[Path], object]) -> str:
-        draft = folder / "draft"
-        write(draft)
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())
-        return draft.replace(folder / f"{file_digest(draft)}{suffix}").name
+    assert study.uncorrected is None, "what is stored stays raw"
+    add = partial(_add_file, folder)
 
     def add_table(table: pa.Table) -> str:
         return add(".parquet", lambda to: pq.write_table(table, to, write_page_checksum=True))
@@ -141,37 +168,63 @@ def write_content(study: Study, folder: Path) -> Content:
     def add_frame(frame: pd.DataFrame) -> str:
         return add_table(pa.Table.from_pandas(frame))
 
-    def add_gaze(gaze: Gaze | None) -> StoredGaze | None:
+    @cache
+    def add_gaze(gaze: Gaze | None, own: Gaze | None) -> StoredGaze | None:
         if gaze is None:
             return None
-        columns = {name: getattr(gaze, name) for name in _GAZE_COLUMNS}
-        rows = pa.table({name: values for name, values in columns.items() if values is not None})
+        rows = pa.table({"x": gaze.x, "y": gaze.y} if _only_moved(gaze, own) else gaze.columns)
         return StoredGaze(
             rows=add(".arrow", lambda to: _write_arrow(rows, to)),
             offsets=add_table(pa.table({"offsets": gaze.offsets})),
-        )
-
-    def add_stimulus(stimulus: Stimulus) -> StoredStimulus:
-        path = stimulus.path
-        return StoredStimulus(
-            name=stimulus.name,
-            width=stimulus.width,
-            height=stimulus.height,
-            file=add(path.suffix.lower(), lambda to: shutil.copyfile(path, to)) if path else None,
-            pixels_per_degree=stimulus.pixels_per_degree,
         )
 
     return Content(
         trials=add_frame(study.trials),
         design=add_frame(study.design),
         participants=add_frame(study.participants),
-        samples=add_gaze(study.samples),
-        fixations=add_gaze(study.fixations),
-        stimuli=[add_stimulus(stimulus) for stimulus in study.stimuli.values()],
+        samples=add_gaze(study.samples, study.samples),
+        fixations=add_gaze(study.fixations, study.fixations),
+        stimuli=[write_stimulus(stimulus, folder) for stimulus in study.stimuli.values()],
         simulated=study.simulated,
         opening_filter=dict(study.opening_filter),
         credit=study.credit,
+        setups=None if study.setups is None else add_frame(study.setups),
+        eyes={
+            eye: StoredEye(
+                samples=add_gaze(its.samples, study.samples),
+                fixations=add_gaze(its.fixations, study.fixations),
+            )
+            for eye, its in study.eyes.items()
+        },
     )
+
+
+def write_stimulus(stimulus: Stimulus, folder: Path) -> StoredStimulus:
+    file = None
+    if path := stimulus.path:
+        file = _add_file(folder, path.suffix.lower(), lambda to: shutil.copyfile(path, to))
+    return StoredStimulus(
+        name=stimulus.name,
+        width=stimulus.width,
+        height=stimulus.height,
+        file=file,
+        pixels_per_degree=stimulus.pixels_per_degree,
+    )
+
+
+def _add_file(folder: Path, suffix: str, write: Callable[[Path], object]) -> str:
+    draft = folder / "draft"
+    write(draft)
+    with draft.open("r+b") as file:
+        os.fsync(file.fileno())
+    return draft.replace(folder / f"{file_digest(draft)}{suffix}").name
+
+
+def _only_moved(gaze: Gaze, own: Gaze | None) -> bool:
+    if own is None or gaze is own or gaze.columns.keys() != own.columns.keys():
+        return False
+    others = ["offsets", *gaze.columns.keys() - {"x", "y"}]
+    return all(np.array_equal(getattr(gaze, name), getattr(own, name)) for name in others)
 
 
 def read_study(folder: Path, name: str, content: Content) -> Study:
@@ -181,28 +234,23 @@ def read_study(folder: Path, name: str, content: Content) -> Study:
     def table(file: str) -> pa.Table:
         return (_read_arrow if file.endswith(".arrow") else _read_parquet)(files / file)
 
+    @cache
     def arrays(file: str) -> dict[str, np.ndarray]:
         columns = table(file)
         return {name: columns[name].to_numpy() for name in columns.column_names}
 
-    def gaze(stored: StoredGaze | None) -> Gaze | None:
-        return Gaze(**arrays(stored.offsets), **arrays(stored.rows)) if stored else None
+    def gaze(stored: StoredGaze | None, own: StoredGaze | None = None) -> Gaze | None:
+        if stored is None:
+            return None
+        shared = arrays(own.rows) if own and own.offsets == stored.offsets else {}
+        return Gaze(**arrays(stored.offsets), **shared | arrays(stored.rows))
 
     try:
         study = Study(
             name=name,
             fingerprint=xxhash.xxh3_128_hexdigest(content.model_dump_json().encode()),
             trials=table(content.trials).to_pandas(),
-            stimuli={
-                stored.name: Stimulus(
-                    stored.name,
-                    stored.width,
-                    stored.height,
-                    files / stored.file if stored.file else None,
-                    stored.pixels_per_degree,
-                )
-                for stored in content.stimuli
-            },
+            stimuli={stored.name: read_stimulus(folder, stored) for stored in content.stimuli},
             design=table(content.design).to_pandas(),
             participants=table(content.participants).to_pandas(),
             records=Records(folder / RECORDS),
@@ -211,12 +259,24 @@ def read_study(folder: Path, name: str, content: Content) -> Study:
             simulated=content.simulated,
             opening_filter=content.opening_filter,
             credit=content.credit,
+            setups=table(content.setups).to_pandas() if content.setups else None,
+            eyes={
+                eye: EyeGaze(
+                    gaze(its.samples, content.samples), gaze(its.fixations, content.fixations)
+                )
+                for eye, its in content.eyes.items()
+            },
         )
     except (OSError, pa.ArrowException, ValueError, KeyError, TypeError, RuntimeError) as error:
         raise _damaged(name) from error
     if not _is_consistent(study):
         raise _damaged(name)
     return study
+
+
+def read_stimulus(folder: Path, stored: StoredStimulus) -> Stimulus:
+    path = folder / FILES / stored.file if stored.file else None
+    return Stimulus(stored.name, stored.width, stored.height, path, stored.pixels_per_degree)
 
 
 def _read_parquet(file: Path) -> pa.Table:
@@ -246,8 +306,10 @@ def _read_arrow(file: Path) -> pa.Table:
 def _is_consistent(study: Study) -> bool:
     """Compiled loops trust the offsets, so files are held to the model before any use."""
     kinds = [gaze for gaze in (study.samples, study.fixations) if gaze]
+    of_eyes = [gaze for its in study.eyes.values() for gaze in its if gaze]
     return bool(
         kinds
+        and (study.setups is None or len(study.setups) == len(study.trials))
         and set(TRIAL_KEYS) <= set(study.trials.columns)
         and study.trials["stimulus"].isin(list(study.stimuli)).all()
         and study.trials["stimulus"].isin(study.design.index).all()
@@ -258,7 +320,8 @@ def _is_consistent(study: Study) -> bool:
             and len(gaze.offsets) == len(study.trials) + 1
             and (gaze.offsets[0], gaze.offsets[-1]) == (0, len(gaze.x))
             and (np.diff(gaze.offsets) >= 0).all()
-            for gaze in kinds
+            and all(len(column) == len(gaze.x) for column in gaze.columns.values())
+            for gaze in kinds + of_eyes
         )
     )
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 import cachetools
@@ -12,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from heatdash.readers.recording import Event as Event
+from heatdash.readers.recording import Eye
 from heatdash.study.records import Records
 
 Result = TypeVar("Result")
@@ -40,8 +42,42 @@ class Gaze:
             if column is not None:
                 vars(self)[name] = np.broadcast_to(column, column.shape)
 
+    @property
+    def columns(self) -> dict[str, NDArray]:
+        """Those that it has, by name."""
+        named = vars(self).items()
+        return {name: values for name, values in named if name != "offsets" and values is not None}
+
     def rows(self, trial: int) -> slice:
         return slice(self.offsets[trial], self.offsets[trial + 1])
+
+
+class EyeGaze(NamedTuple):
+    """A study's gaze as one eye, or both together, gave it."""
+
+    samples: Gaze | None
+    fixations: Gaze | None
+
+
+@dataclass(frozen=True)
+class Detection:
+    """How fixations are found in samples. Without a `shortest_ms`, the detector's own holds."""
+
+    source: Literal["tracker", "heatdash"] = "tracker"  # the tracker's, where it gives any
+    detector: Literal["auto", "velocity", "dispersion"] = "auto"  # by the sampling rate
+    velocity_deg_s: float = 30.0
+    dispersion_deg: float = 1.0
+    shortest_ms: float | None = None
+
+
+@dataclass(frozen=True)
+class Applied:
+    """A correction that a study was opened with. One with a `problem` had no effect."""
+
+    id: str
+    summary: str
+    methods: str = ""
+    problem: str = ""
 
 
 @dataclass(frozen=True)
@@ -60,14 +96,15 @@ class Study:
     """Gaze, the images it fell on, and what is known of the trials and the people.
 
     Names and factor levels are text, and a missing one is NA. A categorical column sets the order
-    of its levels. A numeric column of `participants` is a score. No two tables share a column name.
+    of its levels. A numeric column is a score. No two tables share a column name.
 
     Attributes
     ----------
     fingerprint
-        A digest of the content, from which cache keys are made. Records are not part of it.
+        A digest of the content, from which cache keys are made. Of the records, only
+        corrections are part of it.
     trials
-        A row a trial, numbered from 0: `TRIAL_KEYS`, then the trial factors. New trials go last.
+        A row a trial, numbered from 0: `TRIAL_KEYS`, then factors and scores. New trials go last.
     design
         Indexed by stimulus, with a row for each: the factors of the images.
     participants
@@ -80,6 +117,13 @@ class Study:
         The levels that the dashboard starts on.
     credit
         Source and licence of data that belong to others.
+    setups
+        A row a trial: how it was shown (`setup`, as JSON), the `eye` that was imported, and
+        whether the export was `binocular`. NA, or None for all, where that is not known.
+    eyes
+        The gaze of "left", "right" and "both", if any trial is binocular.
+    corrections, uncorrected
+        What was applied on opening, and the study as it is stored.
     """
 
     name: str
@@ -94,6 +138,11 @@ class Study:
     simulated: bool = False
     opening_filter: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     credit: str = ""
+    setups: pd.DataFrame | None = None
+    eyes: Mapping[Eye, EyeGaze] = field(default_factory=dict)
+    detection: Detection = Detection()
+    corrections: tuple[Applied, ...] = ()
+    uncorrected: "Study | None" = None
 
     @property
     def gaze(self) -> Gaze:
@@ -104,7 +153,14 @@ class Study:
 
     @property
     def trial_factors(self) -> list[str]:
-        return [column for column in self.trials.columns if column not in TRIAL_KEYS]
+        apart = {*TRIAL_KEYS, *self.trial_scores}
+        return [column for column in self.trials.columns if column not in apart]
+
+    @cached_property
+    def trial_scores(self) -> list[str]:
+        """Numbers that belong to a trial, such as a rating. They do not tell maps apart."""
+        kinds = self.trials.dtypes.items()
+        return [name for name, dtype in kinds if dtype.kind in "fiu" and name not in TRIAL_KEYS]
 
 
 def once_per_study(function: Callable[[Study], Result]) -> Callable[[Study], Result]:

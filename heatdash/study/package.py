@@ -33,7 +33,7 @@ def is_package(file: Path) -> bool:
 def write(folder: Path, manifest: Manifest, destination: Path | IO[bytes]) -> None:
     with ZipFile(destination, "w", strict_timestamps=False) as archive:
         archive.write(folder / MANIFEST, MANIFEST, ZIP_DEFLATED)
-        for name in sorted(manifest.content.files()):
+        for name in sorted(manifest.files()):
             archive.write(folder / FILES / name, f"{FILES}/{name}")
         for record in sorted((folder / RECORDS).glob("*.json")):
             archive.write(record, f"{RECORDS}/{record.name}", ZIP_DEFLATED)
@@ -58,7 +58,7 @@ def extract(file: Path, folder: Path) -> Manifest:
                 f"and {MAX_DOCUMENT_BYTES // 2**20} MB in one record."
             )
         manifest = layout.parse_manifest(archive.read(MANIFEST), file.name)
-        wanted = [f"{FILES}/{name}" for name in manifest.content.files()]
+        wanted = [f"{FILES}/{name}" for name in manifest.files()]
         wanted += filter(_RECORD_ENTRY.fullmatch, archive.namelist())
         for done, name in enumerate(wanted):
             progress.report(done / len(wanted), "Unpacking the study")

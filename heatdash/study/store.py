@@ -8,7 +8,7 @@ import errno
 import re
 import time
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -17,6 +17,7 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
+from uuid import uuid4
 
 from filelock import FileLock
 from natsort import natsort_keygen, ns
@@ -25,8 +26,8 @@ from heatdash import paths
 from heatdash.errors import HeatdashError
 from heatdash.study import journal, layout, package, sharing
 from heatdash.study.disk import erase_untouched, write_atomically
-from heatdash.study.layout import FILES, MANIFEST, RECORDS, Manifest, Provenance
-from heatdash.study.model import Study
+from heatdash.study.layout import FILES, MANIFEST, RECORDS, Attachment, Manifest, Provenance, Source
+from heatdash.study.model import Stimulus, Study
 from heatdash.study.records import Records
 
 SIMULATED = "waterpipe-simulated"
@@ -96,10 +97,7 @@ def _file_stamp(file: Path) -> str:
 
 @lru_cache(256)
 def _gaze_files(folder: Path, manifest_stamp: str) -> tuple[Path, ...]:
-    content = layout.read_manifest(folder).content
-    return tuple(
-        folder / FILES / gaze.rows for gaze in (content.samples, content.fixations) if gaze
-    )
+    return tuple(folder / FILES / gaze.rows for gaze in layout.read_manifest(folder).content.gaze())
 
 
 def manifest(name: str) -> Manifest:
@@ -128,11 +126,43 @@ def save(
     with _draft() as draft:
         content = layout.write_content(study, draft / FILES)
         if replacing:
-            _replace(name, draft, content, provenance, replacing)
+            _replace(study, draft, content, provenance, replacing)
             return name
         _copy_records(study.records, Records(draft / RECORDS))
         _write_manifest(draft, Manifest(content=content, provenance=provenance or Provenance()))
         return _move_in(draft, name)
+
+
+def holds(study: Study) -> bool:
+    """Whether a study is a stored one, and not a plain folder or built in."""
+    return study.records.folder == area("studies") / study.name / RECORDS
+
+
+def attach(name: str, part: Stimulus | Study, sources: Sequence[Source] = ()) -> str:
+    """Keep an image, or one person's recording, beside a study. Returns its key."""
+    with _draft() as draft:
+        added = Attachment(sources=list(sources))
+        if isinstance(part, Stimulus):
+            added.image = layout.write_stimulus(part, draft / FILES)
+        else:
+            added.recording = layout.write_content(part, draft / FILES)
+            [added.participant] = part.participants.index
+        with lock():
+            folder, earlier, key = _folder(name), manifest(name), uuid4().hex
+            _move_files(draft, folder)
+            attachments = earlier.attachments | {key: added}
+            changes = {"format": layout.FORMAT_VERSION, "attachments": attachments}
+            _write_manifest(folder, earlier.model_copy(update=changes))
+    return key
+
+
+def attached(name: str, key: str) -> Stimulus | Study:
+    found = manifest(name).attachments.get(key, Attachment())
+    if found.image:
+        return layout.read_stimulus(_folder(name), found.image)
+    if found.recording:
+        return layout.read_study(_folder(name), name, found.recording)
+    raise HeatdashError("Its file is no longer with the study.")
 
 
 def rename(name: str, new_name: str) -> str:
@@ -193,7 +223,8 @@ def unpack(file: Path, name: str | None = None) -> str:
     with _draft() as draft:
         packed = package.extract(file, draft)
         layout.read_study(draft, name, packed.content)
-        _write_manifest(draft, Manifest(content=packed.content, provenance=packed.provenance))
+        kept = {part: getattr(packed, part) for part in ("content", "provenance", "attachments")}
+        _write_manifest(draft, Manifest(**kept))
         return _move_in(draft, name)
 
 
@@ -230,23 +261,36 @@ def _draft() -> Iterator[Path]:
 
 
 def _replace(
-    name: str, draft: Path, content: layout.Content, provenance: Provenance | None, expected: str
+    study: Study, draft: Path, content: layout.Content, provenance: Provenance | None, expected: str
 ) -> None:
+    name = study.name
     with lock():
         if stamp(name) != expected:
             raise HeatdashError(f"Somebody else has just changed “{name}”. Reload and try again.")
         folder, earlier = _folder(name), manifest(name)
-        for file in (draft / FILES).iterdir():
-            if not (folder / FILES / file.name).exists():
-                file.rename(folder / FILES / file.name)
+        _move_files(draft, folder)
+        attachments = {
+            key: one
+            for key, one in earlier.attachments.items()
+            if one.participant is None or one.participant in study.participants.index
+        }
         provenance = provenance or earlier.provenance
+        new = Manifest(
+            id=earlier.id, content=content, provenance=provenance, attachments=attachments
+        )
         _note("changed the data", name, folder)
-        _write_manifest(folder, Manifest(id=earlier.id, content=content, provenance=provenance))
-        in_use = content.files()
+        _write_manifest(folder, new)
+        in_use = new.files()
         for file in (folder / FILES).iterdir():
             if file.name not in in_use:
                 with suppress(OSError):  # a network disk keeps a file for as long as it is mapped
                     file.unlink()
+
+
+def _move_files(draft: Path, folder: Path) -> None:
+    for file in (draft / FILES).iterdir():
+        if not (folder / FILES / file.name).exists():
+            file.rename(folder / FILES / file.name)
 
 
 def _move_in(folder: Path, name: str, what: str = "imported") -> str:

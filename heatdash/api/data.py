@@ -87,23 +87,23 @@ def import_study(
 ) -> Imported:
     """Store a study from exports, images and tables, or `add` them to one.
 
-    `answers` are the fields of `importing.plan.Plan`, such as `screen_px=(1280, 1024)`.
+    `answers` are the fields of `ImportSettings`, such as `screen_px=(1280, 1024)`.
     """
-    from heatdash.importing import assembly, delivery, history, review, summary, whole
+    from heatdash.importing import assembly, complete, history, inputs, review, summary
     from heatdash.readers.gather import gather
 
-    earlier = history.Earlier.load(name) if add else None
-    plan = (earlier.history if earlier else history.History()).plan.answered(answers)
+    existing = history.ExistingStudy.load(name) if add else None
+    settings = (existing.history if existing else history.History()).settings.answered(answers)
     listed = [paths] if isinstance(paths, str | Path) else paths
     files = [Path(path).expanduser() for path in listed]
-    if not add and len(files) == 1 and whole.is_whole_study(files[0]):
+    if not add and len(files) == 1 and complete.is_complete_study(files[0]):
         if answers:
             raise HeatdashError(f"{files[0]} is a complete study, which takes no answers.")
-        return Imported(whole.store_whole(files[0], name), {}, [])
+        return Imported(complete.store_complete(files[0], name), {}, [])
     with store.scratch_folder() as scratch:
         gathered = gather(files, scratch)
-        received = delivery.receive(gathered, plan, earlier.hashes if earlier else ())
-        reviewed = review.Review(received, plan, earlier)
+        read = inputs.read_inputs(gathered, settings, existing.hashes if existing else ())
+        reviewed = review.Review(read, settings, existing)
         if asked := [f"{q.text} Give {q.topic}." for q in reviewed.questions if q.is_open]:
             raise HeatdashError(" ".join(asked))
         notices = [notice.in_full for notice in reviewed.notices]

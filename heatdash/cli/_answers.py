@@ -8,10 +8,10 @@ import typer
 from heatdash.cli._terminal import printable
 from heatdash.errors import HeatdashError
 from heatdash.importing import summary
-from heatdash.importing.plan import FILE_NAME, FOLDER_NAME, MESSAGE, ONE_IMAGE, Plan
 from heatdash.importing.preview import likely_size
 from heatdash.importing.questions import QUESTIONS
 from heatdash.importing.review import Review
+from heatdash.importing.settings import FILE_NAME, FOLDER_NAME, MESSAGE, ONE_IMAGE, ImportSettings
 
 _OPTIONS = {
     "mapping": "--column x=NAME --column y=NAME",
@@ -26,7 +26,7 @@ _SHORTHANDS = {"file": FILE_NAME, "folder": FOLDER_NAME, "message": MESSAGE, "no
 
 
 def parsed(topic: str, text: str) -> dict[str, Any]:
-    """An answer as it is typed, in the plan's terms."""
+    """An answer as it is typed, in the terms of the settings."""
     if topic in ("screen_px", "image_px"):
         if size := re.fullmatch(r"\s*(\d+)\s*[x×*,]\s*(\d+)\s*", text, re.IGNORECASE):
             return {topic: size.groups()}
@@ -61,12 +61,12 @@ def _choices(review: Review, topic: str) -> str:
     }[topic]
 
 
-def ask(review: Review, topic: str) -> Plan:
+def ask(review: Review, topic: str) -> ImportSettings:
 
     while True:
         text = typer.prompt(printable(f"{QUESTIONS[topic]} ({_choices(review, topic)})"))
         try:
-            return review.plan.answered(parsed(topic, text))
+            return review.settings.answered(parsed(topic, text))
         except HeatdashError as error:
             print(error)
 

@@ -11,9 +11,9 @@ from heatdash.cli._terminal import printable, progress_bar
 from heatdash.errors import HeatdashError, require_choice
 
 if TYPE_CHECKING:
-    from heatdash.importing.history import Earlier
-    from heatdash.importing.plan import Plan
+    from heatdash.importing.history import ExistingStudy
     from heatdash.importing.review import Review
+    from heatdash.importing.settings import ImportSettings
     from heatdash.readers.gather import Gathered
 
 Text = str | None
@@ -76,10 +76,10 @@ def command(
     with loading():
         from heatdash.cli._answers import pairs, parsed, remedies
         from heatdash.importing.assembly import commit
-        from heatdash.importing.history import Earlier
+        from heatdash.importing.complete import is_complete_study
+        from heatdash.importing.history import ExistingStudy
         from heatdash.importing.notices import about_refused
-        from heatdash.importing.plan import Plan
-        from heatdash.importing.whole import is_whole_study
+        from heatdash.importing.settings import ImportSettings
         from heatdash.readers.gather import gather
         from heatdash.readers.mapping import guess_mapping
         from heatdash.study import store
@@ -91,8 +91,8 @@ def command(
     for path in paths:
         if not path.exists():
             raise HeatdashError(f"There is no file or folder {path}. Check the spelling.")
-    is_whole = not add and len(paths) == 1 and is_whole_study(paths[0])
-    if name is None and (add or not (dry_run or is_whole)):
+    is_complete = not add and len(paths) == 1 and is_complete_study(paths[0])
+    if name is None and (add or not (dry_run or is_complete)):
         raise HeatdashError("Give the study’s name with --name.")
     if name and not add:
         if name in store.names():
@@ -100,8 +100,8 @@ def command(
                 f"There is already a study named “{name}”. Give --add to add to it."
             )
         store.check_new_name(name)
-    earlier = Earlier.load(name) if add and name else None
-    plan = earlier.history.plan if earlier else Plan()
+    existing = ExistingStudy.load(name) if add and name else None
+    settings = existing.history.settings if existing else ImportSettings()
     typed = {
         "screen_px": screen,
         "image_px": image_size,
@@ -120,8 +120,8 @@ def command(
         "name_factors": name_factors and name_factors.split(","),
         "name_separator": name_separator,
         "trial_factors": trial_factor,
-        "attributes": plan.attributes | dict.fromkeys(keep or (), True),
-        "included": plan.included | dict.fromkeys(leave_out or (), False),
+        "attributes": settings.attributes | dict.fromkeys(keep or (), True),
+        "included": settings.included | dict.fromkeys(leave_out or (), False),
         "images": pairs(image),
         "flip_x": flip_x or None,
         "flip_y": flip_y or None,
@@ -129,10 +129,17 @@ def command(
     }
     for topic, text in typed.items():
         answers |= parsed(topic, text) if text else {}
-    plan = plan.answered({key: value for key, value in answers.items() if value is not None})
+    settings = settings.answered(
+        {key: value for key, value in answers.items() if value is not None}
+    )
 
-    if is_whole:
-        _import_whole(paths[0], name, is_answered=bool(column) or plan != Plan(), dry_run=dry_run)
+    if is_complete:
+        _import_complete(
+            paths[0],
+            name,
+            is_answered=bool(column) or settings != ImportSettings(),
+            dry_run=dry_run,
+        )
         return
 
     with store.scratch_folder() as scratch:
@@ -146,12 +153,14 @@ def command(
         }
         if column:
             guesses = (guess_mapping(found.path) for found in gathered.tables)
-            usual = plan.mapping or next(filter(None, guesses), None)
-            plan = plan.answered({"mapping": (usual.model_dump() if usual else {}) | pairs(column)})
+            usual = settings.mapping or next(filter(None, guesses), None)
+            settings = settings.answered(
+                {"mapping": (usual.model_dump() if usual else {}) | pairs(column)}
+            )
         asks = not dry_run and sys.stdin.isatty() and sys.stdout.isatty()
-        review = _reviewed(gathered, plan.answered({"tables": roles}), earlier, asks=asks)
-        if review.delivery.refused and not review.delivery.gaze and not earlier:
-            refusals = map(str, about_refused(review.delivery.refused))
+        review = _reviewed(gathered, settings.answered({"tables": roles}), existing, asks=asks)
+        if review.inputs.refused and not review.inputs.gaze and not existing:
+            refusals = map(str, about_refused(review.inputs.refused))
             raise HeatdashError("\n".join(["No gaze could be read.", *refusals]))
         _describe(review)
         _check_names(review, leave_out or [], keep or [])
@@ -164,27 +173,31 @@ def command(
 
 
 def _reviewed(
-    gathered: "Gathered", plan: "Plan", earlier: "Earlier | None", *, asks: bool
+    gathered: "Gathered",
+    settings: "ImportSettings",
+    existing: "ExistingStudy | None",
+    *,
+    asks: bool,
 ) -> "Review":
     """If it `asks`, it does so until no question is open."""
     from heatdash.cli._answers import ask
-    from heatdash.importing.delivery import receive
+    from heatdash.importing.inputs import read_inputs
     from heatdash.importing.review import Review
 
     read_with = None
     while True:
-        if read_with != plan.reading:
+        if read_with != settings.reading:
             with progress_bar():
-                delivery = receive(gathered, plan, earlier.hashes if earlier else ())
-        review, read_with = Review(delivery, plan, earlier), plan.reading
+                inputs = read_inputs(gathered, settings, existing.hashes if existing else ())
+        review, read_with = Review(inputs, settings, existing), settings.reading
         topics = [q.topic for q in review.questions if q.is_open and q.topic != "mapping"]
         if not (asks and topics):
             return review
-        plan = ask(review, topics[0])
+        settings = ask(review, topics[0])
 
 
-def _import_whole(path: Path, name: Text, *, is_answered: bool, dry_run: bool) -> None:
-    from heatdash.importing import whole
+def _import_complete(path: Path, name: Text, *, is_answered: bool, dry_run: bool) -> None:
+    from heatdash.importing import complete
 
     if is_answered:
         raise HeatdashError(f"{path} is a complete study, which takes no option but --name.")
@@ -192,7 +205,7 @@ def _import_whole(path: Path, name: Text, *, is_answered: bool, dry_run: bool) -
         print(f"{path} is laid out as a complete study, so there is nothing to ask.")
         return
     with progress_bar():
-        name = whole.store_whole(path, name)
+        name = complete.store_complete(path, name)
     _say_saved(name)
 
 

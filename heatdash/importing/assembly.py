@@ -28,20 +28,20 @@ def commit(review: Review, name: str) -> str:
     """Store the study, or add to the earlier one, and return its name."""
     if review.obstacle:
         raise HeatdashError(review.obstacle)
-    earlier = review.earlier
-    name = earlier.study.name if earlier else store.check_new_name(name)
+    existing = review.existing
+    name = existing.study.name if existing else store.check_new_name(name)
     with store.scratch_folder() as scratch:
         with progress.part(0, 0.6):
             study = _study(review, name, scratch)
         progress.report(0.6, "Saving the study")
-        store.save(study, _provenance(review), replacing=earlier.stamp if earlier else None)
-    if earlier:
-        _move_regions(review, earlier.study)
+        store.save(study, _provenance(review), replacing=existing.stamp if existing else None)
+    if existing:
+        _move_regions(review, existing.study)
     return name
 
 
 def _study(review: Review, name: str, scratch: Path) -> Study:
-    stored = review.earlier.study if review.earlier else None
+    stored = review.existing.study if review.existing else None
     main = _Joiner(
         stored.gaze if stored else None, sum(len(shown.trial) for shown in review.trials)
     )
@@ -119,7 +119,7 @@ def _no_rows(trials: int) -> Gaze:
 
 def _trials(review: Review) -> pd.DataFrame:
     """A trial keeps its file's label. Without one of its own, it gets a running number."""
-    stored = review.earlier.study.trials if review.earlier else pd.DataFrame(columns=TRIAL_KEYS)
+    stored = review.existing.study.trials if review.existing else pd.DataFrame(columns=TRIAL_KEYS)
     taken = set(stored[list(TRIAL_KEYS)].itertuples(index=False, name=None))
     so_far = Counter(stored["participant"])
     labels = Counter((s.trial.participant, s.trial.session, s.trial.label) for s in review.trials)
@@ -137,14 +137,14 @@ def _trials(review: Review) -> pd.DataFrame:
     levels = pd.DataFrame([shown.trial.factors for shown in review.trials], dtype="str")
     others = {*TRIAL_KEYS, *review.tables.design, *review.tables.participants}
     added = added.join(factors.apart_from(levels, others, "trial"))
-    if not review.earlier:
+    if not review.existing:
         return added
     return pd.concat([stored, added], ignore_index=True).astype("str") if keys else stored
 
 
 def _setups(review: Review) -> dict[tuple[str, Setup], list[int]]:
     """The new trials of each stimulus and setup, by their rows in the study."""
-    first = len(review.earlier.study.trials) if review.earlier else 0
+    first = len(review.existing.study.trials) if review.existing else 0
     grouped = defaultdict(list)
     for row, shown in enumerate(review.trials, first):
         grouped[shown.stimulus, shown.setup].append(row)
@@ -169,9 +169,9 @@ def _with_degrees(review: Review) -> dict[str, Stimulus]:
 
 def _moves(review: Review) -> list[tuple[list[int], Transform]]:
     """How stored trials get from a blank canvas onto the image that has now come."""
-    if not review.earlier:
+    if not review.existing:
         return []
-    moves, stimulus_of = [], review.earlier.study.trials["stimulus"]
+    moves, stimulus_of = [], review.existing.study.trials["stimulus"]
     for name in review.reshaped:
         canvas = review.stored_stimuli[name].width, review.stored_stimuli[name].height
         size = review.size_of(name)
@@ -208,11 +208,11 @@ def _provenance(review: Review) -> Provenance:
         for (name, setup), rows in _setups(review).items()
     ]
     superseded = list(review.history.superseded)
-    if review.earlier and review.changed:
-        trials = len(review.earlier.study.trials)
-        superseded.append(Superseded(plan=review.history.plan, trials=trials))
+    if review.existing and review.changed:
+        trials = len(review.existing.study.trials)
+        superseded.append(Superseded(settings=review.history.settings, trials=trials))
     history = History(
-        plan=review.plan.answered({"tables": {}, "images": {}, "new_trials_only": False}),
+        settings=review.settings.answered({"tables": {}, "images": {}, "new_trials_only": False}),
         superseded=superseded,
         overruled=review.overruled,
         signatures=review.history.signatures + [s.trial.signature for s in review.trials],
@@ -222,10 +222,10 @@ def _provenance(review: Review) -> Provenance:
     sources = [source for file in used for source in file.sources]
     sources += [
         table.source.model_copy(update={"format": f"{role} table"})
-        for table in review.delivery.tables
+        for table in review.inputs.tables
         if (role := review.tables.roles[table.name]) in ("design", "participants")
     ]
     return Provenance(
-        sources=[*(review.earlier.sources if review.earlier else ()), *sources],
+        sources=[*(review.existing.sources if review.existing else ()), *sources],
         settings=history.model_dump(mode="json"),
     )

@@ -6,16 +6,16 @@ new ones, as for a second lab's screen, but only the user can know that.
 
 from heatdash.importing.contents import Contents
 from heatdash.importing.notices import Notice, about
-from heatdash.importing.plan import ANSWERS, Plan
 from heatdash.importing.questions import questions_of
-from heatdash.importing.trials import CUTTING_ANSWERS
+from heatdash.importing.settings import ANSWERS, ImportSettings
+from heatdash.importing.trials import SEGMENTING_ANSWERS
 
 
 def changed_answers(contents: Contents) -> list[str]:
-    """The fields of the plan by which new trials would be read unlike the stored ones."""
-    if not contents.earlier:
+    """The fields of the settings by which new trials would be read unlike the stored ones."""
+    if not contents.existing:
         return []
-    before, now = contents.history.plan, contents.plan
+    before, now = contents.history.settings, contents.settings
     return [
         field
         for field in ANSWERS
@@ -24,7 +24,7 @@ def changed_answers(contents: Contents) -> list[str]:
 
 
 def about_changes(contents: Contents, changed: list[str]) -> list[Notice]:
-    before, now = contents.history.plan, contents.plan
+    before, now = contents.history.settings, contents.settings
     changes = "; ".join(
         f"{ANSWERS[field].lower()}: {now.worded(field) or 'none'}, "
         f"was {before.worded(field) or 'none'}"
@@ -49,37 +49,37 @@ def about_changes(contents: Contents, changed: list[str]) -> list[Notice]:
 
 
 def _leaves_study_alike(contents: Contents, field: str) -> bool:
-    assert contents.earlier
-    before, now = contents.history.plan, contents.plan
+    assert contents.existing
+    before, now = contents.history.settings, contents.settings
     if field == "included":
         was_out, is_out = set(before.left_out), set(now.left_out)
         return was_out <= is_out and (is_out - was_out).isdisjoint(contents.stored_stimuli)
     if field == "placement":
         placed_anew = [group for group, _ in contents.arriving if not group.setup.rectangle]
-        if sum(len(group.trials) for group in placed_anew) == len(contents.earlier.study.trials):
+        if sum(len(group.trials) for group in placed_anew) == len(contents.existing.study.trials):
             return True
     if getattr(before, field) is not None:
         return False
     if field == "mapping":
-        return not any(source.format == "Table" for source in contents.earlier.sources)
+        return not any(source.format == "Table" for source in contents.existing.sources)
     # An answer that only the new files need says nothing about the stored trials.
-    unanswered = Contents(contents.delivery, now.answered({field: None}), contents.earlier)
+    unanswered = Contents(contents.inputs, now.answered({field: None}), contents.existing)
     return any(asked.topic == field and asked.is_open for asked in questions_of(unanswered))
 
 
 def _perhaps_stored(contents: Contents) -> list[str]:
     """A copy is known by its signature, but only if both were cut from their files alike."""
-    if not contents.earlier:
+    if not contents.existing:
         return []
-    trials, history = contents.earlier.study.trials, contents.history
+    trials, history = contents.existing.study.trials, contents.history
     unsigned = len(trials) - len(history.signatures)  # those of a study that came whole
     rows = list(range(unsigned))
-    for plan, its_rows in history.batches(len(trials)):
-        rows += its_rows if _cuts_differently(plan, contents.plan) else []
+    for settings, its_rows in history.batches(len(trials)):
+        rows += its_rows if _segments_differently(settings, contents.settings) else []
     stored = set(trials.iloc[rows][["participant", "stimulus"]].itertuples(index=False, name=None))
     added = ((shown.trial.participant, shown.stimulus) for shown in contents.trials)
     return list(dict.fromkeys(who for who, image in added if (who, image) in stored))
 
 
-def _cuts_differently(one: Plan, other: Plan) -> bool:
-    return any(getattr(one, field) != getattr(other, field) for field in CUTTING_ANSWERS)
+def _segments_differently(one: ImportSettings, other: ImportSettings) -> bool:
+    return any(getattr(one, field) != getattr(other, field) for field in SEGMENTING_ANSWERS)

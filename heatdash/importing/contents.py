@@ -1,4 +1,4 @@
-"""What a delivery and a plan add up to: the trials, the images and the people."""
+"""What the files and the settings add up to: the trials, the images and the people."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 
 from heatdash.errors import HeatdashError
 from heatdash.importing import names
-from heatdash.importing.delivery import Delivery, GazeFile, Image
 from heatdash.importing.geometry import Setup, Size, setup_of
-from heatdash.importing.history import AwaitingImage, Earlier, History
-from heatdash.importing.plan import ONE_IMAGE, Plan
-from heatdash.importing.trials import Cut, Trial, cut
+from heatdash.importing.history import AwaitingImage, ExistingStudy, History
+from heatdash.importing.inputs import GazeFile, Image, Inputs
+from heatdash.importing.settings import ONE_IMAGE, ImportSettings
+from heatdash.importing.trials import Segmentation, Trial, segment
 from heatdash.readers import media
 from heatdash.readers.recording import Kind
 from heatdash.study.model import Stimulus
@@ -22,7 +22,7 @@ UNNAMED_IMAGE = "image"
 
 
 @dataclass(frozen=True)
-class Shown:
+class Presentation:
     """A trial with its stimulus under the study's name, and how it was shown."""
 
     trial: Trial
@@ -34,48 +34,48 @@ class Shown:
 class Contents:
     """Each part is worked out when first asked for. No gaze is moved until the study is saved."""
 
-    delivery: Delivery
-    plan: Plan
-    earlier: Earlier | None = None
+    inputs: Inputs
+    settings: ImportSettings
+    existing: ExistingStudy | None = None
 
     @property
     def history(self) -> History:
-        return self.earlier.history if self.earlier else History()
+        return self.existing.history if self.existing else History()
 
     @cached_property
     def stored_stimuli(self) -> dict[str, Stimulus]:
-        return dict(self.earlier.study.stimuli) if self.earlier else {}
+        return dict(self.existing.study.stimuli) if self.existing else {}
 
     @cached_property
     def kind(self) -> Kind:
-        if self.earlier:
-            return "samples" if self.earlier.study.samples else "fixations"
-        has_samples = any("samples" in file.kinds for file in self.delivery.gaze)
-        return (self.plan.kind or "samples") if has_samples else "fixations"
+        if self.existing:
+            return "samples" if self.existing.study.samples else "fixations"
+        has_samples = any("samples" in file.kinds for file in self.inputs.gaze)
+        return (self.settings.kind or "samples") if has_samples else "fixations"
 
     @cached_property
-    def cuts(self) -> dict[GazeFile, Cut]:
-        usable = (file for file in self.delivery.gaze if self.kind in file.kinds)
-        return {file: cut(file, self.kind, self.plan) for file in usable}
+    def segmentations(self) -> dict[GazeFile, Segmentation]:
+        usable = (file for file in self.inputs.gaze if self.kind in file.kinds)
+        return {file: segment(file, self.kind, self.settings) for file in usable}
 
     @cached_property
     def overruled(self) -> list[str]:
         """A new answer to what every file states can only be meant as a correction."""
-        facts = [file.facts for file in self.cuts]
+        metadata = [file.metadata for file in self.segmentations]
         is_stated = {
-            "screen_px": all(fact.screen_px for fact in facts),
-            "placement": all(fact.rectangles for fact in facts),
-            "screen_width_cm": all(fact.screen_mm for fact in facts),
-            "distance_cm": all(fact.distance_mm for fact in facts),
+            "screen_px": all(fact.screen_px for fact in metadata),
+            "placement": all(fact.rectangles for fact in metadata),
+            "screen_width_cm": all(fact.screen_mm for fact in metadata),
+            "distance_cm": all(fact.distance_mm for fact in metadata),
         }
         return [
             answer
             for answer, stated in is_stated.items()
             if answer in self.history.overruled
             or (
-                facts
+                metadata
                 and stated
-                and getattr(self.plan, answer) != getattr(self.history.plan, answer)
+                and getattr(self.settings, answer) != getattr(self.history.settings, answer)
             )
         ]
 
@@ -83,7 +83,7 @@ class Contents:
     def _fresh(self) -> tuple[list[Trial], list[Trial]]:
         """Trials seen for the first time, and those that another export had already brought."""
         seen, fresh, repeated = set(self.history.signatures), [], []
-        for found in self.cuts.values():
+        for found in self.segmentations.values():
             fresh += [trial for trial in found.trials if trial.signature not in seen]
             repeated += [trial for trial in found.trials if trial.signature in seen]
             seen.update(trial.signature for trial in found.trials)
@@ -99,12 +99,12 @@ class Contents:
         return self._fresh[1]
 
     @cached_property
-    def found(self) -> list[Shown]:
+    def found(self) -> list[Presentation]:
         """Every new trial, whether or not its stimulus is to be imported."""
         trials = self._fresh[0]
-        only = [*self.stored_stimuli] or [PurePosixPath(i.name).name for i in self.delivery.images]
+        only = [*self.stored_stimuli] or [PurePosixPath(i.name).name for i in self.inputs.images]
         unnamed = only[0] if len(only) == 1 else UNNAMED_IMAGE
-        is_one = self.plan.stimulus_from == ONE_IMAGE
+        is_one = self.settings.stimulus_from == ONE_IMAGE
         labels = [unnamed if is_one else trial.stimulus or unnamed for trial in trials]
         spelling = names.stimulus_names(dict.fromkeys(labels), self.stored_stimuli)
         if len(spelling) > MOST_STIMULI:
@@ -115,9 +115,9 @@ class Contents:
         setups: dict[object, Setup] = {}
         for trial in trials:
             if (key := (trial.file, trial.rectangle)) not in setups:
-                setups[key] = setup_of(trial, self.plan, self.overruled)
+                setups[key] = setup_of(trial, self.settings, self.overruled)
         return [
-            Shown(trial, spelling[label], setups[trial.file, trial.rectangle])
+            Presentation(trial, spelling[label], setups[trial.file, trial.rectangle])
             for trial, label in zip(trials, labels, strict=True)
         ]
 
@@ -127,16 +127,16 @@ class Contents:
         found = dict.fromkeys(shown.stimulus for shown in self.found)
         has_stills = not all(map(media.is_video, [*found, *self.stored_stimuli]))
         return {
-            name: self.plan.included.get(name, not (has_stills and media.is_video(name)))
+            name: self.settings.included.get(name, not (has_stills and media.is_video(name)))
             for name in found
         }
 
     @cached_property
-    def trials(self) -> list[Shown]:
+    def trials(self) -> list[Presentation]:
         return [shown for shown in self.found if self.included[shown.stimulus]]
 
     @cached_property
-    def by_stimulus(self) -> dict[str, list[Shown]]:
+    def by_stimulus(self) -> dict[str, list[Presentation]]:
         grouped = defaultdict(list)
         for shown in self.trials:
             grouped[shown.stimulus].append(shown)
@@ -147,10 +147,10 @@ class Contents:
         """The image just brought for each stimulus that has none in the store."""
         blank = [name for name, stored in self.stored_stimuli.items() if not stored.path]
         new = [name for name in self.included if name not in self.stored_stimuli]
-        chosen = self.plan.images
-        if len(self.delivery.images) == 1:
-            chosen = {UNNAMED_IMAGE: self.delivery.images[0].name} | chosen
-        return names.match_images([*blank, *new], self.delivery.images, chosen)
+        chosen = self.settings.images
+        if len(self.inputs.images) == 1:
+            chosen = {UNNAMED_IMAGE: self.inputs.images[0].name} | chosen
+        return names.match_images([*blank, *new], self.inputs.images, chosen)
 
     @cached_property
     def stimuli(self) -> dict[str, Stimulus]:
@@ -162,7 +162,7 @@ class Contents:
         stimuli = dict(self.stored_stimuli)
         for name, trials in self.by_stimulus.items():
             if name not in stimuli:
-                canvases = Counter(shown.setup.canvas(self.plan.image_px) for shown in trials)
+                canvases = Counter(shown.setup.canvas(self.settings.image_px) for shown in trials)
                 stimuli[name] = Stimulus(name, *canvases.most_common(1)[0][0])
         for name, image in self.images.items():
             if name in stimuli:
@@ -190,19 +190,19 @@ class Contents:
     @cached_property
     def arriving(self) -> list[tuple[AwaitingImage, Setup]]:
         """Stored trials on those canvases, and their setup with the latest answers."""
-        plan = self.plan
+        settings = self.settings
         return [
-            (group, group.setup if group.setup.rectangle else group.setup.placed_by(plan))
+            (group, group.setup if group.setup.rectangle else group.setup.placed_by(settings))
             for group in self.history.awaiting
             if group.stimulus in self.reshaped
         ]
 
     @cached_property
     def people(self) -> list[str]:
-        stored = self.earlier.study.participants.index if self.earlier else ()
+        stored = self.existing.study.participants.index if self.existing else ()
         return list(dict.fromkeys([*stored, *(shown.trial.participant for shown in self.trials)]))
 
     @cached_property
     def spare_images(self) -> list[Image]:
         used = names.NameIndex([*self.stored_stimuli, *(i.name for i in self.images.values())])
-        return [image for image in self.delivery.images if not used.candidates(image.name)]
+        return [image for image in self.inputs.images if not used.candidates(image.name)]

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from heatdash.importing import names
-from heatdash.importing.delivery import SideTable
-from heatdash.importing.plan import Plan, TableRole
+from heatdash.importing.inputs import SideTable
+from heatdash.importing.settings import ImportSettings, TableRole
 from heatdash.readers import attributes, media
 from heatdash.readers.table import key_of
 
@@ -62,22 +62,22 @@ def split_names(stimuli: Sequence[str], separator: str) -> pd.DataFrame:
     return frame.mask(frame == "")
 
 
-def from_names(stimuli: Sequence[str], plan: Plan) -> pd.DataFrame:
-    parts = split_names(stimuli, plan.name_separator)
+def from_names(stimuli: Sequence[str], settings: ImportSettings) -> pd.DataFrame:
+    parts = split_names(stimuli, settings.name_separator)
     named = {
         factor.strip(): parts[place]
-        for place, factor in enumerate(plan.name_factors)
+        for place, factor in enumerate(settings.name_factors)
         if factor.strip() and place in parts
     }
     return pd.DataFrame(named, index=parts.index)
 
 
 def recognise(
-    table: SideTable, plan: Plan, stimuli: Collection[str], people: Collection[str]
+    table: SideTable, settings: ImportSettings, stimuli: Collection[str], people: Collection[str]
 ) -> tuple[TableRole, str | None]:
     """What a table is, and which of its columns holds the names."""
-    stated = plan.tables.get(table.name)
-    if table.holds_gaze(plan) or stated == "unused":
+    stated = settings.tables.get(table.name)
+    if table.holds_gaze(settings) or stated == "unused":
         return stated or "gaze", None
     known: dict[TableRole, Collection[str]] = {"design": stimuli, "participants": people}
     scores: dict[tuple[TableRole, str | None], float] = {(stated or "unused", None): 0.49}
@@ -102,10 +102,10 @@ def recognise(
 def read_matched(
     table: SideTable, role: TableRole, key: str | None, wanted: Sequence[str]
 ) -> Matched:
-    if (role, key) not in table.memo:
+    if (role, key) not in table.cache:
         read = attributes.read_design if role == "design" else attributes.read_participants
-        table.memo[role, key] = read(table.path, key)
-    frame: pd.DataFrame = table.memo[role, key]
+        table.cache[role, key] = read(table.path, key)
+    frame: pd.DataFrame = table.cache[role, key]
     index = names.NameIndex(frame.index)
     rows = {name: row for name in wanted if (row := index.find(name)) is not None}
     return Matched(

@@ -14,7 +14,7 @@ from heatdash.errors import HeatdashError
 from heatdash.gaze.angles import pixels_per_degree
 from heatdash.importing.folder_gaze import GazeTable, read_gaze_table
 from heatdash.readers import attributes, cells, images, media, text
-from heatdash.readers.source import open_table
+from heatdash.readers.input_file import open_table
 from heatdash.readers.table import key_of
 from heatdash.study.model import TRIAL_KEYS, Gaze, Stimulus, Study
 from heatdash.study.records import Records

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from heatdash.errors import HeatdashError
 from heatdash.readers import cells
 from heatdash.readers.attributes import as_levels
+from heatdash.readers.input_file import open_table
 from heatdash.readers.runs import run_starts
-from heatdash.readers.source import open_table
 from heatdash.readers.table import Batch, Columns
 from heatdash.readers.timeline import require_possible_rate
 from heatdash.study.model import TRIAL_KEYS, Gaze

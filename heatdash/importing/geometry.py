@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple, TypeVar
 
 from heatdash.gaze.angles import pixels_per_degree
-from heatdash.importing.plan import Placement, Plan
+from heatdash.importing.settings import ImportSettings, Placement
 from heatdash.importing.trials import Trial
 from heatdash.readers.recording import Floats, Frame, Origin, Rectangle, Unit
 
@@ -65,10 +65,10 @@ class Setup(NamedTuple):
             wants_degrees or not (self.rectangle and in_plain_pixels)
         )
 
-    def placed_by(self, plan: Plan) -> "Setup":
-        given = plan.rectangle if plan.placement == "rectangle" else None
+    def placed_by(self, settings: ImportSettings) -> "Setup":
+        given = settings.rectangle if settings.placement == "rectangle" else None
         rectangle = Rectangle(*given) if given else None
-        return self._replace(placement=plan.placement, rectangle=rectangle)
+        return self._replace(placement=settings.placement, rectangle=rectangle)
 
     def canvas(self, image_px: Size | None) -> Size:
         """The size that stands in for a missing image: all that is known to hold it."""
@@ -129,28 +129,30 @@ class Setup(NamedTuple):
         return on_screen * image[0] / self.place(image).width
 
 
-def setup_of(trial: Trial, plan: Plan, overruled: Collection[str]) -> Setup:
+def setup_of(trial: Trial, settings: ImportSettings, overruled: Collection[str]) -> Setup:
     """Answers fill in what the file leaves open. Those in `overruled` replace what it says."""
-    facts = trial.file.facts
+    metadata = trial.file.metadata
 
     def settled(answer: str, given: Value | None, stated: Value | None) -> Value | None:
         return (given or stated) if answer in overruled else (stated or given)
 
     setup = Setup(
-        facts.unit,
-        facts.origin,
-        facts.frame,
-        settled("screen_px", plan.screen_px, facts.screen_px),
+        metadata.unit,
+        metadata.origin,
+        metadata.frame,
+        settled("screen_px", settings.screen_px, metadata.screen_px),
         trial.rectangle,
         None,
-        plan.flip_x,
-        plan.flip_y,
+        settings.flip_x,
+        settings.flip_y,
         settled(
             "screen_width_cm",
-            plan.screen_width_cm and 10 * plan.screen_width_cm,
-            facts.screen_mm[0] if facts.screen_mm else None,
+            settings.screen_width_cm and 10 * settings.screen_width_cm,
+            metadata.screen_mm[0] if metadata.screen_mm else None,
         ),
-        settled("distance_cm", plan.distance_cm and 10 * plan.distance_cm, facts.distance_mm),
+        settled(
+            "distance_cm", settings.distance_cm and 10 * settings.distance_cm, metadata.distance_mm
+        ),
     )
-    is_corrected = plan.placement and "placement" in overruled
-    return setup.placed_by(plan) if is_corrected or not trial.rectangle else setup
+    is_corrected = settings.placement and "placement" in overruled
+    return setup.placed_by(settings) if is_corrected or not trial.rectangle else setup

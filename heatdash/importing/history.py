@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
 from heatdash.importing.geometry import Setup
-from heatdash.importing.plan import Plan
+from heatdash.importing.settings import ImportSettings
 from heatdash.study import store
-from heatdash.study.layout import Source
+from heatdash.study.layout import SourceFile
 from heatdash.study.model import Study
+
+_SETTINGS = AliasChoices("settings", "plan")  # the second in studies of release 0.1
 
 
 class AwaitingImage(BaseModel):
@@ -23,42 +25,44 @@ class AwaitingImage(BaseModel):
 class Superseded(BaseModel):
     """The answers that the study had when it held this many trials, and that were then changed."""
 
-    plan: Plan
+    settings: ImportSettings = Field(validation_alias=_SETTINGS)
     trials: int
 
 
 class History(BaseModel):
     """Kept as the settings of the study's provenance."""
 
-    plan: Plan = Plan()
+    settings: ImportSettings = Field(default=ImportSettings(), validation_alias=_SETTINGS)
     overruled: list[str] = []
     signatures: list[str] = []
     awaiting: list[AwaitingImage] = []
     superseded: list[Superseded] = []
 
-    def batches(self, trials: int) -> list[tuple[Plan, range]]:
-        """The rows of a study's trials that each plan was used for."""
-        plans = [*(earlier.plan for earlier in self.superseded), self.plan]
-        edges = [0, *(earlier.trials for earlier in self.superseded), trials]
-        return [(plan, range(*rows)) for plan, rows in zip(plans, pairwise(edges), strict=True)]
+    def batches(self, trials: int) -> list[tuple[ImportSettings, range]]:
+        """The rows of a study's trials that each set of answers was used for."""
+        used = [*(old.settings for old in self.superseded), self.settings]
+        edges = [0, *(old.trials for old in self.superseded), trials]
+        return [
+            (settings, range(*rows)) for settings, rows in zip(used, pairwise(edges), strict=True)
+        ]
 
 
 @dataclass(frozen=True, eq=False)
-class Earlier:
+class ExistingStudy:
     """A stored study that is being added to."""
 
     study: Study
     stamp: str
-    sources: list[Source]
+    sources: list[SourceFile]
     history: History
 
     @classmethod
-    def load(cls, name: str) -> "Earlier":
+    def load(cls, name: str) -> "ExistingStudy":
         stamp = store.stamp(name)  # first, so that a change from here on stops the save
         study, provenance = store.load(name), store.manifest(name).provenance
         history = History.model_validate(provenance.settings)
         if not provenance.settings:  # it came whole, and further trials need its trial factors too
-            history = History(plan=Plan(trial_factors=tuple(study.trial_factors)))
+            history = History(settings=ImportSettings(trial_factors=tuple(study.trial_factors)))
         return cls(study, stamp, provenance.sources, history)
 
     @property

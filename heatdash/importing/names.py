@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from urllib.parse import unquote
 
-from heatdash.importing.delivery import Image
+from heatdash.importing.inputs import Image
 from heatdash.readers.media import is_medium, without_extension
 
 
@@ -24,12 +24,12 @@ def path_parts(label: str) -> tuple[str, ...]:
     return tuple(filter(None, re.split(r"[/\\]", unquote(label) if "://" in label else label)))
 
 
-def stimulus_names(labels: Iterable[str], earlier: Iterable[str] = ()) -> dict[str, str]:
+def stimulus_names(labels: Iterable[str], known: Iterable[str] = ()) -> dict[str, str]:
     """One name for all spellings of a stimulus: its file name, with the folder only if needed.
 
     `happy/01.jpg` and `sad/01.jpg` stay apart. Names that a study already has are kept.
     """
-    labels, spelling = list(labels), {folded(name): name for name in earlier}
+    labels, spelling = list(labels), {folded(name): name for name in known}
     folders = defaultdict(set)
     for label in [*labels, *spelling]:
         *folder, file = path_parts(label)

@@ -46,20 +46,20 @@ def about_refused(refused: Iterable[Refused]) -> list[Notice]:
 
 
 def about_contents(contents: Contents) -> list[Notice]:
-    delivery, cuts, repeated = contents.delivery, contents.cuts, contents.repeated
+    inputs, segmentations, repeated = contents.inputs, contents.segmentations, contents.repeated
     sources = {(shown.trial.participant, shown.trial.file) for shown in contents.trials}
     files_of = Counter(who for who, _ in sources)
-    stored_people = contents.earlier.study.participants.index if contents.earlier else ()
+    stored_people = contents.existing.study.participants.index if contents.existing else ()
     concerns: dict[str, Iterable[str]] = {
-        "Files passed over because they are imported already": delivery.repeated,
+        "Files passed over because they are imported already": inputs.repeated,
         f"{counted(len(repeated), 'trial')} passed over as copies of trials already read, of": (
             dict.fromkeys(trial.participant for trial in repeated)
         ),
         f"Files left out because they hold no {contents.kind}": (
-            file.name for file in delivery.gaze if file not in cuts
+            file.name for file in inputs.gaze if file not in segmentations
         ),
         "Files in which these settings find no trial": (
-            file.name for file, found in cuts.items() if not found.trials
+            file.name for file, found in segmentations.items() if not found.trials
         ),
         "Participants named in several files, and taken for one person each": (
             who for who in contents.people if files_of[who] > 1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from heatdash.importing.contents import Contents, Shown
+from heatdash.importing.contents import Contents, Presentation
 from heatdash.importing.geometry import Transform
 from heatdash.importing.trials import Trial, rows_of, run_edges
 from heatdash.readers.recording import Floats, Points, Recording, Rows
@@ -24,16 +24,18 @@ class Placed(NamedTuple):
     event: NDArray[np.int8] | None
 
 
-def placed(contents: Contents, trials: Sequence[Shown]) -> Iterator[tuple[Placed, Placed | None]]:
+def placed(
+    contents: Contents, trials: Sequence[Presentation]
+) -> Iterator[tuple[Placed, Placed | None]]:
     """For each trial, its rows and, beside samples, the tracker's fixations if it gives any."""
     for file, of_file in groupby(trials, lambda shown: shown.trial.file):
         recording = file.recording
-        rows = replace(rows_of(recording, contents.kind, contents.plan), labels={})
+        rows = replace(rows_of(recording, contents.kind, contents.settings), labels={})
         beside = _FixationsBeside.of(recording, contents)
         for shown in of_file:
             trial = shown.trial
             transform = shown.setup.to_image(contents.size_of(shown.stimulus))
-            own = rows.take(trial.rows).of_eye(contents.plan.eye)  # type: ignore[arg-type]
+            own = rows.take(trial.rows).of_eye(contents.settings.eye)  # type: ignore[arg-type]
             if moves := trial.rectangle and trial.rectangle == shown.setup.rectangle:
                 own = _in_first_rectangle(own, trial, recording)
             fixations = beside and own.time_ms is not None and beside.during(trial, own.time_ms)
@@ -85,7 +87,7 @@ class _FixationsBeside:
     def of(cls, recording: Recording, contents: Contents) -> "_FixationsBeside | None":
         if contents.kind == "fixations" or not recording.fixations:
             return None
-        rows = recording.fixations.of_eye(contents.plan.eye)
+        rows = recording.fixations.of_eye(contents.settings.eye)
         if not len(rows) or rows.time_ms is None or rows.duration_ms is None:
             return None
         return cls(rows, rows.time_ms, rows.duration_ms)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from heatdash.importing.contents import Contents, Shown
+from heatdash.importing.contents import Contents, Presentation
 from heatdash.importing.geometry import COMMON_SCREENS, Size
 from heatdash.importing.positions import placed
 from heatdash.importing.trials import rows_of
@@ -60,7 +60,7 @@ def likely_size(contents: Contents) -> Size:
     for shown in _spread(contents.trials):
         if shown.setup.unit != "px":
             return 1920, 1080
-        rows = rows_of(shown.trial.file.recording, contents.kind, contents.plan)
+        rows = rows_of(shown.trial.file.recording, contents.kind, contents.settings)
         x, y = (axis[shown.trial.rows] for axis in next(iter(rows.eyes.values())))
         if (seen := np.isfinite(x)).any():
             reach.append((np.quantile(x[seen], 0.9), np.quantile(y[seen], 0.9)))
@@ -69,5 +69,5 @@ def likely_size(contents: Contents) -> Size:
     return next(holding, COMMON_SCREENS[-1])
 
 
-def _spread(trials: list[Shown]) -> list[Shown]:
+def _spread(trials: list[Presentation]) -> list[Presentation]:
     return trials[:: 1 + (len(trials) - 1) // MOST_TRIALS] if trials else []

@@ -63,7 +63,7 @@ def download(name: str, save_as: str | None = None) -> str:
         for done, path in enumerate(public.files):
             content = _fetch(public, path, fetched, 0.85 * done / len(public.files))
             digest = hashlib.sha256(content).hexdigest()
-            sources.append(layout.Source(name=path, sha256=digest, size=len(content)))
+            sources.append(layout.SourceFile(name=path, sha256=digest, size=len(content)))
         progress.report(0.85, f"Converting {name}")
         public_conversions.write_folder(name, fetched, folder)
         with progress.part(0.9, 0.95):

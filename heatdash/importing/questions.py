@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from heatdash.importing.contents import Contents
-from heatdash.importing.delivery import GazeFile
-from heatdash.importing.plan import MESSAGE
+from heatdash.importing.inputs import GazeFile
+from heatdash.importing.settings import MESSAGE
 
 _ONSET_MS = 100
 QUESTIONS = {
@@ -23,7 +23,7 @@ QUESTIONS = {
 
 @dataclass(frozen=True)
 class Question:
-    """Something that the files do not say. Its topic is the field of the plan that answers it.
+    """Something that the files do not say. Its topic is the field of the settings that answers it.
 
     An open one must be answered before saving. The others have an answer or a safe default.
     """
@@ -43,28 +43,30 @@ def questions_of(contents: Contents) -> list[Question]:
 
 
 def _on_reading(contents: Contents) -> dict[str, bool]:
-    plan, delivery, is_open = contents.plan, contents.delivery, {}
-    if tables := [table for table in delivery.tables if table.holds_gaze(plan)]:
-        is_open["mapping"] = not (plan.mapping or all(table.guess for table in tables))
-    if not contents.earlier and len({"samples" in file.kinds for file in delivery.gaze}) > 1:
-        is_open["kind"] = plan.kind is None
-    if unnamed := [file for file, found in contents.cuts.items() if not found.names_stimuli]:
-        has_choices = len(delivery.images) > 1 or any(
-            file.facts.candidates or len(file.facts.messages) for file in unnamed
+    settings, inputs, is_open = contents.settings, contents.inputs, {}
+    if tables := [table for table in inputs.tables if table.holds_gaze(settings)]:
+        is_open["mapping"] = not (settings.mapping or all(table.guess for table in tables))
+    if not contents.existing and len({"samples" in file.kinds for file in inputs.gaze}) > 1:
+        is_open["kind"] = settings.kind is None
+    if unnamed := [
+        file for file, found in contents.segmentations.items() if not found.names_stimuli
+    ]:
+        has_choices = len(inputs.images) > 1 or any(
+            file.metadata.candidates or len(file.metadata.messages) for file in unnamed
         )
-        is_open["stimulus_from"] = has_choices and plan.stimulus_from is None
-    by_message = plan.stimulus_from == MESSAGE
-    if by_message or any(_leaves_onset_open(contents, file) for file in contents.cuts):
-        is_open["start_message"] = by_message and not plan.start_message
+        is_open["stimulus_from"] = has_choices and settings.stimulus_from is None
+    by_message = settings.stimulus_from == MESSAGE
+    if by_message or any(_leaves_onset_open(contents, file) for file in contents.segmentations):
+        is_open["start_message"] = by_message and not settings.start_message
     return is_open
 
 
 def _on_geometry(contents: Contents) -> dict[str, bool]:
-    plan, is_open = contents.plan, {}
+    settings, is_open = contents.settings, {}
     placed = {(shown.setup, shown.stimulus) for shown in contents.trials}
     placed |= {(setup, group.stimulus) for group, setup in contents.arriving}
     lacks_screen = any(setup.needs_screen and not setup.screen_px for setup, _ in placed)
-    if lacks_screen or (plan.screen_px and "screen_px" not in contents.overruled):
+    if lacks_screen or (settings.screen_px and "screen_px" not in contents.overruled):
         is_open["screen_px"] = lacks_screen
     if any(
         (setup.frame, setup.unit) == ("image", "px")
@@ -72,34 +74,36 @@ def _on_geometry(contents: Contents) -> dict[str, bool]:
         and name not in contents.images
         for setup, name in placed
     ):
-        is_open["image_px"] = plan.image_px is None
+        is_open["image_px"] = settings.image_px is None
     in_doubt = any(
         contents.stimuli[name].path and setup.is_in_doubt(contents.size_of(name))
         for setup, name in placed
     )
-    if in_doubt or (plan.placement and "placement" not in contents.overruled):
-        is_open["placement"] = plan.placement is None
-    if plan.placement == "rectangle" and not plan.rectangle:
+    if in_doubt or (settings.placement and "placement" not in contents.overruled):
+        is_open["placement"] = settings.placement is None
+    if settings.placement == "rectangle" and not settings.rectangle:
         is_open["placement"] = True
     return is_open
 
 
 def _optional(contents: Contents) -> dict[str, bool]:
-    files = contents.cuts
+    files = contents.segmentations
     applies = {
-        "participant_from": any(file.facts.participant_from_name for file in files),
-        "distance_cm": any("geometry" in f.unsaid and f.facts.frame == "screen" for f in files),
-        "eye": any("eye" in file.unsaid for file in files),
+        "participant_from": any(file.metadata.participant_from_name for file in files),
+        "distance_cm": any(
+            "geometry" in f.not_stated and f.metadata.frame == "screen" for f in files
+        ),
+        "eye": any("eye" in file.not_stated for file in files),
     }
     return {topic: False for topic in applies if applies[topic]}
 
 
 def _leaves_onset_open(contents: Contents, file: GazeFile) -> bool:
     """Recording often starts before the image shows, and only a message can tell when."""
-    said, trials = file.facts.messages, contents.cuts[file].trials
-    if not len(said) or file.facts.rectangles:
+    said, trials = file.metadata.messages, contents.segmentations[file].trials
+    if not len(said) or file.metadata.rectangles:
         return False
-    if contents.plan.start_message or not trials or not trials[0].stimulus:
+    if contents.settings.start_message or not trials or not trials[0].stimulus:
         return True
     at_start = said["text"][(said["time_ms"] - trials[0].start_ms).abs() < _ONSET_MS]
     return not any(trials[0].stimulus in text for text in at_start)

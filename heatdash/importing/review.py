@@ -26,10 +26,10 @@ class Review(Contents):
 
     @cached_property
     def notices(self) -> list[Notice]:
-        notes = dict.fromkeys(note for file in self.cuts for note in file.facts.notes)
+        notes = dict.fromkeys(note for file in self.segmentations for note in file.metadata.notes)
         return [
             *about_changes(self, self.changed),
-            *about_refused(self.delivery.refused),
+            *about_refused(self.inputs.refused),
             *about_contents(self),
             *self.tables.notices,
             *map(Notice, notes),
@@ -42,15 +42,15 @@ class Review(Contents):
             return " ".join(asked)
         if blocking := [str(notice) for notice in self.notices if notice.blocks]:
             return blocking[0]
-        factor_names = [name.strip() for name in self.plan.name_factors if name.strip()]
+        factor_names = [name.strip() for name in self.settings.name_factors if name.strip()]
         if len(set(factor_names)) < len(factor_names):
             return "Two parts of the file names have the same factor name. Rename one."
-        if self.earlier:
-            study, tables = self.earlier.study, self.tables
+        if self.existing:
+            study, tables = self.existing.study, self.tables
             pairs = (study.design, tables.design), (study.participants, tables.participants)
             is_new = self.trials or self.images or not all(_same(*pair) for pair in pairs)
             return None if is_new else "There is nothing new to add."
-        if not self.delivery.gaze:
+        if not self.inputs.gaze:
             return "There is no gaze yet. Add your tracker’s exports."
         return None if self.trials else "These settings leave no trial."
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from heatdash.importing import messages, names
 from heatdash.importing.geometry import Setup
 from heatdash.importing.history import History
-from heatdash.importing.plan import (
+from heatdash.importing.review import Review
+from heatdash.importing.settings import (
     ANSWERS,
     FILE_NAME,
     FOLDER_NAME,
@@ -13,9 +14,8 @@ from heatdash.importing.plan import (
     ONE_IMAGE,
     PLACEMENTS,
     RECTANGLE,
-    Plan,
+    ImportSettings,
 )
-from heatdash.importing.review import Review
 from heatdash.words import counted, listed
 
 
@@ -25,10 +25,10 @@ def understood(review: Review) -> dict[str, str]:
     setups = list(dict.fromkeys(shown.setup for shown in review.trials))
     people = list(dict.fromkeys(shown.trial.participant for shown in review.trials))
     rows = sum(len(shown.trial) for shown in review.trials)
-    outside = sum(found.rows for found in review.cuts.values()) - rows
+    outside = sum(found.rows for found in review.segmentations.values()) - rows
     with_image = sum(bool(stimulus.path) for stimulus in review.stimuli.values())
-    rates = _distinct(f"{file.facts.rate_hz:.0f} Hz" for file in files if file.facts.rate_hz)
-    formats = _distinct(file.facts.format for file in files)
+    rates = _distinct(f"{file.metadata.rate_hz:.0f} Hz" for file in files if file.metadata.rate_hz)
+    formats = _distinct(file.metadata.format for file in files)
     lines = {
         "Format": files and f"{formats} ({counted(len(files), 'file')})",
         "Participants": people and f"{len(people):,}: {listed(people, 6)}",
@@ -45,7 +45,7 @@ def understood(review: Review) -> dict[str, str]:
             for s in setups
             if s.distance_mm and s.screen_width_mm
         ),
-        "Factors": listed([*review.tables.design, *review.plan.trial_factors]),
+        "Factors": listed([*review.tables.design, *review.settings.trial_factors]),
         "Attributes": listed(review.tables.participants),
     }
     return {label: str(text) for label, text in lines.items() if text}
@@ -55,25 +55,25 @@ def settings_used(history: History, trials: int) -> dict[str, str]:
     """The answers that a study of so many trials was imported with, and where they differ."""
     batches, lines = history.batches(trials), {}
     for field, heading in ANSWERS.items():
-        if len({plan.worded(field) for plan, _ in batches}) > 1:
+        if len({settings.worded(field) for settings, _ in batches}) > 1:
             lines[heading] = "; ".join(
-                f"{plan.worded(field) or 'None'} for {'the next' if rows.start else 'the first'} "
+                f"{used.worded(field) or 'None'} for {'the next' if rows.start else 'the first'} "
                 + counted(len(rows), "trial")
                 if rows
-                else f"{plan.worded(field) or 'None'} for images that came later"
-                for plan, rows in batches
+                else f"{used.worded(field) or 'None'} for images that came later"
+                for used, rows in batches
             )
-        elif history.plan.worded(field) != Plan().worded(field):
-            lines[heading] = history.plan.worded(field)
+        elif history.settings.worded(field) != ImportSettings().worded(field):
+            lines[heading] = history.settings.worded(field)
     return lines
 
 
 def columns(review: Review) -> dict[str, tuple[str, ...]]:
     """The exports' other columns, each with a few of its values."""
     found: dict[str, tuple[str, ...]] = {}
-    for file in review.delivery.gaze:
-        found = dict(file.facts.candidates) | found
-    return {name: found.get(name, ()) for name in (*found, *review.plan.columns)}
+    for file in review.inputs.gaze:
+        found = dict(file.metadata.candidates) | found
+    return {name: found.get(name, ()) for name in (*found, *review.settings.columns)}
 
 
 def stimulus_sources(review: Review) -> dict[str, str]:
@@ -96,13 +96,13 @@ def participant_sources(review: Review) -> dict[str, str]:
 
 def message_kinds(review: Review) -> dict[str, int]:
     return messages.kinds(
-        text for file in review.delivery.gaze[:5] for text in file.facts.messages["text"].tolist()
+        text for file in review.inputs.gaze[:5] for text in file.metadata.messages["text"].tolist()
     )
 
 
 def _worded_columns(review: Review) -> dict[str, str]:
     """Those whose values name the images come first."""
-    images = names.NameIndex(image.name for image in review.delivery.images)
+    images = names.NameIndex(image.name for image in review.inputs.images)
     found = sorted(columns(review).items(), key=lambda item: not any(map(images.find, item[1])))
     return {
         name: f"Column {name} ({', '.join(values[:3])[:60]})" if values else f"Column {name}"

@@ -8,7 +8,7 @@ from heatdash.errors import HeatdashError
 from heatdash.importing import factors
 from heatdash.importing.contents import Contents
 from heatdash.importing.notices import Notice, about
-from heatdash.importing.plan import TableRole
+from heatdash.importing.settings import TableRole
 from heatdash.study.model import TRIAL_KEYS
 
 
@@ -22,24 +22,24 @@ class Tables:
 
 
 def tables_of(contents: Contents) -> Tables:
-    plan, stimuli = contents.plan, list(contents.stimuli)
+    settings, stimuli = contents.settings, list(contents.stimuli)
     design, people = _stored(contents)
-    taken = {*TRIAL_KEYS, *plan.trial_factors}
-    taken.update(contents.earlier.study.trial_factors if contents.earlier else ())
+    taken = {*TRIAL_KEYS, *settings.trial_factors}
+    taken.update(contents.existing.study.trial_factors if contents.existing else ())
 
     def with_factors(added: pd.DataFrame) -> pd.DataFrame:
         return factors.overlaid(design, factors.apart_from(added, {*taken, *people}, "image"))
 
     notices, roles = [], {}
     attributes: dict[str, bool] = {}
-    if any(plan.name_factors):
-        named = factors.from_names(stimuli, plan)
+    if any(settings.name_factors):
+        named = factors.from_names(stimuli, settings)
         short = named.index[named.isna().any(axis="columns")]
         notices += about(short, "Names with too few parts, so that a factor is left empty")
         # A table may have corrected a stored level, so names only fill in what is empty.
         design = factors.overlaid(with_factors(named), design)
-    for table in contents.delivery.tables:
-        role, key = factors.recognise(table, plan, stimuli, contents.people)
+    for table in contents.inputs.tables:
+        role, key = factors.recognise(table, settings, stimuli, contents.people)
         roles[table.name] = role
         if role in ("gaze", "unused"):
             continue
@@ -57,16 +57,18 @@ def tables_of(contents: Contents) -> Tables:
             design = with_factors(matched.frame)
             continue
         kept = {
-            name: plan.attributes.get(name, not factors.is_identifying(column))
+            name: settings.attributes.get(name, not factors.is_identifying(column))
             for name, column in matched.frame.items()
         }
         attributes |= kept
         added = matched.frame[[name for name in kept if kept[name]]]
         added = factors.apart_from(added, {*taken, *design}, "participant")
         people = factors.overlaid(people, added)
-    withheld = [name for name in attributes if not (attributes[name] or name in plan.attributes)]
+    withheld = [
+        name for name in attributes if not (attributes[name] or name in settings.attributes)
+    ]
     notices += about(withheld, "Columns left out because they may identify people")
-    unknown = [name for name in roles if roles[name] == "unused" and name not in plan.tables]
+    unknown = [name for name in roles if roles[name] == "unused" and name not in settings.tables]
     notices += about(unknown, "Tables left out because they name no image or participant")
     return Tables(design, people, roles, attributes, notices)
 
@@ -74,8 +76,8 @@ def tables_of(contents: Contents) -> Tables:
 def _stored(contents: Contents) -> tuple[pd.DataFrame, pd.DataFrame]:
     """With a row for every image and person, and without the columns that were taken back."""
     design, people = pd.DataFrame(), pd.DataFrame()
-    if contents.earlier:
-        study, before, now = contents.earlier.study, contents.history.plan, contents.plan
+    if contents.existing:
+        study, before, now = contents.existing.study, contents.history.settings, contents.settings
         withdrawn = [
             name.strip()
             for place, name in enumerate(before.name_factors)

@@ -12,8 +12,8 @@ import xxhash
 from numpy.typing import NDArray
 
 from heatdash.importing import messages, names
-from heatdash.importing.delivery import GazeFile
-from heatdash.importing.plan import FILE_NAME, FOLDER_NAME, MESSAGE, Plan
+from heatdash.importing.inputs import GazeFile
+from heatdash.importing.settings import FILE_NAME, FOLDER_NAME, MESSAGE, ImportSettings
 from heatdash.readers import media
 from heatdash.readers.recording import ROLES, Floats, Kind, Recording, Rectangle, Rows
 from heatdash.readers.runs import run_starts
@@ -24,7 +24,7 @@ Value = TypeVar("Value")
 _MESSAGE_LEAD_MS = 100.0
 # A clock that first shows less than this was started with the trial.
 _CLOCK_START_MS = 2000.0
-CUTTING_ANSWERS = {
+SEGMENTING_ANSWERS = {
     *("participant_from", "participant_part", "stimulus_from", "trial_factors"),
     *("start_message", "end_message", "eye"),
 }
@@ -54,7 +54,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Cut:
+class Segmentation:
     trials: tuple[Trial, ...]
     rows: int  # in the file, inside trials or not
     names_stimuli: bool  # without any answer
@@ -70,17 +70,19 @@ class _Run:
     said: str | None = None
 
 
-def rows_of(recording: Recording, kind: Kind, plan: Plan) -> Rows:
+def rows_of(recording: Recording, kind: Kind, settings: ImportSettings) -> Rows:
     """The rows that a trial's slice refers to."""
     rows: Rows = getattr(recording, kind)
-    return rows.of_eye(plan.eye) if rows.eye_per_row else rows
+    return rows.of_eye(settings.eye) if rows.eye_per_row else rows
 
 
-def cut(file: GazeFile, kind: Kind, plan: Plan) -> Cut:
-    key = kind, plan.model_dump_json(include=CUTTING_ANSWERS)
-    if key not in file.memo:
-        file.memo[key] = _Cutter(file, rows_of(file.recording, kind, plan), kind, plan).cut()
-    return file.memo[key]
+def segment(file: GazeFile, kind: Kind, settings: ImportSettings) -> Segmentation:
+    key = kind, settings.model_dump_json(include=SEGMENTING_ANSWERS)
+    if key not in file.cache:
+        file.cache[key] = _Segmenter(
+            file, rows_of(file.recording, kind, settings), kind, settings
+        ).segment()
+    return file.cache[key]
 
 
 def run_edges(*columns: pd.Categorical) -> NDArray[np.int64]:
@@ -88,27 +90,29 @@ def run_edges(*columns: pd.Categorical) -> NDArray[np.int64]:
     return np.append(run_starts(*columns), len(columns[0]))
 
 
-class _Cutter:
-    def __init__(self, file: GazeFile, rows: Rows, kind: Kind, plan: Plan) -> None:
-        self.file, self.rows, self.kind, self.plan = file, rows, kind, plan
+class _Segmenter:
+    def __init__(self, file: GazeFile, rows: Rows, kind: Kind, settings: ImportSettings) -> None:
+        self.file, self.rows, self.kind, self.settings = file, rows, kind, settings
         labels = {role: rows.labels[role] for role in ROLES if role in rows.labels}
         if "stimulus" in labels and not (labels["stimulus"].codes >= 0).any():
             del labels["stimulus"]
         self.names_stimuli = "stimulus" in labels
         for role, column in (
-            ("participant", plan.participant_from),
-            ("stimulus", plan.stimulus_from),
+            ("participant", settings.participant_from),
+            ("stimulus", settings.stimulus_from),
         ):
-            if column in plan.columns and column in rows.labels:
+            if column in settings.columns and column in rows.labels:
                 labels[role] = rows.labels[column]
         self.labels = labels
-        factors = {name: rows.labels[name] for name in plan.trial_factors if name in rows.labels}
+        factors = {
+            name: rows.labels[name] for name in settings.trial_factors if name in rows.labels
+        }
         self.factors = {name: (f.codes, f.categories.tolist()) for name, f in factors.items()}
         self.texts = {role: (c.codes, [*c.categories.tolist(), None]) for role, c in labels.items()}
-        self.messages = dict(iter(file.facts.messages.groupby("session", sort=False)))
+        self.messages = dict(iter(file.metadata.messages.groupby("session", sort=False)))
         self.eye = next(iter(rows.eyes.values()))
 
-    def cut(self) -> Cut:
+    def segment(self) -> Segmentation:
         edges = run_edges(*self.labels.values())
         sessions = np.searchsorted(edges, run_edges(self.labels["session"]))
         trials = [
@@ -117,7 +121,7 @@ class _Cutter:
             for run in self._runs_of_session(edges[first : last + 1].tolist())
             if run.stop > run.first and self._label("participant", run.first) is not None
         ]
-        return Cut(tuple(trials), len(self.rows), self.names_stimuli)
+        return Segmentation(tuple(trials), len(self.rows), self.names_stimuli)
 
     def _label(self, role: str, row: int) -> str | None:
         if role not in self.texts:
@@ -132,24 +136,26 @@ class _Cutter:
             runs = named if named or role == "stimulus" else runs
         time = self.rows.time_ms
         if time is None or not runs:
-            return [] if self.plan.start_message else runs
-        said = self.messages.get(self._label("session", edges[0]), self.file.facts.messages[:0])
-        if self.plan.start_message:
+            return [] if self.settings.start_message else runs
+        said = self.messages.get(self._label("session", edges[0]), self.file.metadata.messages[:0])
+        if self.settings.start_message:
             runs = list(self._from_messages(runs, said, time))
         elif self.kind == "fixations":
             runs = [self._with_onset(run, said, time, is_alone=len(edges) == 2) for run in runs]
-        if self.plan.end_message:
+        if self.settings.end_message:
             ends = said["time_ms"].to_numpy()[
-                messages.matching(said["text"], self.plan.end_message)
+                messages.matching(said["text"], self.settings.end_message)
             ]
             runs = [_until(run, ends, time) for run in runs]
         return runs
 
     def _from_messages(self, runs: list[_Run], said: pd.DataFrame, time: Floats) -> Iterator[_Run]:
         """From each start message to the next, but never past the run that it falls in."""
-        assert self.plan.start_message
+        assert self.settings.start_message
         when, texts = said["time_ms"].to_numpy(), said["text"].tolist()
-        starts = np.flatnonzero(messages.matching(said["text"], self.plan.start_message)).tolist()
+        starts = np.flatnonzero(
+            messages.matching(said["text"], self.settings.start_message)
+        ).tolist()
         run_ends = time[[run.stop - 1 for run in runs]]
         for start, following in zip(starts, [*starts[1:], len(texts)], strict=False):
             onset, limit = when[start], when[following] if following < len(texts) else np.inf
@@ -181,16 +187,20 @@ class _Cutter:
         return replace(run, onset=0.0) if is_alone and 0 <= first_ms < _CLOCK_START_MS else run
 
     def _trial(self, run: _Run) -> Trial:
-        plan, rows, path = self.plan, slice(run.first, run.stop), PurePosixPath(self.file.name)
+        settings, rows, path = (
+            self.settings,
+            slice(run.first, run.stop),
+            PurePosixPath(self.file.name),
+        )
         from_path = {
             FILE_NAME: path.name.removesuffix(".gz").rsplit(".", 1)[0],
             FOLDER_NAME: path.parent.name,
         }
-        participant = from_path.get(plan.participant_from or "") or self._label(
+        participant = from_path.get(settings.participant_from or "") or self._label(
             "participant", run.first
         )
-        participant = names.part_of(str(participant), plan.participant_part)
-        stimulus = (from_path | {MESSAGE: run.said or ""}).get(plan.stimulus_from or "")
+        participant = names.part_of(str(participant), settings.participant_part)
+        stimulus = (from_path | {MESSAGE: run.said or ""}).get(settings.stimulus_from or "")
         time = self.rows.time_ms
         first_ms = 0.0 if time is None else float(time[run.first])
         start_ms = first_ms if run.onset is None else float(run.onset)
@@ -217,7 +227,7 @@ class _Cutter:
     def _rectangle(self, rows: slice) -> Rectangle | None:
         if self.rows.rectangle is None:
             return None
-        return _first_of(self.rows.rectangle[rows], self.file.facts.rectangles)
+        return _first_of(self.rows.rectangle[rows], self.file.metadata.rectangles)
 
 
 def _first_of(codes: NDArray[np.integer], values: Sequence[Value]) -> Value | None:

@@ -20,12 +20,12 @@ from filelock import FileLock
 from heatdash import paths, progress
 from heatdash.cache.keys import code_version, digest
 from heatdash.errors import HeatdashError
-from heatdash.importing import whole
+from heatdash.importing import complete
 from heatdash.importing.assembly import commit
-from heatdash.importing.delivery import Delivery, receive
-from heatdash.importing.history import Earlier
-from heatdash.importing.plan import Plan
+from heatdash.importing.history import ExistingStudy
+from heatdash.importing.inputs import Inputs, read_inputs
 from heatdash.importing.review import Review
+from heatdash.importing.settings import ImportSettings
 from heatdash.readers.gather import gather
 from heatdash.study import journal, store
 from heatdash.study.disk import erase_untouched, write_atomically
@@ -137,18 +137,18 @@ class Upload:
         return ""
 
     @property
-    def whole_study(self) -> Path | None:
+    def complete_study(self) -> Path | None:
         """The packed study or plain study folder that the upload consists of, if it is one."""
         entries = self.entries()
         places = entries if len(entries) == 1 else [self.folder / "files"]
-        return next(filter(whole.is_whole_study, places), None)
+        return next(filter(complete.is_complete_study, places), None)
 
     def _changed(self) -> None:
         write_atomically(self.folder / "version", secrets.token_hex(8).encode())
 
 
 def read(upload: Upload, version: str, reading: str, known: frozenset[str]) -> Path:
-    """Read the files by a plan, given as JSON. `delivery_in` opens the file that this returns."""
+    """Read the files by settings, given as JSON. `inputs_in` opens the file that this returns."""
     folder = upload.folder
     gathered_file = folder / f"{digest(code_version(), version)}.gathered"
     with store.disk_space():
@@ -160,29 +160,33 @@ def read(upload: Upload, version: str, reading: str, known: frozenset[str]) -> P
                 write_atomically(gathered_file, pickle.dumps(gathered))
         with progress.part(0.1, 1):
             gathered = pickle.loads(gathered_file.read_bytes())
-            delivery = receive(gathered, Plan.model_validate_json(reading), known, spill=folder)
-        result = folder / f"{secrets.token_hex(8)}.delivery"
-        write_atomically(result, pickle.dumps(delivery))
+            inputs = read_inputs(
+                gathered, ImportSettings.model_validate_json(reading), known, spill=folder
+            )
+        result = folder / f"{secrets.token_hex(8)}.inputs"
+        write_atomically(result, pickle.dumps(inputs))
     return result
 
 
 @lru_cache(maxsize=8)
-def delivery_in(file: Path) -> Delivery:
+def inputs_in(file: Path) -> Inputs:
     return pickle.loads(file.read_bytes())
 
 
-def save(upload: Upload, delivery: Path, plan: str, name: str, *, add: bool) -> str:
+def save(upload: Upload, inputs: Path, settings: str, name: str, *, add: bool) -> str:
     """Store the study and erase the upload, whose files hold more than the study keeps."""
-    earlier = Earlier.load(name) if add else None
-    name = commit(Review(delivery_in(delivery), Plan.model_validate_json(plan), earlier), name)
+    existing = ExistingStudy.load(name) if add else None
+    name = commit(
+        Review(inputs_in(inputs), ImportSettings.model_validate_json(settings), existing), name
+    )
     upload.discard()
     return name
 
 
-def save_whole(upload: Upload, name: str) -> str:
-    if not (path := upload.whole_study):
+def save_complete(upload: Upload, name: str) -> str:
+    if not (path := upload.complete_study):
         raise HeatdashError("The files have changed. Look them over, and save again.")
-    name = whole.store_whole(path, name)
+    name = complete.store_complete(path, name)
     upload.discard()
     return name
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from heatdash.errors import HeatdashError
 from heatdash.readers import cells
-from heatdash.readers.source import open_table
+from heatdash.readers.input_file import open_table
 from heatdash.readers.table import BadRow, Batch, Columns, Names
 
 PARTICIPANT_NAMES = (

@@ -29,7 +29,7 @@ def in_order(
             yield future.result(), done
 
 
-class Growing:
+class ColumnBuilder:
     """A column that batches are added to. Numbers grow in place, so they are never held twice."""
 
     def __init__(self) -> None:
@@ -41,7 +41,7 @@ class Growing:
             part = part[:0].copy()
         self._parts.append(part)
 
-    def whole(self) -> Any:
+    def finished(self) -> Any:
         if isinstance(self._parts[0], pd.Categorical):
             return union_categoricals(self._parts)
         if self._numbers:

@@ -24,7 +24,7 @@ _SURE_POINT, _SURE_COMMA = _DECIMAL.format(r"\.", ","), _DECIMAL.format(",", r"\
 
 
 _FIRST_CELLS = 64
-_WHOLE = r"^[-+]?\d+$"
+_INTEGER = r"^[-+]?\d+$"
 _NO_VALUE_CODE = r"^[-+]?(0|1|99+)$"  # written bare even among numbers with fixed decimals
 _IN_DOUBT = (
     "may have a decimal mark or a mark between thousands. Save the file as Excel, or "
@@ -84,9 +84,9 @@ def _refuse_thousands_points(cells: pa.Array, mark_of_file: str | None) -> None:
     """
     if _any(cells[:_FIRST_CELLS], _SURE_POINT):
         return
-    whole = cells.filter(pc.invert(pc.match_substring(cells, ".")))
-    whole = whole.filter(pc.invert(pc.match_substring_regex(whole, _NO_VALUE_CODE)))
-    if not _any(whole, _WHOLE) or _any(whole, r"\d{4}") or _any(cells, _SURE_POINT):
+    integers = cells.filter(pc.invert(pc.match_substring(cells, ".")))
+    integers = integers.filter(pc.invert(pc.match_substring_regex(integers, _NO_VALUE_CODE)))
+    if not _any(integers, _INTEGER) or _any(integers, r"\d{4}") or _any(cells, _SURE_POINT):
         return
     # Where other columns have decimal points, 7 and 1.234 are what dropping zeros gives.
     ending = r"\d\d0" if mark_of_file == "." else r"\d{3}"
@@ -151,11 +151,11 @@ def tidy(text: str) -> str:
 def to_labels(cells: pa.Array) -> pd.Categorical:
     """Text as it stands, so that 007 stays 007; NA where a cell is empty."""
     encoded = as_bytes(cells).dictionary_encode()
-    names = [_whole(tidy(decode(name))) for name in encoded.dictionary.to_pylist()]
+    names = [_without_point_zero(tidy(decode(name))) for name in encoded.dictionary.to_pylist()]
     return labels_from(encoded.indices.fill_null(-1).to_numpy(), names)
 
 
-def _whole(name: str) -> str:
+def _without_point_zero(name: str) -> str:
     """Participant 7 is still 7 after a program has saved it as 7.0."""
     return name[:-2] if name.endswith(".0") and name[:-2].isdigit() else name
 

@@ -12,9 +12,9 @@ import numpy as np
 from heatdash.errors import HeatdashError
 from heatdash.readers import formats, timeline
 from heatdash.readers.format import Format
+from heatdash.readers.input_file import InputFile
 from heatdash.readers.mapping import ColumnMapping, guess_mapping, read_mapped
 from heatdash.readers.recording import Recording, Rows
-from heatdash.readers.source import Source
 
 
 @cache
@@ -26,8 +26,8 @@ def known_formats() -> list[Format]:
     return sorted((f for module in modules for f in module.FORMATS), key=lambda f: f.rank)
 
 
-def recognise(source: Source) -> Format | None:
-    return next((format for format in known_formats() if format.recognises(source)), None)
+def recognise(file: InputFile) -> Format | None:
+    return next((format for format in known_formats() if format.recognises(file)), None)
 
 
 def read_file(
@@ -49,13 +49,13 @@ def read_file(
     name
         The path that the user knows the file by, if that is not `path`.
     """
-    source = Source(path, name)
+    file = InputFile(path, name)
     if mapping:
-        recording = read_mapped(source, mapping, keep)
-    elif format := recognise(source):
-        recording = format.read(source, keep)
+        recording = read_mapped(file, mapping, keep)
+    elif format := recognise(file):
+        recording = format.read(file, keep)
     elif guess := guess_mapping(path):
-        recording = read_mapped(source, guess, keep)
+        recording = read_mapped(file, guess, keep)
         recording = replace(recording, notes=(*recording.notes, guess.described_as_guess()))
     else:
         raise HeatdashError(

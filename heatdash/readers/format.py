@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from heatdash.readers.input_file import InputFile
 from heatdash.readers.recording import Kind, Recording
-from heatdash.readers.source import Source
 
 _EXTENSIONS = re.compile(r"(\.[a-z]\w{1,6})?(\.gz)?$", re.IGNORECASE)
 _PART_OF_A_PAIR = re.compile(r"[-_ ]+(all[-_ ]gaze|fixations|samples|events)$", re.IGNORECASE)
@@ -19,25 +19,25 @@ class Format(ABC):
     rank: int = 0
 
     @abstractmethod
-    def recognises(self, source: Source) -> bool:
+    def recognises(self, file: InputFile) -> bool:
         """Whether the file is of this format, even if it turns out to lack something."""
 
     @abstractmethod
-    def read(self, source: Source, keep: Sequence[str]) -> Recording:
+    def read(self, file: InputFile, keep: Sequence[str]) -> Recording:
         """The recording, with the candidate columns in `keep` among its labels."""
 
-    def pairing(self, source: Source) -> str | None:
+    def pairing(self, file: InputFile) -> str | None:
         """A key shared by the files of one folder that hold parts of the same recording."""
         return None
 
-    def is_sidecar(self, source: Source) -> bool:
+    def is_sidecar(self, file: InputFile) -> bool:
         """Whether the file only describes a recording of this format that lies beside it."""
         return False
 
 
-def stem_of(source: Source) -> str:
+def stem_of(file: InputFile) -> str:
     """The file's name without extensions, and without a word such as “_fixations” at its end."""
-    stem = _EXTENSIONS.sub("", PurePosixPath(source.name).name, count=1)
+    stem = _EXTENSIONS.sub("", PurePosixPath(file.name).name, count=1)
     return _PART_OF_A_PAIR.sub("", stem) or "unnamed"
 
 

@@ -12,16 +12,16 @@ from heatdash.errors import HeatdashError
 from heatdash.readers import archives, images, media, pairs, text
 from heatdash.readers.exports import known_formats, read_file, recognise
 from heatdash.readers.formats.unreadable import Unreadable
+from heatdash.readers.input_file import InputFile
 from heatdash.readers.mapping import ColumnMapping
 from heatdash.readers.recording import Recording
-from heatdash.readers.source import Source
 
 MAX_ARCHIVE_DEPTH = 2
 _CLUTTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
-class Found:
+class NamedFile:
     """`name` is the path that the user knows, from the folder or archive that they gave."""
 
     name: str
@@ -29,11 +29,11 @@ class Found:
 
 
 @dataclass(frozen=True)
-class Export(Found):
+class Export(NamedFile):
     """A recording in a known format. `partners` hold its fixations or its other eye."""
 
     format: str
-    partners: tuple[Found, ...] = ()
+    partners: tuple[NamedFile, ...] = ()
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -63,8 +63,8 @@ class Gathered:
     """`tables` are of no known format: designs, participants, or gaze that needs a mapping."""
 
     exports: tuple[Export, ...]
-    images: tuple[Found, ...]
-    tables: tuple[Found, ...]
+    images: tuple[NamedFile, ...]
+    tables: tuple[NamedFile, ...]
     refused: tuple[Refused, ...]
 
 
@@ -83,16 +83,16 @@ def gather(paths: Iterable[Path], scratch: Path) -> Gathered:
                 images.image_size(file.path)
                 pictures.append(file)
                 continue
-            source = Source(file.path, file.name)
-            format = None if _is_prose(file.path) else recognise(source)
+            opened = InputFile(file.path, file.name)
+            format = None if _is_prose(file.path) else recognise(opened)
             if isinstance(format, Unreadable):
-                raise format.refusal(source)
+                raise format.refusal(opened)
             if format:
-                key = (file.path.parent, format.pairing(source) or file.path)
+                key = (file.path.parent, format.pairing(opened) or file.path)
                 export = Export(file.name, file.path, format.name)
                 groups.setdefault(key, []).append((format.kind != "samples", export))
-            elif not any(known.is_sidecar(source) for known in known_formats()):
-                _require_table(source)
+            elif not any(known.is_sidecar(opened) for known in known_formats()):
+                _require_table(opened)
                 tables.append(file)
         except HeatdashError as error:
             refused.append(Refused(file.name, str(error)))
@@ -110,12 +110,12 @@ def _is_prose(path: Path) -> bool:
     return path.suffix.lower() == ".md" or path.stem.upper() in ("README", "LICENSE", "LICENCE")
 
 
-def _require_table(source: Source) -> None:
-    is_markup = source.head.lstrip().startswith((b"{", b"[{", b"[\n", b"[\r", b"<"))
-    table = None if is_markup or _is_prose(source.path) else source.table()
+def _require_table(file: InputFile) -> None:
+    is_markup = file.head.lstrip().startswith((b"{", b"[{", b"[\n", b"[\r", b"<"))
+    table = None if is_markup or _is_prose(file.path) else file.table()
     if table is None or len(table.columns) < 2:
-        state = "is no export, image or table" if source.head.strip() else "is empty"
-        raise HeatdashError(f"{source.path.name} {state}, so it is not used.")
+        state = "is no export, image or table" if file.head.strip() else "is empty"
+        raise HeatdashError(f"{file.path.name} {state}, so it is not used.")
 
 
 class _Walker:
@@ -124,12 +124,12 @@ class _Walker:
         self._scratch, self._entries = scratch, 0
         self._packed_bytes = self._unpacked_bytes = 0
 
-    def top(self, path: Path) -> Iterator[Found]:
+    def top(self, path: Path) -> Iterator[NamedFile]:
         if not path.exists():
             raise HeatdashError(f"There is no file or folder {path}. Check the spelling.")
         yield from self._walk(path, path.resolve().name, archives_around=0)
 
-    def _walk(self, path: Path, name: str, archives_around: int) -> Iterator[Found]:
+    def _walk(self, path: Path, name: str, archives_around: int) -> Iterator[NamedFile]:
         self._entries += 1
         if self._entries > archives.MAX_FILES:
             raise HeatdashError(f"There are over {archives.MAX_FILES:,} files. Add fewer at once.")
@@ -142,7 +142,7 @@ class _Walker:
             self.refused.append(Refused(name, str(error)))
             return
         if entries is None and path.is_file():
-            yield Found(name, path)
+            yield NamedFile(name, path)
         for entry in entries or ():
             yield from self._walk(entry, f"{name}/{entry.name}", archives_around)
 

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict
 
 from heatdash.errors import require_choice
 from heatdash.readers.attributes import PARTICIPANT_NAMES, STIMULUS_NAMES
+from heatdash.readers.input_file import InputFile, open_table
 from heatdash.readers.recording import MILLISECONDS, Frame, Kind, Origin, Recording, Unit
-from heatdash.readers.source import Source, open_table
 from heatdash.readers.table import Table
 from heatdash.readers.table_format import Position, TableFormat
 from heatdash.readers.table_reading import unit_in
@@ -88,9 +88,9 @@ def _numbers(table: Table, column: str | None) -> np.ndarray:
     return values[np.isfinite(values)]
 
 
-def read_mapped(source: Source, mapping: ColumnMapping, keep: Sequence[str]) -> Recording:
+def read_mapped(file: InputFile, mapping: ColumnMapping, keep: Sequence[str]) -> Recording:
     require_choice("unit of time", mapping.time_unit, MILLISECONDS)
-    table = open_table(source.path, mapping.x, mapping.y)
+    table = open_table(file.path, mapping.x, mapping.y)
     remedy = "Choose another column."
 
     def column(name: str | None) -> str | tuple[()]:
@@ -114,4 +114,4 @@ def read_mapped(source: Source, mapping: ColumnMapping, keep: Sequence[str]) -> 
         duration_unit=mapping.time_unit,
         remedy="Check the table, or choose other columns.",
     )
-    return format.read_table(source, table, keep)
+    return format.read_table(file, table, keep)

@@ -208,7 +208,7 @@ class Recording:
         return replace(self, samples=samples, fixations=fixations)
 
     @property
-    def unsaid(self) -> tuple[str, ...]:
+    def not_stated(self) -> tuple[str, ...]:
         """What an import has to ask: stimulus, screen, rectangle, geometry or eye."""
         on_screen = self.frame == "screen"
         placed = bool(self.rectangles)

@@ -37,6 +37,6 @@ def summarise(recording: Recording) -> dict[str, Any]:
         "stimuli": names("stimulus"),
         "rectangles": [list(rectangle) for rectangle in recording.rectangles],
         "other_columns": list(recording.candidates),
-        "not_stated": list(recording.unsaid),
+        "not_stated": list(recording.not_stated),
         "notes": list(recording.notes),
     }

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from heatdash import progress
 from heatdash.errors import HeatdashError
 from heatdash.readers import cells
-from heatdash.readers.batches import Growing, in_order
+from heatdash.readers.batches import ColumnBuilder, in_order
 from heatdash.readers.recording import Floats
 
 MAX_COLUMNS = 20_000
@@ -196,7 +196,7 @@ class Table(ABC):
             _refuse_footer(batch, self.columns[0])
             return rows, convert(batch)
 
-        results, row = defaultdict[str, Growing](Growing), self.first_row
+        results, row = defaultdict[str, ColumnBuilder](ColumnBuilder), self.first_row
         pieces = self.pieces([self.header.index(name) for name in names])
         try:
             for (rows, part), share in in_order(
@@ -208,8 +208,8 @@ class Table(ABC):
                 progress.report(share, f"Reading {self.path.name}")
         except BadRow as bad:
             raise HeatdashError(f"{self.path.name}, row {row + bad.place}{bad.problem}.") from None
-        whole = {name: column.whole() for name, column in results.items()}
-        return whole or work(lambda: [pa.array([], pa.binary()) for _ in names])[1]
+        joined = {name: column.finished() for name, column in results.items()}
+        return joined or work(lambda: [pa.array([], pa.binary()) for _ in names])[1]
 
 
 def _has_content(batch: Batch) -> NDArray[np.bool_]:

@@ -12,7 +12,7 @@ from heatdash.readers.recording import ROLES, Event
 from heatdash.readers.rules import Rule
 from heatdash.readers.runs import run_starts
 from heatdash.readers.table import Batch, Columns, Names, Table
-from heatdash.readers.table_format import Position, TableFormat
+from heatdash.readers.table_layout import Position, TableLayout
 
 KEPT = "kept "  # before the name of a column that the caller asked for
 _NEARLY = 0.01  # BeGaze writes lost gaze as 0.0, 0.0031 and the like
@@ -22,18 +22,18 @@ _EXAMPLES = 5
 class TableColumns:
     """Results are keyed by meaning: "left x", "time", "participant", "message" and so on."""
 
-    def __init__(self, format: TableFormat, table: Table, keep: Sequence[str]) -> None:
-        self._format, self.table = format, table
+    def __init__(self, layout: TableLayout, table: Table, keep: Sequence[str]) -> None:
+        self._layout, self.table = layout, table
         self._needed: list[str] = []
         self._rules: dict[Rule, str] = {}
         self.positions = self._find_positions()
-        self._only, self._events = self._find_rules(format.only), format.events
-        self._find_rules(rule for _, rule in format.events)
+        self._only, self._events = self._find_rules(layout.only), layout.events
+        self._find_rules(rule for _, rule in layout.events)
         self.numbers = self._find(
-            time=format.time, duration=format.duration, index=format.fixation_index
+            time=layout.time, duration=layout.duration, index=layout.fixation_index
         )
         self._message = self._find_message()
-        self.labels = self._find(**{role: getattr(format, role) for role in ROLES})
+        self.labels = self._find(**{role: getattr(layout, role) for role in ROLES})
         self.candidates = self._find_candidates()
         self.guessed_stimulus = None
         if "stimulus" not in self.labels:
@@ -43,7 +43,7 @@ class TableColumns:
         self._sizes = {
             meaning: found
             for meaning in ("rectangle", "screen")
-            if (found := self._find_all(getattr(format, meaning)))
+            if (found := self._find_all(getattr(layout, meaning)))
         }
 
     def read(self) -> Columns:
@@ -64,21 +64,21 @@ class TableColumns:
         return list(found)
 
     def _find_positions(self) -> dict[str, Position]:
-        format, table = self._format, self.table
-        wanted = [*format.eyes.items(), ("fixation", format.fixation)]
+        layout, table = self._layout, self.table
+        wanted = [*layout.eyes.items(), ("fixation", layout.fixation)]
         found = {
             name: Position(pair[0], pair[1], tuple(self._find_rules(position.valid)))
             for name, position in wanted
             if position and (pair := self._find_all([position.x, position.y]))
         }
-        if not found.keys() & format.eyes.keys():
-            closest = max(format.eyes.values(), key=lambda eye: bool(table.find(eye.x)))
-            table.require(closest.x, format.remedy)
-            table.require(closest.y, format.remedy)
+        if not found.keys() & layout.eyes.keys():
+            closest = max(layout.eyes.values(), key=lambda eye: bool(table.find(eye.x)))
+            table.require(closest.x, layout.remedy)
+            table.require(closest.y, layout.remedy)
         return found
 
     def _find_message(self) -> list[str]:
-        messages, header = self._format.messages, self.table.header
+        messages, header = self._layout.messages, self.table.header
         if messages is None or "time" not in self.numbers:
             return []
         self._find_rules([messages.where] if messages.where else [])
@@ -149,8 +149,8 @@ class TableColumns:
         for name, position in self.positions.items():
             x, y = batch.numbers(str(position.x)), batch.numbers(str(position.y))
             lost = np.isnan(x + y) | ~self._holds(position.valid, batch)
-            if (at := self._format.lost_at) is not None:
-                nearly = _NEARLY if self._format.unit == "px" else 1e-9
+            if (at := self._layout.lost_at) is not None:
+                nearly = _NEARLY if self._layout.unit == "px" else 1e-9
                 lost |= (np.abs(x - at) < nearly) & (np.abs(y - at) < nearly)
             x[lost] = y[lost] = np.nan
             columns |= {f"{name} x": x, f"{name} y": y}
@@ -161,7 +161,7 @@ class TableColumns:
         return columns
 
     def _messages(self, batch: Batch) -> pd.Categorical:
-        messages = self._format.messages
+        messages = self._layout.messages
         assert messages is not None
         is_message = self._holds([messages.where] if messages.where else [], batch)
         texts = _joined(batch.where(is_message), self._message, messages.joined_by)

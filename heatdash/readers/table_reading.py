@@ -25,29 +25,29 @@ from heatdash.readers.recording import (
 from heatdash.readers.runs import run_starts
 from heatdash.readers.table import Columns, Table
 from heatdash.readers.table_columns import KEPT, TableColumns
-from heatdash.readers.table_format import TableFormat
+from heatdash.readers.table_layout import TableLayout
 
 _LONGEST_DISORDER_MS = 100  # samples of two eye cameras interleave; a larger step back restarts
 _LONGEST_STEP_MS = 700  # the shortest step in µs is 833, at 1200 Hz
 
 
 def read_rows(
-    format: TableFormat, table: Table, keep: Sequence[str], named: str, stem: str
+    layout: TableLayout, table: Table, keep: Sequence[str], named: str, stem: str
 ) -> Recording:
     """`named` is the participant if there is no column for that; failing it, `stem` is."""
-    found = TableColumns(format, table, keep)
+    found = TableColumns(layout, table, keep)
     columns = found.read()
     rows = len(next(iter(columns.values())))
     if not rows or not np.any(columns.get("is gaze", True)):
-        raise HeatdashError(f"{table.path.name} has no rows of gaze. {format.remedy}")
+        raise HeatdashError(f"{table.path.name} has no rows of gaze. {layout.remedy}")
     from_name = "participant" not in columns and not named
     columns.setdefault("participant", cells.same_label(named or stem, rows))
-    _convert_times(columns, found, format)
-    _put_in_sessions(columns, format)
+    _convert_times(columns, found, layout)
+    _put_in_sessions(columns, layout)
     messages = _take_out_messages(columns)
     screens = {size_in(text) for text in _distinct(columns.pop("screen", None))} - {None}
-    gaze, rectangles = _rows(columns, format)
-    if format.kind == "samples":
+    gaze, rectangles = _rows(columns, layout)
+    if layout.kind == "samples":
         samples, fixations = gaze, _fixations_among(gaze, columns)
     else:
         gaze = replace(gaze, duration_ms=columns.get("duration"), event=None)
@@ -55,18 +55,18 @@ def read_rows(
             None,
             _each_once(gaze, columns["index"]) if "index" in columns else gaze,
         )
-    notes = list(format.notes)
+    notes = list(layout.notes)
     if found.guessed_stimulus:
         notes.append(f"The column “{found.guessed_stimulus}” is taken to name the image.")
     if len(screens) > 1:
         notes.append("The recordings were made on screens of different sizes.")
     return Recording(
-        format.name,
+        layout.name,
         samples,
         fixations,
-        format.unit,
-        format.origin,
-        format.frame,
+        layout.unit,
+        layout.origin,
+        layout.frame,
         messages,
         rectangles,
         screen_px=screens.pop() if len(screens) == 1 else None,
@@ -86,11 +86,11 @@ def _pick(columns: Columns, rows: NDArray) -> None:
         columns[name] = columns[name][rows]
 
 
-def _convert_times(columns: Columns, found: TableColumns, format: TableFormat) -> None:
+def _convert_times(columns: Columns, found: TableColumns, layout: TableLayout) -> None:
     for meaning in ("time", "duration", "index"):
         if meaning in columns and np.isnan(columns[meaning]).all():
             del columns[meaning]
-    for meaning, unit in (("time", format.time_unit), ("duration", format.duration_unit)):
+    for meaning, unit in (("time", layout.time_unit), ("duration", layout.duration_unit)):
         if meaning in columns:
             unit = unit_in(found.numbers[meaning]) or unit or _unit_by_steps(columns[meaning])
             columns[meaning] *= MILLISECONDS[unit]
@@ -108,7 +108,7 @@ def _unit_by_steps(time: Floats) -> str:
     return "us" if timeline.usual_step(time) > _LONGEST_STEP_MS else "ms"
 
 
-def _put_in_sessions(columns: Columns, format: TableFormat) -> None:
+def _put_in_sessions(columns: Columns, layout: TableLayout) -> None:
     """Make each session one run of rows, in time order."""
     columns["participant"] = _filled(columns["participant"])
     keys = [key for key in ("participant", "session") if key in columns]
@@ -121,7 +121,7 @@ def _put_in_sessions(columns: Columns, format: TableFormat) -> None:
     backwards = restarts = np.zeros(0, np.int64)
     if "time" in columns:
         backwards = np.flatnonzero(columns["time"][1:] < columns["time"][:-1]) + 1
-        restarts = restarts if format.one_clock else _restarts(columns, backwards, format)
+        restarts = restarts if layout.one_clock else _restarts(columns, backwards, layout)
     columns["session"] = timeline.sessions(columns["participant"], columns.get("session"), restarts)
     session = columns["session"].codes
     if (session[backwards] == session[backwards - 1]).any():
@@ -133,8 +133,8 @@ def _filled(labels: pd.Categorical) -> pd.Categorical:
     return pd.Series(labels).ffill().bfill().array if labels.isna().any() else labels
 
 
-def _restarts(columns: Columns, backwards: NDArray[np.int64], format: TableFormat) -> NDArray:
-    if format.kind == "fixations":
+def _restarts(columns: Columns, backwards: NDArray[np.int64], layout: TableLayout) -> NDArray:
+    if layout.kind == "fixations":
         return backwards
     is_restart = columns["time"][backwards - 1] - columns["time"][backwards] > _LONGEST_DISORDER_MS
     for role in ("trial", "stimulus"):
@@ -168,12 +168,12 @@ def _take_out_messages(columns: Columns) -> pd.DataFrame:
     return messages
 
 
-def _rows(columns: Columns, format: TableFormat) -> tuple[Rows, tuple[Rectangle, ...]]:
+def _rows(columns: Columns, layout: TableLayout) -> tuple[Rows, tuple[Rectangle, ...]]:
     labels = {name.removeprefix(KEPT): columns[name] for name in columns if name.startswith(KEPT)}
     labels |= {role: columns[role] for role in ROLES if role in columns}
     if "stimulus" in labels:
         labels["stimulus"] = cells.relabel(
-            labels["stimulus"], lambda name: None if name in format.not_stimuli else name
+            labels["stimulus"], lambda name: None if name in layout.not_stimuli else name
         )
     indices = None
     rectangles: tuple[Rectangle, ...] = ()
@@ -186,11 +186,11 @@ def _rows(columns: Columns, format: TableFormat) -> tuple[Rows, tuple[Rectangle,
         )
     eyes = {
         eye: Points(columns.pop(f"{eye} x"), columns.pop(f"{eye} y"))
-        for eye in format.eyes
+        for eye in layout.eyes
         if f"{eye} x" in columns
     }
     rows = Rows(eyes, labels, columns.get("time"), None, columns.get("event"), indices)
-    return replace(rows, eye_per_row=format.eye_per_row).without_spare_eyes(), rectangles
+    return replace(rows, eye_per_row=layout.eye_per_row).without_spare_eyes(), rectangles
 
 
 def _each_once(fixations: Rows, index: Floats) -> Rows:

@@ -87,7 +87,7 @@ def lines(path: Path) -> Iterator[str]:
         progress.report(share, f"Reading {path.name}")
 
 
-def whole(path: Path, max_bytes: int) -> str:
+def read_text(path: Path, max_bytes: int) -> str:
     content = bytearray()
     for block, _ in blocks(path):
         content += block

@@ -39,7 +39,7 @@ GazeFile = Annotated[str, Field(pattern=r"^[0-9a-f]{32}\.(arrow|parquet)$")]  # 
 ImageFile = Annotated[str, Field(pattern=rf"^[0-9a-f]{{32}}\.({IMAGE_ENDINGS})$")]
 
 
-class Source(BaseModel):
+class SourceFile(BaseModel):
     """A file that a study was imported from."""
 
     name: str
@@ -52,7 +52,7 @@ class Source(BaseModel):
 class Provenance(BaseModel):
     """Where a study came from, and the settings with which more of it would be read."""
 
-    sources: list[Source] = []
+    sources: list[SourceFile] = []
     settings: dict[str, Any] = {}
 
     def table(self) -> pd.DataFrame:
@@ -121,7 +121,7 @@ class Attachment(BaseModel):
     image: StoredStimulus | None = None
     recording: Content | None = None
     participant: str | None = None
-    sources: list[Source] = []
+    sources: list[SourceFile] = []
 
     def files(self) -> set[str]:
         image = {self.image.file} if self.image and self.image.file else set()

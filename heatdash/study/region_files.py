@@ -120,7 +120,7 @@ def _read_json(path: Path) -> dict[str, _Image]:
 
 def _read_table(path: Path) -> dict[str, _Image]:
     from heatdash.readers.attributes import STIMULUS_NAMES
-    from heatdash.readers.source import open_table
+    from heatdash.readers.input_file import open_table
 
     remedy = "A table of regions has the columns stimulus, name, left, top, width and height."
     table = open_table(path, STIMULUS_NAMES, _NAME_COLUMNS)

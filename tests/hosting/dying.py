@@ -13,7 +13,7 @@ from itertools import count
 from pathlib import Path
 
 from heatdash.gaze.regions.shapes import Region
-from heatdash.importing.whole import store_whole
+from heatdash.importing.complete import store_complete
 from heatdash.lab import people
 from heatdash.lab.restoring import restore
 from heatdash.study import journal, regions, store
@@ -29,7 +29,7 @@ def _save(home):
 
 
 CHANGES = {
-    "import": lambda home: store_whole(home.parent / "folder", "new"),
+    "import": lambda home: store_complete(home.parent / "folder", "new"),
     "save": _save,
     "regions": lambda home: regions.set_regions(
         store.load("a"), "b.png", [Region.from_record(BOX)]

@@ -167,14 +167,14 @@ def test_a_server_killed_during_an_import_has_lost_nothing_and_imports_again(emp
     with gunicorn(empty_home) as server, store.lock():  # so the import cannot take its last step
         ben = server.client("ben")
         view = {"data.upload": upload(ben, packed.name, packed.read_bytes())}
-        view |= ben.done("data.save-whole", view, {"name": "new"})["view"]
+        view |= ben.done("data.save-complete", view, {"name": "new"})["view"]
         eventually(lambda: list(empty_home.glob("drafts/*/study/manifest.json")))
         server.kill()
     assert files_of(empty_home / "studies") == before
     with gunicorn(empty_home, APP) as server:
         ben.address = server.address
         assert "interrupted" in ben.panel("data.saving", view)["lead"]
-        view |= ben.done("data.save-whole", view, {"name": "new"})["view"]
+        view |= ben.done("data.save-complete", view, {"name": "new"})["view"]
         assert ben.panel("data.saving", view)["data"] == {"open": "new"}
         assert sharing.read(empty_home / "studies/new").owner == people.named("ben").id
         ben.act("data.pack", {"study": "new"})
@@ -207,7 +207,7 @@ def test_a_full_disk_refuses_changes_and_keeps_every_study(empty_home, tmp_path)
         changes = [
             ("regions.save", {"image": "a.png", "seen": [BOX], "shapes": []}),
             ("data.exclude", {"trial": 0, "reason": "asleep"}),
-            ("data.save-whole", {"name": "new"}),
+            ("data.save-complete", {"name": "new"}),
         ]
 
         def fill():
@@ -223,7 +223,7 @@ def test_a_full_disk_refuses_changes_and_keeps_every_study(empty_home, tmp_path)
         assert files_of(home / "studies") == before
 
         os.truncate(home / "filler", (home / "filler").stat().st_size - 24_000)  # room to begin
-        saving = ana.done("data.save-whole", view, {"name": "new"})["view"]
+        saving = ana.done("data.save-complete", view, {"name": "new"})["view"]
         assert re.search("disk is full|interrupted", ana.panel("data.saving", saving)["lead"])
         assert files_of(home / "studies") == before
 

@@ -54,7 +54,7 @@ def test_each_worker_takes_a_job_and_results_are_kept_in_redis(lab):
 
 def test_a_study_that_a_worker_imports_belongs_to_the_person(lab):
     view = {"data.upload": upload(lab.ben, "a.heatdash", lab.ben.act("data.pack", STUDY).content)}
-    view |= lab.ben.done("data.save-whole", view, {"name": "new"})["view"]
+    view |= lab.ben.done("data.save-complete", view, {"name": "new"})["view"]
     assert lab.ben.panel("data.saving", view)["data"] == {"open": "new"}
     with at_home(lab.home):
         assert sharing.read(lab.home / "studies/new").owner == people.named("ben").id

@@ -5,10 +5,10 @@ from io import BytesIO
 import numpy as np
 
 from heatdash.importing.assembly import commit
-from heatdash.importing.delivery import receive
-from heatdash.importing.history import Earlier
-from heatdash.importing.plan import Plan
+from heatdash.importing.history import ExistingStudy
+from heatdash.importing.inputs import read_inputs
 from heatdash.importing.review import Review
+from heatdash.importing.settings import ImportSettings
 from heatdash.readers.gather import gather
 from heatdash.study import store
 
@@ -16,12 +16,12 @@ SCREEN = {"screen_px": (1280, 1024)}
 
 
 def reviewed(folder, into=None, **answers):
-    earlier = Earlier.load(into) if into else None
-    plan = (earlier.history.plan if earlier else Plan()).answered(answers)
+    existing = ExistingStudy.load(into) if into else None
+    settings = (existing.history.settings if existing else ImportSettings()).answered(answers)
     scratch = store.paths.home() / "scratch"
     scratch.mkdir(exist_ok=True)
-    known = earlier.hashes if earlier else ()
-    return Review(receive(gather([folder], scratch), plan, known), plan, earlier)
+    known = existing.hashes if existing else ()
+    return Review(read_inputs(gather([folder], scratch), settings, known), settings, existing)
 
 
 def imported(folder, name="study", into=None, **answers):

@@ -7,7 +7,7 @@ import pytest
 
 from heatdash.errors import HeatdashError
 from heatdash.gaze.regions.shapes import Region
-from heatdash.importing.history import Earlier
+from heatdash.importing.history import ExistingStudy
 from heatdash.importing.summary import settings_used
 from heatdash.study import exclusions, regions, store
 from tests.importing import exports
@@ -114,7 +114,7 @@ def test_an_answer_for_the_new_trials_only_is_used_and_recorded(later, tmp_path)
     study = imported(later, into="study", placement="stretch", new_trials_only=True)
     np.testing.assert_allclose(places(study, 0)[0], (160, 88), atol=1)
     np.testing.assert_allclose(places(study, 4)[0], (250, 175.8), atol=1)
-    assert settings_used(Earlier.load("study").history, 6) == {
+    assert settings_used(ExistingStudy.load("study").history, 6) == {
         "Screen": "1280 × 1024 px",
         "Image on screen": "Actual size, centred for the first 4 trials; "
         "Stretched over the screen for the next 2 trials",

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from heatdash.errors import HeatdashError
-from heatdash.importing.plan import FILE_NAME, MESSAGE, Plan
 from heatdash.importing.preview import likely_size, preview
+from heatdash.importing.settings import FILE_NAME, MESSAGE, ImportSettings
 from tests.importing import exports
 from tests.importing.exports import PLACES
 from tests.importing.steps import SCREEN, imported, noticed, open_topics, places, reviewed
@@ -167,7 +167,7 @@ def test_the_preview_shows_a_wrong_placement(files):
 
 def test_an_impossible_answer_is_explained():
     with pytest.raises(HeatdashError, match="screen size cannot be “0”"):
-        Plan().answered({"screen_px": (0, 100)})
+        ImportSettings().answered({"screen_px": (0, 100)})
 
 
 def test_real_exports_keep_their_rows_on_the_way_into_the_store(shared):

@@ -5,7 +5,7 @@ import pytest
 
 from heatdash.errors import HeatdashError
 from heatdash.importing import uploads
-from heatdash.importing.plan import Plan
+from heatdash.importing.settings import ImportSettings
 from heatdash.importing.uploads import Upload
 from heatdash.study import store
 from tests.importing import exports
@@ -74,16 +74,16 @@ def test_a_forgotten_upload_is_erased(upload):
 
 def test_an_export_is_read_once_and_erased_when_saved(upload, tmp_path):
     drop(upload, "p1.txt", exports.smi_samples(tmp_path / "p1.txt", "1").read_bytes())
-    first = uploads.read(upload, upload.version, Plan().reading, frozenset())
-    rows = uploads.delivery_in(first).gaze[0].held
+    first = uploads.read(upload, upload.version, ImportSettings().reading, frozenset())
+    rows = uploads.inputs_in(first).gaze[0].held
     written = rows.stat().st_mtime_ns
     drop(
         upload,
         "Pipe1_lung.png",
         next(exports.write_images(tmp_path).glob("*lung.png")).read_bytes(),
     )
-    second = uploads.read(upload, upload.version, Plan().reading, frozenset())
-    assert (uploads.delivery_in(second).gaze[0].held, rows.stat().st_mtime_ns) == (
+    second = uploads.read(upload, upload.version, ImportSettings().reading, frozenset())
+    assert (uploads.inputs_in(second).gaze[0].held, rows.stat().st_mtime_ns) == (
         rows,
         written,
     )

@@ -26,7 +26,7 @@ def test_smi_geometry_unless_it_is_the_untouched_default(tmp_path):
     recording = sample("smi samples", tmp_path)
     assert (recording.screen_mm, recording.distance_mm) == ((376, 301), 700)
     default = SAMPLES["smi samples"].text.replace("376\t301", "300\t200").replace("700", "500")
-    assert "geometry" in read(tmp_path, "p.txt", default).unsaid
+    assert "geometry" in read(tmp_path, "p.txt", default).not_stated
 
 
 def test_smi_image_shown_twice_in_a_row_is_two_trials(tmp_path):

@@ -68,7 +68,7 @@ def test_head_referenced_events_are_not_taken_for_pixels(tmp_path):
 def test_either_message_of_the_screen_size_can_be_missing(tmp_path, messages, screen):
     recording = read(tmp_path, "p.asc", asc(block(100, ONE), screen=messages))
     assert recording.screen_px == screen
-    assert ("screen" in recording.unsaid) == (screen is None)
+    assert ("screen" in recording.not_stated) == (screen is None)
 
 
 def test_tracked_eye_changes(tmp_path):
@@ -128,7 +128,7 @@ def test_free_text_markers_and_repeated_timestamps(tmp_path):
 def test_trials_need_no_companion_log(tmp_path):
     recording = read(tmp_path, "p.asc", asc(block(100, ONE), block(2000, "2000|20.0|2.0|9.0|...")))
     assert labels(recording.samples, "trial") == ["1", "2"]
-    assert "stimulus" in recording.unsaid
+    assert "stimulus" in recording.not_stated
 
 
 def test_numeric_messages_in_smi_samples_and_events(tmp_path):

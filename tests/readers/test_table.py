@@ -8,7 +8,7 @@ from heatdash.errors import HeatdashError
 from heatdash.readers import text
 from heatdash.readers.attributes import read_design, read_participants
 from heatdash.readers.exports import read_file
-from heatdash.readers.source import open_table
+from heatdash.readers.input_file import open_table
 from tests.readers.samples import PARTICIPANTS
 from tests.readers.saving import ANY_FILE, TABLES
 

@@ -16,7 +16,7 @@ import pytest
 from heatdash import catalog
 from heatdash.errors import HeatdashError
 from heatdash.study import exclusions, layout, store
-from heatdash.study.layout import Provenance, Source
+from heatdash.study.layout import Provenance, SourceFile
 from heatdash.study.model import Gaze
 from tests.study.small_study import small_study
 
@@ -49,7 +49,7 @@ def moved(study):
 
 def test_a_saved_study_loads_unchanged_with_its_sources_and_records(study):
     study.records.update("regions", lambda _: ["logo"])
-    store.save(study, Provenance(sources=[Source(name="p1.asc", sha256="ab", size=3)]))
+    store.save(study, Provenance(sources=[SourceFile(name="p1.asc", sha256="ab", size=3)]))
     assert store.names() == ["small"]
     assert_same(store.load("small"), study)
     assert store.load("small").records.read("regions") == ["logo"]

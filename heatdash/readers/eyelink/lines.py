@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from heatdash import progress
 from heatdash.errors import HeatdashError
 from heatdash.readers import cells, text
-from heatdash.readers.batches import Growing, in_order
+from heatdash.readers.batches import ColumnBuilder, in_order
 from heatdash.readers.format import positive
 from heatdash.readers.recording import Event, Eye, Floats
 
@@ -127,7 +127,7 @@ def _damaged(name: str, line: int) -> HeatdashError:
 
 
 def parse(path: Path) -> Parsed:
-    keywords, columns = _Keywords(path.name), defaultdict[str, Growing](Growing)
+    keywords, columns = _Keywords(path.name), defaultdict[str, ColumnBuilder](ColumnBuilder)
 
     def pieces() -> Iterator[tuple[Callable[[], dict[str, Floats]], float]]:
         first_line = 1
@@ -151,7 +151,7 @@ def parse(path: Path) -> Parsed:
         for name, values in part.items():
             columns[name].add(values)
         progress.report(share, f"Reading {path.name}")
-    keywords.parsed.samples = {name: columns[name].whole() for name in _COLUMNS}
+    keywords.parsed.samples = {name: columns[name].finished() for name in _COLUMNS}
     return keywords.parsed
 
 

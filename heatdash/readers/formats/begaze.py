@@ -5,9 +5,9 @@ from itertools import takewhile
 
 from heatdash.readers import delimited, media
 from heatdash.readers.format import positive, size_in
+from heatdash.readers.input_file import InputFile
 from heatdash.readers.recording import Event, Eye, Recording
 from heatdash.readers.rules import Is, IsNot
-from heatdash.readers.source import Source
 from heatdash.readers.table import Table, key_of
 from heatdash.readers.table_format import Messages, Position, TableFormat
 
@@ -28,7 +28,7 @@ def _stated_by_all(table: Table, column: str) -> str:
     return ""
 
 
-def _finish(recording: Recording, source: Source, table: Table) -> Recording:
+def _finish(recording: Recording, file: InputFile, table: Table) -> Recording:
     stimuli = recording.rows.labels.get("stimulus")
     names = [] if stimuli is None else stimuli.categories.tolist()
     filmed = any(media.is_video(name) for name in names)

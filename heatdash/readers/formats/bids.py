@@ -16,8 +16,8 @@ from heatdash.errors import HeatdashError, require_choice
 from heatdash.readers import delimited, text, timeline
 from heatdash.readers.attributes import as_levels
 from heatdash.readers.format import Format, positive, stem_of
+from heatdash.readers.input_file import InputFile, open_table
 from heatdash.readers.recording import MILLISECONDS, ROLES, Eye, Points, Recording
-from heatdash.readers.source import Source, open_table
 from heatdash.readers.table import Table
 from heatdash.readers.table_format import Position, TableFormat
 
@@ -61,31 +61,31 @@ _Model = TypeVar("_Model", bound=_Sidecar)
 class Bids(Format):
     name = "BIDS"
 
-    def recognises(self, source: Source) -> bool:
+    def recognises(self, file: InputFile) -> bool:
         """The table holds bare numbers; only its name and sidecar tell what they are."""
-        return re.search(r"_physio\.tsv(\.gz)?$", source.path.name, re.IGNORECASE) is not None
+        return re.search(r"_physio\.tsv(\.gz)?$", file.path.name, re.IGNORECASE) is not None
 
-    def pairing(self, source: Source) -> str:
-        return "BIDS " + re.sub(r"_recording-[^_]+", "", stem_of(source))
+    def pairing(self, file: InputFile) -> str:
+        return "BIDS " + re.sub(r"_recording-[^_]+", "", stem_of(file))
 
-    def is_sidecar(self, source: Source) -> bool:
-        name = source.path.name
+    def is_sidecar(self, file: InputFile) -> bool:
+        name = file.path.name
         return (
             name == "dataset_description.json"
             or re.search(r"_physio\.json$|_physioevents\.", name) is not None
             or re.search(r"task-.*_events\.(tsv|json)$", name) is not None
         )
 
-    def read(self, source: Source, keep: Sequence[str]) -> Recording:
-        if not _applicable(source.path, "_physio.json"):
+    def read(self, file: InputFile, keep: Sequence[str]) -> Recording:
+        if not _applicable(file.path, "_physio.json"):
             raise HeatdashError(
-                f"{source.path.name} has no _physio.json beside it to name its columns. Add the "
+                f"{file.path.name} has no _physio.json beside it to name its columns. Add the "
                 "whole folder."
             )
-        physio = _sidecar(source.path, "_physio.json", _Physio)
-        _require_screen_pixels(physio, source.path.name)
-        subject = re.search(r"sub-([^_]+)", source.path.name)
-        table = _table(source, physio)
+        physio = _sidecar(file.path, "_physio.json", _Physio)
+        _require_screen_pixels(physio, file.path.name)
+        subject = re.search(r"sub-([^_]+)", file.path.name)
+        table = _table(file, physio)
         format = TableFormat(
             name=self.name,
             signature=(),
@@ -97,19 +97,19 @@ class Bids(Format):
             time="timestamp",
             time_unit=_time_unit(table, physio),
             one_clock=True,
-            named=lambda source, table: (
-                subject[1] if subject else re.sub("_recording-.*|_physio$", "", stem_of(source))
+            named=lambda file, table: (
+                subject[1] if subject else re.sub("_recording-.*|_physio$", "", stem_of(file))
             ),
             remedy="Its sidecar must list x_coordinate and y_coordinate among the columns.",
         )
         recording = replace(
-            format.read_table(source, table, ()),
+            format.read_table(file, table, ()),
             rate_hz=physio.sampling_frequency,
             candidates={},
             participant_from_name=subject is None,
         )
-        screen = _sidecar(source.path, "_events.json", _Events).stimulus_presentation
-        return _with_events(_on_screen(recording, screen, source), source, physio, keep)
+        screen = _sidecar(file.path, "_events.json", _Events).stimulus_presentation
+        return _with_events(_on_screen(recording, screen, file), file, physio, keep)
 
 
 def _applicable(path: Path, ending: str) -> list[Path]:
@@ -132,7 +132,7 @@ def _sidecar(path: Path, ending: str, model: type[_Model]) -> _Model:
     file = path
     try:
         for file in _applicable(path, ending):
-            merged |= orjson.loads(text.whole(file, _MAX_SIDECAR_BYTES))
+            merged |= orjson.loads(text.read_text(file, _MAX_SIDECAR_BYTES))
         return model.model_validate(merged)
     except ValidationError as error:
         key = error.errors()[0]["loc"][0]
@@ -150,13 +150,13 @@ def _require_screen_pixels(physio: _Physio, name: str) -> None:
         )
 
 
-def _table(source: Source, physio: _Physio) -> Table:
+def _table(file: InputFile, physio: _Physio) -> Table:
     def named(names: list[str]) -> Table:
-        separator = delimited.separator_of(source.lines[:100])
-        return delimited.DelimitedTable(source.path, source.lines, 0, separator, names=names)
+        separator = delimited.separator_of(file.lines[:100])
+        return delimited.DelimitedTable(file.path, file.lines, 0, separator, names=names)
 
-    if not source.lines or not physio.columns:
-        raise HeatdashError(f"{source.path.name} holds no table of gaze. Convert it again.")
+    if not file.lines or not physio.columns:
+        raise HeatdashError(f"{file.path.name} holds no table of gaze. Convert it again.")
     table = named(physio.columns)
     # Early converters list the timestamp last although they write it first.
     others = [name for name in physio.columns if name != "timestamp"]
@@ -186,7 +186,7 @@ def _time_unit(table: Table, physio: _Physio) -> str:
     return physio.timestamp.units if physio.timestamp.units in MILLISECONDS else "ms"
 
 
-def _on_screen(recording: Recording, screen: _Screen, source: Source) -> Recording:
+def _on_screen(recording: Recording, screen: _Screen, file: InputFile) -> Recording:
     pixels = screen.screen_resolution if isinstance(screen.screen_resolution, tuple) else None
     size, distance = screen.screen_size, screen.screen_distance
     metres = positive(distance[2] if isinstance(distance, tuple) else distance)
@@ -201,7 +201,7 @@ def _on_screen(recording: Recording, screen: _Screen, source: Source) -> Recordi
         return recording
     if screen.screen_origin != ("center", "center") or recording.screen_px is None:
         raise HeatdashError(
-            f"{source.path.name} counts from the {' '.join(screen.screen_origin)} of the screen. "
+            f"{file.path.name} counts from the {' '.join(screen.screen_origin)} of the screen. "
             "Only a left corner, or the centre with a ScreenResolution, can be read."
         )
     width, height = recording.screen_px
@@ -213,9 +213,9 @@ def _on_screen(recording: Recording, screen: _Screen, source: Source) -> Recordi
 
 
 def _with_events(
-    recording: Recording, source: Source, physio: _Physio, keep: Sequence[str]
+    recording: Recording, file: InputFile, physio: _Physio, keep: Sequence[str]
 ) -> Recording:
-    files, time = _applicable(source.path, "_events.tsv"), recording.rows.time_ms
+    files, time = _applicable(file.path, "_events.tsv"), recording.rows.time_ms
     events = _events(files[-1]) if files and time is not None else pd.DataFrame()
     names = [name for name in events if name not in ("onset", "duration", *ROLES)]
     for name in keep:

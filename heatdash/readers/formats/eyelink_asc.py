@@ -12,8 +12,8 @@ from heatdash.readers import cells, timeline
 from heatdash.readers.eyelink.lines import EYES, Parsed, parse
 from heatdash.readers.eyelink.trials import with_trials
 from heatdash.readers.format import Format, stem_of
+from heatdash.readers.input_file import InputFile
 from heatdash.readers.recording import Event, Eye, Floats, Points, Recording, Rows
-from heatdash.readers.source import Source
 
 _SIGN = re.compile(
     rb"^(\*\* CONVERTED FROM|START\s+\d+\s+(LEFT|RIGHT)|(SAMPLES|EVENTS)\s+(GAZE|HREF)|EFIX [LR] )",
@@ -28,11 +28,11 @@ class EyelinkAsc(Format):
     name = "EyeLink ASC"
     rank = -1  # its messages can spell the columns of any table
 
-    def recognises(self, source: Source) -> bool:
-        return source.is_text and _SIGN.search(source.head) is not None
+    def recognises(self, file: InputFile) -> bool:
+        return file.is_text and _SIGN.search(file.head) is not None
 
-    def read(self, source: Source, keep: Sequence[str]) -> Recording:
-        parsed, who = parse(source.path), stem_of(source)
+    def read(self, file: InputFile, keep: Sequence[str]) -> Recording:
+        parsed, who = parse(file.path), stem_of(file)
         samples, fixations = _samples(parsed, who), _fixations(parsed, who)
         if samples is None and fixations is None:
             problem = (
@@ -41,7 +41,7 @@ class EyelinkAsc(Format):
                 else "has neither samples nor fixations"
             )
             raise HeatdashError(
-                f"{source.path.name} {problem}. Convert the EDF file again with the default "
+                f"{file.path.name} {problem}. Convert the EDF file again with the default "
                 "options of edf2asc, which give gaze positions."
             )
         times, texts = [time for time, _ in parsed.messages], [text for _, text in parsed.messages]
@@ -55,7 +55,7 @@ class EyelinkAsc(Format):
             participant_from_name=True,
             notes=(note,) if parsed.off_screen else (),
         )
-        return with_trials(_on_screen(recording, source), parsed.blocks, keep)
+        return with_trials(_on_screen(recording, file), parsed.blocks, keep)
 
 
 def _rows(eyes: dict[Eye, Points], time: Floats, who: str) -> Rows:
@@ -110,7 +110,7 @@ def _fixations(parsed: Parsed, who: str) -> Rows | None:
     return _in_order(replace(_rows(eyes, start, who), duration_ms=duration, eye_per_row=True))
 
 
-def _on_screen(recording: Recording, source: Source) -> Recording:
+def _on_screen(recording: Recording, file: InputFile) -> Recording:
     """The screen's size, and positions from its top left even where a script counts otherwise."""
     texts = recording.messages["text"]
     found = [m for text in texts[texts.str.contains("_COORDS")] if (m := _COORDS.search(text))]
@@ -118,7 +118,7 @@ def _on_screen(recording: Recording, source: Source) -> Recording:
     areas = {tuple(map(float, match.groups()[1:])) for match in tracker or found[-1:]}
     if len(areas) > 1:
         raise HeatdashError(
-            f"{source.path.name} changes its screen size (GAZE_COORDS) between recordings. Split "
+            f"{file.path.name} changes its screen size (GAZE_COORDS) between recordings. Split "
             "it into a file for each size."
         )
     left, top, right, bottom = areas.pop() if areas else (0, 0, 0, 0)

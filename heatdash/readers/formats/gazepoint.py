@@ -37,7 +37,7 @@ _SAMPLES = TableFormat(
     fixation_index="FPOGID",
     fixation=_FIXATION,
     messages=Messages(("USER",)),
-    paired_by=lambda source: f"Gazepoint {stem_of(source)}",
+    paired_by=lambda file: f"Gazepoint {stem_of(file)}",
     remedy="Export the data again with the best point of gaze.",
 )
 _FIXATIONS = replace(

@@ -7,9 +7,9 @@ import pandas as pd
 
 from heatdash.errors import HeatdashError
 from heatdash.readers import timeline
+from heatdash.readers.input_file import InputFile
 from heatdash.readers.recording import Recording, Rectangle
 from heatdash.readers.rules import Is
-from heatdash.readers.source import Source
 from heatdash.readers.table import Table
 from heatdash.readers.table_format import Position, TableFormat
 
@@ -25,14 +25,14 @@ def _zones(table: Table) -> pd.DataFrame:
     return zones.dropna().drop_duplicates().set_index(name)
 
 
-def _finish(recording: Recording, source: Source, table: Table) -> Recording:
+def _finish(recording: Recording, file: InputFile, table: Table) -> Recording:
     """Windows differ between people, so gaze is placed through a zone of the same file."""
     zones = _zones(table)
     if not {"screen", "gorilla"} <= set(zones.index):
         return recording
     if zones.index[zones.index.isin(["screen", "gorilla"])].has_duplicates:
         raise HeatdashError(
-            f"{source.path.name} joins browser windows of different sizes. Add Gorilla's own "
+            f"{file.path.name} joins browser windows of different sizes. Add Gorilla's own "
             "files, one for each screen."
         )
     _, _, window_width, window_height = zones.loc["screen"]

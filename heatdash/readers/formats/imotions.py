@@ -4,14 +4,14 @@ import re
 from dataclasses import replace
 
 from heatdash.readers.format import positive, size_in, stated
+from heatdash.readers.input_file import InputFile
 from heatdash.readers.recording import Recording
 from heatdash.readers.rules import Filled, Is
-from heatdash.readers.source import Source
 from heatdash.readers.table import Table
 from heatdash.readers.table_format import Messages, Position, TableFormat
 
 
-def _with_tracker_line(recording: Recording, source: Source, table: Table) -> Recording:
+def _with_tracker_line(recording: Recording, file: InputFile, table: Table) -> Recording:
     def after(pattern: str) -> str:
         match = re.search(pattern, stated(table.above, "Tracker"), re.IGNORECASE)
         return match[1] if match else ""
@@ -44,7 +44,7 @@ _CURRENT = TableFormat(
     fixation_index="Fixation Index",
     fixation=Position("Fixation X", "Fixation Y"),
     messages=Messages(("SlideEvent",)),
-    named=lambda source, table: stated(table.above, "Respondent Name"),
+    named=lambda file, table: stated(table.above, "Respondent Name"),
     remedy="Export the sensor data again with the eye tracker ticked.",
 )
 _VERSION_7 = replace(

@@ -12,8 +12,8 @@ from heatdash.errors import HeatdashError, require_choice
 from heatdash.readers import cells, media, text, timeline
 from heatdash.readers.attributes import PARTICIPANT_NAMES
 from heatdash.readers.format import Format, stem_of
+from heatdash.readers.input_file import InputFile
 from heatdash.readers.recording import ROLES, Points, Recording, Rectangle, Rows
-from heatdash.readers.source import Source
 from heatdash.readers.table import key_of
 
 Trial = dict[str, Any]
@@ -26,14 +26,14 @@ _IMAGE_SOURCE = re.compile(r"""<img\b[^<>]*?\bsrc\s*=\s*["']([^"'<>]{1,300})["']
 class JsPsych(Format):
     name = "jsPsych WebGazer"
 
-    def recognises(self, source: Source) -> bool:
-        if _is_json(source):
-            return any(key in source.head for key in (b'"webgazer_data"', b'"trial_index"'))
-        return source.table(_GAZE, multiline=True) is not None
+    def recognises(self, file: InputFile) -> bool:
+        if _is_json(file):
+            return any(key in file.head for key in (b'"webgazer_data"', b'"trial_index"'))
+        return file.table(_GAZE, multiline=True) is not None
 
-    def read(self, source: Source, keep: Sequence[str]) -> Recording:
+    def read(self, file: InputFile, keep: Sequence[str]) -> Recording:
         try:
-            everything = _json_trials(source) if _is_json(source) else _table_trials(source)
+            everything = _json_trials(file) if _is_json(file) else _table_trials(file)
             trials = [trial for trial in everything if trial.get(_GAZE)]
             gaze = [_gaze(trial[_GAZE]) for trial in trials]
             boxes = [_bounds(trial.get(_TARGETS) or {}) for trial in trials]
@@ -41,12 +41,12 @@ class JsPsych(Format):
             raise
         except (ValueError, TypeError, AttributeError, KeyError, OverflowError) as error:
             raise HeatdashError(
-                f"{source.path.name} is not laid out as jsPsych saves its data, or is cut short. "
+                f"{file.path.name} is not laid out as jsPsych saves its data, or is cut short. "
                 "Add the file as the experiment saved it."
             ) from error
         if not trials:
             raise HeatdashError(
-                f"{source.path.name} has no trial with {_GAZE}. Gaze is saved only in trials "
+                f"{file.path.name} has no trial with {_GAZE}. Gaze is saved only in trials "
                 "that use the WebGazer extension."
             )
         fields = _fields(trials)
@@ -55,7 +55,7 @@ class JsPsych(Format):
             require_choice("field", name, candidates)
         usual = {key_of(name) for name in PARTICIPANT_NAMES}
         field = next((name for name in fields if key_of(name) in usual), None)
-        people = [who or stem_of(source) for who in fields.get(field or "", [""] * len(trials))]
+        people = [who or stem_of(file) for who in fields.get(field or "", [""] * len(trials))]
         numbers = [str(trial.get("trial_index", n)) for n, trial in enumerate(trials)]
         labels = {name: fields[name] for name in keep} | {
             "participant": people,
@@ -87,12 +87,12 @@ class JsPsych(Format):
         )
 
 
-def _is_json(source: Source) -> bool:
-    return re.match(rb'\s*(\[\s*)*\{\s*"', source.head) is not None
+def _is_json(file: InputFile) -> bool:
+    return re.match(rb'\s*(\[\s*)*\{\s*"', file.head) is not None
 
 
-def _json_trials(source: Source) -> list[Trial]:
-    content = text.whole(source.path, MAX_BYTES)
+def _json_trials(file: InputFile) -> list[Trial]:
+    content = text.read_text(file.path, MAX_BYTES)
     try:
         documents = [orjson.loads(content)]
     except ValueError:  # JATOS writes one array a line
@@ -101,8 +101,8 @@ def _json_trials(source: Source) -> list[Trial]:
     return [trial for trials in lists for trial in trials]
 
 
-def _table_trials(source: Source) -> list[Trial]:
-    table = source.table(_GAZE, multiline=True)
+def _table_trials(file: InputFile) -> list[Trial]:
+    table = file.table(_GAZE, multiline=True)
     assert table is not None
     frame = pd.DataFrame(table.read(labels=table.columns)).astype("str").fillna("")
     trials = frame.rename(columns={table.find(name): name for name in (_GAZE, _TARGETS)})

@@ -6,16 +6,16 @@ import pandas as pd
 
 from heatdash.readers import cells, timeline
 from heatdash.readers.formats.pupil_core import recording_folder, surface_of
+from heatdash.readers.input_file import InputFile, open_table
 from heatdash.readers.recording import Kind, Recording, Rows, Unit
 from heatdash.readers.rules import is_true
-from heatdash.readers.source import Source, open_table
 from heatdash.readers.table import Table
 from heatdash.readers.table_format import Position, TableFormat
 
 
-def _wearers(source: Source) -> dict[str, str]:
+def _wearers(file: InputFile) -> dict[str, str]:
     """The wearer of each recording, from the sections.csv beside the file."""
-    path = source.path.with_name("sections.csv")
+    path = file.path.with_name("sections.csv")
     if not path.is_file():
         return {}
     table = open_table(path, "recording id")
@@ -24,14 +24,14 @@ def _wearers(source: Source) -> dict[str, str]:
     return dict(pd.DataFrame({"key": columns[key], "name": columns[name]}).dropna().to_numpy())
 
 
-def _finish(recording: Recording, source: Source, table: Table) -> Recording:
-    wearers, picture = _wearers(source), source.path.with_name("reference_image.jpeg")
+def _finish(recording: Recording, file: InputFile, table: Table) -> Recording:
+    wearers, picture = _wearers(file), file.path.with_name("reference_image.jpeg")
 
     def named(rows: Rows) -> Rows:
         people = cells.relabel(rows.labels["participant"], lambda key: wearers.get(key, key))
         return replace(rows, labels={**rows.labels, "participant": people})
 
-    stimulus = picture.name if picture.is_file() else surface_of(source)
+    stimulus = picture.name if picture.is_file() else surface_of(file)
     recording = timeline.on_one_stimulus(recording.with_rows(named), stimulus)
     note = "Without sections.csv beside it, each recording counts as a participant."
     return recording if wearers else replace(recording, notes=(*recording.notes, note))
@@ -59,7 +59,7 @@ def _format(kind: Kind, position: str, detected: str, unit: Unit) -> TableFormat
         fixation_index="fixation id" if kind == "samples" else (),
         finish=_finish,
         named=recording_folder,
-        paired_by=lambda source: f"Pupil Cloud {surface_of(source)}",
+        paired_by=lambda file: f"Pupil Cloud {surface_of(file)}",
         sidecar=("section id", ("wearer name", "tl x [px]")),
         remedy="Download the enrichment again once it has been computed.",
     )

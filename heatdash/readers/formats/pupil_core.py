@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 
 from heatdash.readers import timeline
 from heatdash.readers.format import stem_of
+from heatdash.readers.input_file import InputFile
 from heatdash.readers.recording import Recording
 from heatdash.readers.rules import Within, is_true
-from heatdash.readers.source import Source
 from heatdash.readers.table import Table
 from heatdash.readers.table_format import Position, TableFormat
 
@@ -16,21 +16,21 @@ MIN_CONFIDENCE = 0.6
 _FLAG = ("on_surf", "on_srf")
 
 
-def surface_of(source: Source) -> str:
-    return stem_of(source).partition("_on_surface")[2].removeprefix("_")
+def surface_of(file: InputFile) -> str:
+    return stem_of(file).partition("_on_surface")[2].removeprefix("_")
 
 
-def recording_folder(source: Source, table: Table) -> str:
+def recording_folder(file: InputFile, table: Table) -> str:
     """Exports lie in RECORDING/exports/000/surfaces, and RECORDING is often SESSION/000."""
-    folders = list(PurePosixPath(source.name).parent.parts)
+    folders = list(PurePosixPath(file.name).parent.parts)
     if folders[-1:] == ["surfaces"]:
         del folders[-3 if folders[-3:-2] == ["exports"] else -1 :]
     numbered = bool(folders) and re.fullmatch(r"\d{3}", folders[-1])
     return "/".join(folders[-2 if numbered else -1 :]).strip("/")
 
 
-def _finish(recording: Recording, source: Source, table: Table) -> Recording:
-    recording = timeline.on_one_stimulus(recording, surface_of(source))
+def _finish(recording: Recording, file: InputFile, table: Table) -> Recording:
+    recording = timeline.on_one_stimulus(recording, surface_of(file))
     return replace(recording, participant_from_name=True)
 
 
@@ -50,7 +50,7 @@ _SAMPLES = TableFormat(
     one_clock=True,
     named=recording_folder,
     finish=_finish,
-    paired_by=lambda source: f"Pupil Core {surface_of(source)}",
+    paired_by=lambda file: f"Pupil Core {surface_of(file)}",
     sidecar=(("img_to_surf_trans", "m_to_screen", "surface_name", "marker_uid"),),
     remedy="Check in Pupil Player that the surface was detected, and export again.",
     notes=(f"Gaze off the surface or with confidence under {MIN_CONFIDENCE} counts as lost.",),

@@ -9,8 +9,8 @@ from heatdash.errors import HeatdashError, require_choice
 from heatdash.readers import cells, text, timeline
 from heatdash.readers.format import Format, stem_of
 from heatdash.readers.formats.smi_samples import pair_of, subject_in, with_preamble_and_messages
+from heatdash.readers.input_file import InputFile
 from heatdash.readers.recording import Eye, Points, Recording, Rows
-from heatdash.readers.source import Source
 
 # Some editors turn the tabs into spaces, so the separator is whatever follows the row's kind.
 _FIXATION = re.compile(r'"?Fixation(?: ([LRB]))?"?([\t;,| ])(.*)', re.IGNORECASE)
@@ -22,37 +22,37 @@ class SmiEvents(Format):
     name = "SMI events"
     kind = "fixations"
 
-    def recognises(self, source: Source) -> bool:
-        return b"table header for " in source.head[:20_000].lower()
+    def recognises(self, file: InputFile) -> bool:
+        return b"table header for " in file.head[:20_000].lower()
 
-    def pairing(self, source: Source) -> str:
-        return pair_of(source)
+    def pairing(self, file: InputFile) -> str:
+        return pair_of(file)
 
-    def read(self, source: Source, keep: Sequence[str]) -> Recording:
+    def read(self, file: InputFile, keep: Sequence[str]) -> Recording:
         for name in keep:
             require_choice("column", name, ())
         sides, values, moments, texts = [], [], [], []
-        for number, line in enumerate(text.lines(source.path), 1):
+        for number, line in enumerate(text.lines(file.path), 1):
             if fixation := _FIXATION.match(line):
                 sides.append(_EYES[(fixation[1] or "B").upper()])
-                values.append(_numbers(fixation, f"{source.path.name}, line {number}"))
+                values.append(_numbers(fixation, f"{file.path.name}, line {number}"))
             elif message := _MESSAGE.match(line):
                 moments.append(float(message[1]) / 1000)
                 texts.append(cells.tidy(message[2].strip('" \t,;|')))
         if not values:
             raise HeatdashError(
-                f"{source.path.name} lists no fixations. Export the events again with “Fixations” "
+                f"{file.path.name} lists no fixations. Export the events again with “Fixations” "
                 "ticked, or export the samples."
             )
-        subject = subject_in(source.lines[:50])
-        participant = subject or stem_of(source)
+        subject = subject_in(file.lines[:50])
+        participant = subject or stem_of(file)
         recording = Recording(
             self.name,
             fixations=_fixations(np.array(sides), np.array(values), participant),
             messages=timeline.messages_from([participant] * len(texts), moments, texts),
             participant_from_name=not subject,
         )
-        return with_preamble_and_messages(recording, source.lines[:50])
+        return with_preamble_and_messages(recording, file.lines[:50])
 
 
 def _numbers(fixation: re.Match[str], place: str) -> list[float]:

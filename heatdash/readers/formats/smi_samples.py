@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from heatdash.readers import timeline
 from heatdash.readers.format import positive, size_in, stated, stem_of
+from heatdash.readers.input_file import InputFile
 from heatdash.readers.recording import Event, Recording
 from heatdash.readers.rules import Is
-from heatdash.readers.source import Source
 from heatdash.readers.table import Table
 from heatdash.readers.table_format import Messages, Position, TableFormat
 
@@ -20,8 +20,8 @@ def subject_in(preamble: Sequence[str]) -> str:
     return "" if subject == "NA" else subject
 
 
-def pair_of(source: Source) -> str:
-    return f"SMI {stem_of(source)}"
+def pair_of(file: InputFile) -> str:
+    return f"SMI {stem_of(file)}"
 
 
 def with_preamble_and_messages(recording: Recording, preamble: Sequence[str]) -> Recording:
@@ -45,7 +45,7 @@ def with_preamble_and_messages(recording: Recording, preamble: Sequence[str]) ->
     return timeline.with_stimuli_from_messages(recording)
 
 
-def _finish(recording: Recording, source: Source, table: Table) -> Recording:
+def _finish(recording: Recording, file: InputFile, table: Table) -> Recording:
     return with_preamble_and_messages(recording, table.above)
 
 
@@ -76,7 +76,7 @@ FORMATS = (
         ],
         # A message is the fourth cell; in a file with commas, its own commas spill into more.
         messages=Messages((3, 4, 5, 6), where=Is("Type", "MSG"), joined_by=", "),
-        named=lambda source, table: subject_in(table.above),
+        named=lambda file, table: subject_in(table.above),
         finish=_finish,
         paired_by=pair_of,
         remedy="Export the samples again with “Points of Regard” ticked.",

@@ -7,9 +7,9 @@ from dataclasses import replace
 from heatdash.errors import HeatdashError
 from heatdash.readers import timeline
 from heatdash.readers.format import Format
+from heatdash.readers.input_file import InputFile
 from heatdash.readers.recording import Event, Eye, Recording
 from heatdash.readers.rules import Is, IsNot
-from heatdash.readers.source import Source
 from heatdash.readers.table import Names, spellings
 from heatdash.readers.table_format import Messages, Position, TableFormat
 
@@ -88,17 +88,17 @@ class _Glasses(Format):
     name = "Tobii Pro Lab snapshot"
     _SIGNATURE = (_TIME, ("Mapped gaze point X*", "Gaze point 3D X*"))
 
-    def recognises(self, source: Source) -> bool:
-        table = source.table(*self._SIGNATURE)
+    def recognises(self, file: InputFile) -> bool:
+        table = file.table(*self._SIGNATURE)
         return table is not None and not table.find("Presented*")
 
-    def read(self, source: Source, keep: Sequence[str]) -> Recording:
-        table = source.table(*self._SIGNATURE)
+    def read(self, file: InputFile, keep: Sequence[str]) -> Recording:
+        table = file.table(*self._SIGNATURE)
         assert table is not None
         mapped = [m for column in table.columns if (m := _MAPPED.fullmatch(column))]
         if len(mapped) != 1:
             raise HeatdashError(
-                f"{source.path.name} has gaze from glasses, mapped to {len(mapped)} snapshots. The "
+                f"{file.path.name} has gaze from glasses, mapped to {len(mapped)} snapshots. The "
                 "scene camera's picture cannot be laid on an image: map the gaze in Pro Lab, and "
                 "export one snapshot at a time, in pixels."
             )
@@ -113,7 +113,7 @@ class _Glasses(Format):
             screen=(),
             notes=("Gaze that was not mapped to the snapshot counts as lost.",),
         )
-        return timeline.on_one_stimulus(layout.read_table(source, table, keep), snapshot)
+        return timeline.on_one_stimulus(layout.read_table(file, table, keep), snapshot)
 
 
 FORMATS = (_Glasses(), _SAMPLES, _SAMPLES_ON_MEDIA, _FIXATIONS, _WITHOUT_GAZE)

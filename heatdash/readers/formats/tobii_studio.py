@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from heatdash.readers.format import size_in, stated, stem_of
+from heatdash.readers.input_file import InputFile
 from heatdash.readers.recording import Event, Eye, Recording
 from heatdash.readers.rules import Filled, Is, IsNot, Within
-from heatdash.readers.source import Source
 from heatdash.readers.table import Table
 from heatdash.readers.table_format import Messages, Position, TableFormat
 
@@ -52,7 +52,7 @@ _FIXATIONS = replace(
 )
 
 
-def _finish(recording: Recording, source: Source, table: Table) -> Recording:
+def _finish(recording: Recording, file: InputFile, table: Table) -> Recording:
     screen, rows = size_in(stated(table.above, "Screen resolution")), recording.rows
     if screen is None and rows.rectangle is not None and "stimulus" in rows.labels:
         # Between images, the medium is the whole screen.
@@ -84,12 +84,10 @@ _OLDER_SAMPLES = TableFormat(
     fixation_index="FixationIndex",
     messages=Messages(("Event", "Descriptor"), where=IsNot("Event", "")),
     rectangle=("MediaPosX", "MediaPosY", "MediaWidth", "MediaHeight"),
-    named=lambda source, table: (
-        stated(table.above, "Subject") or stated(table.above, "Participant")
-    ),
+    named=lambda file, table: stated(table.above, "Subject") or stated(table.above, "Participant"),
     finish=_finish,
-    paired_by=lambda source: (
-        "Tobii " + stem_of(source).removesuffix("All-Data").removesuffix("Fixation-Data")
+    paired_by=lambda file: (
+        "Tobii " + stem_of(file).removesuffix("All-Data").removesuffix("Fixation-Data")
     ),
     remedy="Export the data again with GazePointX and GazePointY.",
 )

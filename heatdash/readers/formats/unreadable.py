@@ -5,38 +5,38 @@ from dataclasses import dataclass
 
 from heatdash.errors import HeatdashError
 from heatdash.readers.format import Format
+from heatdash.readers.input_file import InputFile
 from heatdash.readers.recording import Recording
-from heatdash.readers.source import Source
 from heatdash.readers.table import Names
 
 
 @dataclass(frozen=True)
 class Unreadable(Format):
     name: str
-    test: Callable[[Source], bool]
+    test: Callable[[InputFile], bool]
     remedy: str
     rank: int = 1
 
-    def recognises(self, source: Source) -> bool:
-        return self.test(source)
+    def recognises(self, file: InputFile) -> bool:
+        return self.test(file)
 
-    def read(self, source: Source, keep: Sequence[str]) -> Recording:
-        raise self.refusal(source)
+    def read(self, file: InputFile, keep: Sequence[str]) -> Recording:
+        raise self.refusal(file)
 
-    def refusal(self, source: Source) -> HeatdashError:
-        return HeatdashError(f"{source.path.name} is {self.name}. {self.remedy}")
-
-
-def _starts_with(*magic: bytes) -> Callable[[Source], bool]:
-    return lambda source: source.head.startswith(magic)
+    def refusal(self, file: InputFile) -> HeatdashError:
+        return HeatdashError(f"{file.path.name} is {self.name}. {self.remedy}")
 
 
-def _binary_named(*suffixes: str) -> Callable[[Source], bool]:
-    return lambda source: not source.is_text and source.path.suffix.lower() in suffixes
+def _starts_with(*magic: bytes) -> Callable[[InputFile], bool]:
+    return lambda file: file.head.startswith(magic)
 
 
-def _has(*signature: Names) -> Callable[[Source], bool]:
-    return lambda source: source.table(*signature) is not None
+def _binary_named(*suffixes: str) -> Callable[[InputFile], bool]:
+    return lambda file: not file.is_text and file.path.suffix.lower() in suffixes
+
+
+def _has(*signature: Names) -> Callable[[InputFile], bool]:
+    return lambda file: file.table(*signature) is not None
 
 
 _AS_TABLE = "Save its gaze as a CSV file with a column each for participant, stimulus, x and y."

@@ -1,6 +1,6 @@
 """An import's answers live in the URL, so that reload keeps them and Back takes one back.
 
-Each key is `import.` and a field of the plan. A field with several values has a key for each.
+Each key is `import.` and a field of the settings. A field with several values has a key for each.
 """
 
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import parse_qs
 
 from heatdash.importing.factors import split_names
-from heatdash.importing.plan import Plan
+from heatdash.importing.settings import ImportSettings
 from heatdash.readers.mapping import ColumnMapping
 from heatdash.web.view import View
 
@@ -35,10 +35,10 @@ def given(view: View) -> dict[str, list[str]]:
     return {k: values for k, values in parse_qs(view.query).items() if k.startswith(PREFIX)}
 
 
-def plan_of(
-    view: View, earlier: Plan, guess: ColumnMapping | None = None
-) -> tuple[Plan, list[str]]:
-    """The earlier plan with the view's answers, and what is wrong with those that cannot be used.
+def settings_of(
+    view: View, existing: ImportSettings, guess: ColumnMapping | None = None
+) -> tuple[ImportSettings, list[str]]:
+    """The earlier settings with the view's answers, and what is wrong with unusable ones.
 
     A half-typed number must not take the form away, so each answer stands or falls alone.
     """
@@ -49,39 +49,39 @@ def plan_of(
         return {k.removeprefix(start): _value(texts[k]) for k in texts if k.startswith(start)}
 
     answers: dict[str, Any] = {f: _value(texts[key(f)]) for f in _PLAIN if key(f) in texts}
-    answers |= {field: getattr(earlier, field) | parts(field) for field in _BY_NAME}
+    answers |= {field: getattr(existing, field) | parts(field) for field in _BY_NAME}
     answers["images"] = {name: image or "" for name, image in answers["images"].items()}
     for field, letters in SIZE_KEYS.items():
-        numbers = dict(zip(letters, getattr(earlier, field) or (), strict=False)) | parts(field)
+        numbers = dict(zip(letters, getattr(existing, field) or (), strict=False)) | parts(field)
         if set(letters) <= set(numbers):
             answers[field] = [numbers[letter] for letter in letters]
-    named = {str(place): name for place, name in enumerate(earlier.name_factors)}
+    named = {str(place): name for place, name in enumerate(existing.name_factors)}
     named |= parts("name_factors")
     answers["name_factors"] = (
         [named.get(str(place)) or "" for place in range(MOST_NAME_PARTS)] if named else []
     )
     added = texts.get(key("trial_factors"), [])
-    answers["trial_factors"] = list(dict.fromkeys([*earlier.trial_factors, *added]))
+    answers["trial_factors"] = list(dict.fromkeys([*existing.trial_factors, *added]))
     if columns := parts("mapping"):
-        usual = earlier.mapping or guess
+        usual = existing.mapping or guess
         known = usual.model_dump() if usual else {}
         columns = {k: v for k, v in (known | columns).items() if k in ColumnMapping.model_fields}
         if columns.get("x") and columns.get("y"):
             answers["mapping"] = columns
 
-    plan, problems = earlier, []
+    settings, problems = existing, []
     for field, answer in answers.items():
         try:
-            plan = plan.answered({field: answer})
+            settings = settings.answered({field: answer})
         except ValueError as error:
             problems.append(str(error))
-    return plan, problems
+    return settings, problems
 
 
 def likely_separator(images: Sequence[str]) -> str:
     """The first that splits the images' names."""
     splitting = (mark for mark in SEPARATORS if images and split_names(images, mark).shape[1] > 1)
-    return next(splitting, Plan().name_separator)
+    return next(splitting, ImportSettings().name_separator)
 
 
 def _value(texts: list[str]) -> str | None:

@@ -48,8 +48,8 @@ def factors(view: View) -> Content:
 
 
 def _from_names(review: Review) -> list[Any]:
-    plan, stimuli = review.plan, list(review.stimuli)
-    splits = {mark: split_names(stimuli, mark) for mark in {*SEPARATORS, plan.name_separator}}
+    settings, stimuli = review.settings, list(review.stimuli)
+    splits = {mark: split_names(stimuli, mark) for mark in {*SEPARATORS, settings.name_separator}}
     marks = {mark: word for mark, word in SEPARATORS.items() if splits[mark].shape[1] > 1}
     if len(stimuli) < 2 or not marks:
         return []
@@ -59,7 +59,7 @@ def _from_names(review: Review) -> list[Any]:
                 fields.text(
                     key("name_factors", place),
                     f"Factor in part {place + 1} of the name",
-                    plan.name_factors[place] if place < len(plan.name_factors) else "",
+                    settings.name_factors[place] if place < len(settings.name_factors) else "",
                     placeholder="Name this factor",
                     w=140,
                 ),
@@ -67,16 +67,16 @@ def _from_names(review: Review) -> list[Any]:
             ],
             className="field part",
         )
-        for place, levels in splits[plan.name_separator].iloc[:, :MOST_NAME_PARTS].items()
+        for place, levels in splits[settings.name_separator].iloc[:, :MOST_NAME_PARTS].items()
     ]
     others = controls.row(
         "Split at",
         *(
-            fields.pressed(word, {key("name_separator"): mark}, mark == plan.name_separator)
+            fields.pressed(word, {key("name_separator"): mark}, mark == settings.name_separator)
             for mark, word in marks.items()
         ),
     )
-    return [others if list(marks) != [plan.name_separator] else None, *rows]
+    return [others if list(marks) != [settings.name_separator] else None, *rows]
 
 
 def _from_tables(review: Review) -> list[Any]:
@@ -98,7 +98,7 @@ def _from_tables(review: Review) -> list[Any]:
 def _from_columns(review: Review) -> list[Any]:
     if not (columns := list(summary.columns(review))):
         return []
-    chosen = review.plan.trial_factors
+    chosen = review.settings.trial_factors
     return [
         controls.multi_select(key("trial_factors"), "Keep", columns, chosen, "None", 300),
         fields.hint(

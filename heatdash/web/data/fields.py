@@ -17,7 +17,7 @@ from heatdash.web.markup import attributes
 
 @dataclass(frozen=True)
 class Fields:
-    """What was typed shows in place of the plan's value, even while it is incomplete."""
+    """What was typed shows in place of the settings's value, even while it is incomplete."""
 
     typed: Mapping[str, list[str]]
 

@@ -7,13 +7,13 @@ from typing import Any
 from dash import html
 
 from heatdash.errors import HeatdashError
-from heatdash.importing import uploads, whole
+from heatdash.importing import complete, uploads
 from heatdash.importing.notices import Notice
 from heatdash.importing.summary import understood
 from heatdash.study import store
 from heatdash.web import controls, jobs
 from heatdash.web.actions import Action, Outcome, action
-from heatdash.web.data import answers, asking, factors, fields, previewing
+from heatdash.web.data import answers, factors, fields, preview, questions
 from heatdash.web.data.session import session_of, stored_name, upload_of
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import View
@@ -25,11 +25,11 @@ _NAMES_IN_A_LINE = 3
 @panel("data.import")
 def workbench(view: View) -> Content:
     """Waits for the files to be read, so that its cards need not each show the same progress."""
-    if upload_of(view).whole_study and not view.flag("data.adding"):
-        return Content(body=[html.Div([whole_study.card()], className="grid", id="whole")])
+    if upload_of(view).complete_study and not view.flag("data.adding"):
+        return Content(body=[html.Div([complete_study.card()], className="grid", id="complete")])
     session_of(view)
-    left = [findings.card(), asking.questions.card(), factors.factors.card()]
-    right = [save_bar.slot("save"), previewing.live_preview.card()]
+    left = [findings.card(), questions.questions.card(), factors.factors.card()]
+    right = [save_bar.slot("save"), preview.live_preview.card()]
     columns = [
         controls.column(5, *left),
         html.Div(right, className="column stays", style={"gridColumn": "span 7"}),
@@ -68,22 +68,22 @@ def save_bar(view: View) -> Content:
             "Add and show heat maps", add, look="primary", disabled=bool(session.obstacle)
         )
         review = session.review
-        is_meant = review.plan.new_trials_only
+        is_meant = review.settings.new_trials_only
         meant = controls.switch(answers.key("new_trials_only"), "New trials only", is_meant)
         choice = [meant] if review.changed and (review.trials or review.arriving) else []
         return Content(body=[controls.form(_state(session.obstacle), *choice, button)])
-    folders = {PurePosixPath(file.name).parts[0] for file in session.review.delivery.gaze}
+    folders = {PurePosixPath(file.name).parts[0] for file in session.review.inputs.gaze}
     usual = PurePosixPath(folders.pop()).stem if len(folders) == 1 else ""
     return Content(body=[_naming(view, usual, save, session.obstacle)])
 
 
-@panel("data.whole", "A whole study")
-def whole_study(view: View) -> Content:
-    path = upload_of(view).whole_study
-    usual = whole.own_name(path) if path and path.name != "files" else ""
+@panel("data.complete", "A complete study")
+def complete_study(view: View) -> Content:
+    path = upload_of(view).complete_study
+    usual = complete.own_name(path) if path and path.name != "files" else ""
     return Content(
         lead="This is a complete study, so there is nothing to ask but its name.",
-        body=[_naming(view, usual, save_whole, None)],
+        body=[_naming(view, usual, save_complete, None)],
     )
 
 
@@ -116,10 +116,10 @@ def add(view: View, values: dict[str, Any]) -> Outcome:
     return _save(view, stored_name(view), add=True)
 
 
-@action("data.save-whole", needs="studies")
-def save_whole(view: View, values: dict[str, Any]) -> Outcome:
+@action("data.save-complete", needs="studies")
+def save_complete(view: View, values: dict[str, Any]) -> Outcome:
     name = store.check_new_name(str(values.get("name", "")))
-    return start_saving(uploads.save_whole, upload_of(view), name)
+    return start_saving(uploads.save_complete, upload_of(view), name)
 
 
 def _save(view: View, name: str, *, add: bool) -> Outcome:
@@ -131,8 +131,8 @@ def _save(view: View, name: str, *, add: bool) -> Outcome:
         raise HeatdashError("The page has changed. Look it over, and save again.")
     if session.obstacle:
         raise HeatdashError(session.obstacle)
-    plan = session.review.plan.model_dump_json()
-    return start_saving(uploads.save, session.upload, session.delivery_file, plan, name, add=add)
+    settings = session.review.settings.model_dump_json()
+    return start_saving(uploads.save, session.upload, session.inputs_file, settings, name, add=add)
 
 
 def start_saving(function: Callable[..., str], *args: Any, **kwargs: Any) -> Outcome:

@@ -7,9 +7,9 @@ from threading import Lock
 
 from heatdash.errors import HeatdashError
 from heatdash.importing import uploads
-from heatdash.importing.history import Earlier
-from heatdash.importing.plan import Plan
+from heatdash.importing.history import ExistingStudy
 from heatdash.importing.review import Review
+from heatdash.importing.settings import ImportSettings
 from heatdash.importing.uploads import Upload
 from heatdash.study import store
 from heatdash.web.data import answers
@@ -23,7 +23,7 @@ class Session:
     """`problems` are with answers that could not be used."""
 
     upload: Upload
-    delivery_file: Path
+    inputs_file: Path
     review: Review
     problems: list[str]
 
@@ -49,41 +49,41 @@ def stored_name(view: View) -> str:
 def session_of(view: View) -> Session:
     """Raises `jobs.Unfinished` while the files are being read."""
     upload = upload_of(view)
-    earlier = None
+    existing = None
     if view.flag("data.adding"):
         view.access.require("edit", view.source)
         name = stored_name(view)
-        earlier = _earlier(name, store.stamp(name))
-    base = earlier.history.plan if earlier else Plan()
-    known = frozenset(earlier.hashes if earlier else ())
+        existing = _existing(name, store.stamp(name))
+    base = existing.history.settings if existing else ImportSettings()
+    known = frozenset(existing.hashes if existing else ())
 
-    def read(plan: Plan) -> Path:
-        return view.in_background(uploads.read, upload, upload.version, plan.reading, known)
+    def read(settings: ImportSettings) -> Path:
+        return view.in_background(uploads.read, upload, upload.version, settings.reading, known)
 
     guess = None
     if any(key.startswith(answers.key("mapping", "")) for key in answers.given(view)):
-        tables = uploads.delivery_in(read(base)).tables
+        tables = uploads.inputs_in(read(base)).tables
         guess = next((table.guess for table in tables if table.guess), None)
-    plan, problems = answers.plan_of(view, base, guess)
-    file = read(plan)
-    if not earlier and answers.key("name_separator") not in answers.given(view):
-        plan = plan.answered({"name_separator": _separator(file)})
+    settings, problems = answers.settings_of(view, base, guess)
+    file = read(settings)
+    if not existing and answers.key("name_separator") not in answers.given(view):
+        settings = settings.answered({"name_separator": _separator(file)})
     with _reviewing:
-        return Session(upload, file, _review(file, plan.model_dump_json(), earlier), problems)
+        return Session(upload, file, _review(file, settings.model_dump_json(), existing), problems)
 
 
 @lru_cache(maxsize=1)
-def _earlier(name: str, stamp: str) -> Earlier:
-    return Earlier.load(name)
+def _existing(name: str, stamp: str) -> ExistingStudy:
+    return ExistingStudy.load(name)
 
 
 @lru_cache(maxsize=4)
 def _separator(file: Path) -> str:
-    return answers.likely_separator([image.name for image in uploads.delivery_in(file).images])
+    return answers.likely_separator([image.name for image in uploads.inputs_in(file).images])
 
 
 @lru_cache(maxsize=4)
-def _review(file: Path, plan: str, earlier: Earlier | None) -> Review:
-    review = Review(uploads.delivery_in(file), Plan.model_validate_json(plan), earlier)
+def _review(file: Path, settings: str, existing: ExistingStudy | None) -> Review:
+    review = Review(uploads.inputs_in(file), ImportSettings.model_validate_json(settings), existing)
     _ = review.trials
     return review

@@ -1,4 +1,4 @@
-"""Studies that arrive whole and raise no question: a packed file or a plain study folder."""
+"""Studies that arrive complete and raise no question: a packed file or a plain study folder."""
 
 import zipfile
 import zlib
@@ -12,13 +12,13 @@ from heatdash.importing.folder import read_folder
 from heatdash.importing.folder_gaze import REQUIRED_COLUMNS, is_named_as_gaze
 from heatdash.readers import archives
 from heatdash.readers.gather import is_clutter
-from heatdash.readers.source import HEAD_BYTES, Source
+from heatdash.readers.input_file import HEAD_BYTES, InputFile
 from heatdash.study import package, store
 
 Place = TypeVar("Place", Path, zipfile.Path)
 
 
-def is_whole_study(path: Path) -> bool:
+def is_complete_study(path: Path) -> bool:
     """It looks at names and headers only, so it is quick whatever the size."""
     if path.is_dir():
         return _is_plain(path)
@@ -37,7 +37,7 @@ def own_name(path: Path) -> str:
     return package.study_name(path) if _is_packed(path) else path.stem
 
 
-def store_whole(path: Path, name: str | None = None) -> str:
+def store_complete(path: Path, name: str | None = None) -> str:
     name = store.check_new_name(name or own_name(path))
     if path.is_dir():
         return store.save(replace(read_folder(path), name=name))
@@ -45,7 +45,7 @@ def store_whole(path: Path, name: str | None = None) -> str:
         return store.unpack(path, name)
     with store.scratch_folder() as scratch:
         archives.unpack(path, scratch, packed_bytes=path.stat().st_size)
-        return store_whole(_inner(scratch), name)
+        return store_complete(_inner(scratch), name)
 
 
 def _is_packed(file: Path) -> bool:
@@ -75,6 +75,6 @@ def _has_plain_columns(file: Place) -> bool:
     with store.scratch_folder() as scratch, file.open("rb") as content:
         (start := scratch / "start").write_bytes(content.read(4 * HEAD_BYTES))
         try:
-            return Source(start).table(*REQUIRED_COLUMNS) is not None
+            return InputFile(start).table(*REQUIRED_COLUMNS) is not None
         except HeatdashError:  # a large workbook or Parquet file cannot be told by its start
             return True

@@ -50,7 +50,7 @@ Length = Annotated[float, Field(ge=1, le=100_000)]
 Text = Annotated[str, Field(max_length=300)]
 
 
-class Plan(BaseModel):
+class ImportSettings(BaseModel):
     """How to read a study. It is stored, and used again for participants who come later.
 
     Attributes
@@ -120,8 +120,10 @@ class Plan(BaseModel):
     @property
     def reading(self) -> str:
         """The part that decides what is read, as JSON. When it changes, files are read again."""
-        plan = Plan(tables=self.tables, mapping=self.mapping, trial_factors=self.columns)
-        return plan.model_dump_json()
+        settings = ImportSettings(
+            tables=self.tables, mapping=self.mapping, trial_factors=self.columns
+        )
+        return settings.model_dump_json()
 
     @property
     def left_out(self) -> list[str]:
@@ -152,10 +154,10 @@ class Plan(BaseModel):
             case _, answer:
                 return "Yes" if answer is True else str(answer)
 
-    def answered(self, answers: Mapping[str, Any]) -> "Plan":
-        """The plan with further answers, which are checked."""
+    def answered(self, answers: Mapping[str, Any]) -> "ImportSettings":
+        """The settings with further answers, which are checked."""
         try:
-            return Plan.model_validate(self.model_dump() | dict(answers))
+            return ImportSettings.model_validate(self.model_dump() | dict(answers))
         except ValidationError as error:
             first = error.errors()[0]
             subject = str(first["loc"][0]).replace("_px", " size").replace("_cm", " (cm)")

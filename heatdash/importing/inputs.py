@@ -16,16 +16,16 @@ from heatdash.cache import pickles
 from heatdash.cache.keys import code_version, digest
 from heatdash.errors import HeatdashError
 from heatdash.importing.folder_gaze import REQUIRED_COLUMNS, is_named_as_gaze
-from heatdash.importing.plan import Plan
+from heatdash.importing.settings import ImportSettings
 from heatdash.readers.exports import read_file
-from heatdash.readers.gather import Found, Gathered, Refused
+from heatdash.readers.gather import Gathered, NamedFile, Refused
 from heatdash.readers.images import image_size
+from heatdash.readers.input_file import open_table
 from heatdash.readers.mapping import ColumnMapping, guess_mapping
 from heatdash.readers.recording import Kind, Recording
-from heatdash.readers.source import open_table
 from heatdash.readers.table import Table
 from heatdash.study.disk import write_atomically
-from heatdash.study.layout import Source
+from heatdash.study.layout import SourceFile
 
 
 @dataclass(frozen=True)
@@ -38,18 +38,18 @@ class Image:
 
 @dataclass(frozen=True, eq=False)
 class GazeFile:
-    """An export that has been read. `facts` is its recording without the rows.
+    """An export that has been read. `metadata` is its recording without the rows.
 
     The rows of a large upload wait on disk, and are mapped into memory when they are needed.
     """
 
     name: str
-    sources: tuple[Source, ...]
-    facts: Recording
+    sources: tuple[SourceFile, ...]
+    metadata: Recording
     kinds: tuple[str, ...]
-    unsaid: tuple[str, ...]
+    not_stated: tuple[str, ...]
     held: Recording | Path
-    memo: dict[Any, Any] = field(default_factory=dict)
+    cache: dict[Any, Any] = field(default_factory=dict)
 
     @property
     def recording(self) -> Recording:
@@ -67,18 +67,18 @@ class SideTable:
     path: Path
     examples: dict[str, list[str]]
     guess: ColumnMapping | None
-    source: Source
-    memo: dict[Any, Any] = field(default_factory=dict)
+    source: SourceFile
+    cache: dict[Any, Any] = field(default_factory=dict)
 
-    def holds_gaze(self, plan: Plan) -> bool:
-        if self.name in plan.tables:
-            return plan.tables[self.name] == "gaze"
-        mapped = plan.mapping and {plan.mapping.x, plan.mapping.y} <= set(self.examples)
+    def holds_gaze(self, settings: ImportSettings) -> bool:
+        if self.name in settings.tables:
+            return settings.tables[self.name] == "gaze"
+        mapped = settings.mapping and {settings.mapping.x, settings.mapping.y} <= set(self.examples)
         return bool(self.guess or mapped)
 
 
 @dataclass(frozen=True, eq=False)
-class Delivery:
+class Inputs:
     gaze: tuple[GazeFile, ...]
     images: tuple[Image, ...]
     tables: tuple[SideTable, ...]
@@ -86,9 +86,12 @@ class Delivery:
     repeated: tuple[str, ...]  # copies of another file here, or of one imported before
 
 
-def receive(
-    gathered: Gathered, plan: Plan, known: Collection[str] = (), spill: Path | None = None
-) -> Delivery:
+def read_inputs(
+    gathered: Gathered,
+    settings: ImportSettings,
+    known: Collection[str] = (),
+    spill: Path | None = None,
+) -> Inputs:
     """Read everything but gaze whose SHA-256 is `known`.
 
     With a `spill` folder the rows go there, and a file that is there already is not read again.
@@ -100,7 +103,7 @@ def receive(
     work += [
         _Reading(table.name, [table.path], partial(read_file, table.path, name=table.name), mapping)
         for table in tables
-        if table.holds_gaze(plan) and (mapping := plan.mapping or table.guess)
+        if table.holds_gaze(settings) and (mapping := settings.mapping or table.guess)
     ]
     sizes = [1 + sum(path.stat().st_size for path in reading.paths) for reading in work]
     total, done = sum(sizes), 0
@@ -113,12 +116,14 @@ def receive(
                 repeated.append(reading.name)
             else:
                 try:
-                    gaze.append(reading.spilled(plan, spill) if spill else reading.held(plan))
+                    gaze.append(
+                        reading.spilled(settings, spill) if spill else reading.held(settings)
+                    )
                     seen.update(hashes)
                 except HeatdashError as error:
                     refused.append(Refused(reading.name, str(error)))
         done += size
-    return Delivery(tuple(gaze), tuple(images), tuple(tables), tuple(refused), tuple(repeated))
+    return Inputs(tuple(gaze), tuple(images), tuple(tables), tuple(refused), tuple(repeated))
 
 
 @dataclass(frozen=True)
@@ -129,28 +134,28 @@ class _Reading:
     mapping: ColumnMapping | None = None
 
     @cached_property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[SourceFile]:
         folder = PurePosixPath(self.name).parent
         return [_source(str(folder / path.name), path) for path in self.paths]
 
-    def held(self, plan: Plan) -> GazeFile:
-        recording = self.read(mapping=self.mapping, keep=plan.columns)
+    def held(self, settings: ImportSettings) -> GazeFile:
+        recording = self.read(mapping=self.mapping, keep=settings.columns)
         return GazeFile(
             self.name,
             tuple(s.model_copy(update={"format": recording.format}) for s in self.sources),
             replace(recording, samples=None, fixations=None),
             tuple(kind for kind in get_args(Kind) if getattr(recording, kind) is not None),
-            recording.unsaid,
+            recording.not_stated,
             recording,
         )
 
-    def spilled(self, plan: Plan, folder: Path) -> GazeFile:
+    def spilled(self, settings: ImportSettings, folder: Path) -> GazeFile:
         hashes = [source.sha256 for source in self.sources]
-        key = digest(code_version(), self.name, hashes, repr(self.mapping), plan.columns)
+        key = digest(code_version(), self.name, hashes, repr(self.mapping), settings.columns)
         rows, rest = folder / f"{key}.rows", folder / f"{key}.file"
         with FileLock(folder / f"{key}.lock"):
             if not rest.exists():
-                file = self.held(plan)
+                file = self.held(settings)
                 with rows.open("wb") as written:
                     written.writelines(pickles.pieces(file.recording))
                 write_atomically(rest, pickle.dumps(replace(file, held=rows)))
@@ -158,7 +163,7 @@ class _Reading:
 
 
 def _each_readable(
-    files: Iterable[Found], read: Callable[[Found], Any], refused: list[Refused]
+    files: Iterable[NamedFile], read: Callable[[NamedFile], Any], refused: list[Refused]
 ) -> list[Any]:
     readable = []
     for found in files:
@@ -169,11 +174,11 @@ def _each_readable(
     return readable
 
 
-def _image(found: Found) -> Image:
+def _image(found: NamedFile) -> Image:
     return Image(found.name, found.path, *image_size(found.path))
 
 
-def _side_table(found: Found) -> SideTable:
+def _side_table(found: NamedFile) -> SideTable:
     table = open_table(found.path, multiline=True)
     examples = {column: table.examples(column) for column in table.columns}
     guess = guess_mapping(found.path)
@@ -192,7 +197,7 @@ def _is_of_plain_study(table: Table) -> bool:
     )
 
 
-def _source(name: str, path: Path) -> Source:
+def _source(name: str, path: Path) -> SourceFile:
     with path.open("rb") as file:
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-    return Source(name=name, sha256=sha256, size=path.stat().st_size)
+    return SourceFile(name=name, sha256=sha256, size=path.stat().st_size)

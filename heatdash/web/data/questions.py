@@ -7,10 +7,10 @@ from dash import html
 
 from heatdash.importing import summary
 from heatdash.importing.geometry import COMMON_SCREENS, Setup
-from heatdash.importing.plan import PLACEMENTS
 from heatdash.importing.preview import likely_size
 from heatdash.importing.questions import QUESTIONS
 from heatdash.importing.review import Review
+from heatdash.importing.settings import PLACEMENTS
 from heatdash.readers.recording import MILLISECONDS
 from heatdash.web import controls
 from heatdash.web.data import answers, fields
@@ -62,7 +62,7 @@ def questions(view: View) -> Content:
             **attributes(aria_label=QUESTIONS[topic]),
         )
 
-    if not is_open and not review.cuts:
+    if not is_open and not review.segmentations:
         return Content(lead="Nothing, so far.")
     others = [block(topic) for topic in QUESTIONS if topic not in {*is_open, "mapping", "kind"}]
     corrections = html.Details(
@@ -70,7 +70,10 @@ def questions(view: View) -> Content:
     )
     return Content(
         lead="" if is_open else "Nothing: the files say all that is needed.",
-        body=[html.Div([block(topic) for topic in is_open]), corrections if review.cuts else None],
+        body=[
+            html.Div([block(topic) for topic in is_open]),
+            corrections if review.segmentations else None,
+        ],
     )
 
 
@@ -81,8 +84,8 @@ def _setup(review: Review) -> Setup | None:
 
 
 def _mapping(review: Review, typed: Fields) -> list[Any]:
-    table = next(table for table in review.delivery.tables if table.holds_gaze(review.plan))
-    mapping = review.plan.mapping or table.guess
+    table = next(table for table in review.inputs.tables if table.holds_gaze(review.settings))
+    mapping = review.settings.mapping or table.guess
     values = mapping.model_dump() if mapping else {}
     for role in (*_COLUMN_ROLES, *_COLUMN_MEANINGS):
         if not mapping and (given := typed.typed.get(key("mapping", role))):
@@ -115,32 +118,37 @@ def _mapping(review: Review, typed: Fields) -> list[Any]:
 
 def _kind(review: Review, typed: Fields) -> list[Any]:
     options = {"samples": "Samples", "fixations": "The tracker’s fixations"}
-    return [_choices("kind", options, review.plan.kind), hint("Files without them are left out.")]
+    return [
+        _choices("kind", options, review.settings.kind),
+        hint("Files without them are left out."),
+    ]
 
 
 def _stimulus(review: Review, typed: Fields) -> list[Any]:
-    is_named = all(found.names_stimuli for found in review.cuts.values())
+    is_named = all(found.names_stimuli for found in review.segmentations.values())
     options, none = summary.stimulus_sources(review), "As the files say" if is_named else ""
-    return [choose(key("stimulus_from"), "Named by", options, review.plan.stimulus_from, none)]
+    return [choose(key("stimulus_from"), "Named by", options, review.settings.stimulus_from, none)]
 
 
 def _participant(review: Review, typed: Fields) -> list[Any]:
-    plan = review.plan
-    from_name = all(file.facts.participant_from_name for file in review.cuts)
+    settings = review.settings
+    from_name = all(file.metadata.participant_from_name for file in review.segmentations)
     usual = "The file or its folder" if from_name else "As the files say"
     options = summary.participant_sources(review)
     parts = {str(number): f"Part {number}" for number in range(1, 7)}
-    part = str(plan.participant_part or "")
+    part = str(settings.participant_part or "")
     return [
         controls.row(
-            choose(key("participant_from"), "Named by", options, plan.participant_from, usual, 190),
+            choose(
+                key("participant_from"), "Named by", options, settings.participant_from, usual, 190
+            ),
             choose(key("participant_part"), "Use", parts, part, "The whole name", 130),
         )
     ]
 
 
 def _messages(review: Review, typed: Fields) -> list[Any]:
-    plan, kinds = review.plan, summary.message_kinds(review)
+    settings, kinds = review.settings, summary.message_kinds(review)
     options = {kind: f"{kind} ({count:,}×)" for kind, count in kinds.items()}
     if not options:
         return []
@@ -149,17 +157,19 @@ def _messages(review: Review, typed: Fields) -> list[Any]:
             key("start_message"),
             "Starts at",
             options,
-            plan.start_message,
+            settings.start_message,
             "Where the file begins one",
         ),
-        choose(key("end_message"), "Ends at", options, plan.end_message, "Where the file ends it"),
+        choose(
+            key("end_message"), "Ends at", options, settings.end_message, "Where the file ends it"
+        ),
     ]
 
 
 def _screen(review: Review, typed: Fields) -> list[Any]:
     if not (setup := _setup(review)):
         return []
-    size = review.plan.screen_px or setup.screen_px
+    size = review.settings.screen_px or setup.screen_px
     images = [review.size_of(name) for name in review.images]
     offered = {likely_size(review), *_USUAL_SCREENS, *(set(images) & set(COMMON_SCREENS))}
     choices = [
@@ -175,39 +185,39 @@ def _screen(review: Review, typed: Fields) -> list[Any]:
 def _image_size(review: Review, typed: Fields) -> list[Any]:
     if not any(question.topic == "image_px" for question in review.questions):
         return []
-    size = typed.numbers("image_px", ["Width", "Height"], review.plan.image_px)
+    size = typed.numbers("image_px", ["Width", "Height"], review.settings.image_px)
     return [controls.row(*size), hint("Or drop the image on this page.")]
 
 
 def _placement(review: Review, typed: Fields) -> list[Any]:
     if not (setup := _setup(review)):
         return []
-    plan, field = review.plan, key("placement")
+    settings, field = review.settings, key("placement")
     name = next(iter(review.images or review.stimuli))
-    place = plan.rectangle or setup.place(review.size_of(name))
+    place = settings.rectangle or setup.place(review.size_of(name))
     choices = [
         pressed(
             label,
             {field: way} | (fields.setting("rectangle", place) if way == "rectangle" else {}),
-            plan.placement == way,
+            settings.placement == way,
         )
         for way, label in PLACEMENTS.items()
     ]
-    if review.cuts and all(file.facts.rectangles for file in review.cuts):
-        choices.insert(0, pressed("As the files say", {field: NONE}, plan.placement is None))
-    rectangle = typed.numbers("rectangle", ["Left", "Top", "Width", "Height"], plan.rectangle)
+    if review.segmentations and all(file.metadata.rectangles for file in review.segmentations):
+        choices.insert(0, pressed("As the files say", {field: NONE}, settings.placement is None))
+    rectangle = typed.numbers("rectangle", ["Left", "Top", "Width", "Height"], settings.rectangle)
     return [
         controls.row(*choices),
-        controls.row(*rectangle) if plan.placement == "rectangle" else None,
+        controls.row(*rectangle) if settings.placement == "rectangle" else None,
     ]
 
 
 def _distance(review: Review, typed: Fields) -> list[Any]:
     if not (setup := _setup(review)):
         return []
-    plan = review.plan
-    distance = plan.distance_cm or (setup.distance_mm and setup.distance_mm / 10)
-    width = plan.screen_width_cm or (setup.screen_width_mm and setup.screen_width_mm / 10)
+    settings = review.settings
+    distance = settings.distance_cm or (setup.distance_mm and setup.distance_mm / 10)
+    width = settings.screen_width_cm or (setup.screen_width_mm and setup.screen_width_mm / 10)
     return [
         controls.row(
             typed.number(key("distance_cm"), "Eye to screen, cm", distance),
@@ -220,10 +230,10 @@ def _distance(review: Review, typed: Fields) -> list[Any]:
 
 
 def _eye(review: Review, typed: Fields) -> list[Any]:
-    if not any("eye" in file.unsaid for file in review.cuts):
+    if not any("eye" in file.not_stated for file in review.segmentations):
         return []
     options = {"both": "Both, averaged", "left": "Left", "right": "Right"}
-    return [_choices("eye", options, review.plan.eye)]
+    return [_choices("eye", options, review.settings.eye)]
 
 
 def _choices(field: str, options: dict[str, str], value: str | None) -> html.Div:

@@ -20,7 +20,7 @@ _HEADER_CANDIDATES = 60
 _NOT_IN_KEYS = bytes(set(range(256)) - set((string.ascii_letters + string.digits + "\n").encode()))
 
 
-class Source:
+class InputFile:
     """`name` is the path that the user knows it by, with the folders that it came in."""
 
     def __init__(self, path: Path, name: str | None = None) -> None:
@@ -96,10 +96,10 @@ def open_table(path: Path, *signature: Names, multiline: bool = False) -> Table:
 
     `multiline` lets quoted cells hold line breaks, as free answers in a survey do.
     """
-    source = Source(path)
-    table = signature and source.table(*signature, multiline=multiline)
-    table = table or source.table(multiline=multiline)
+    file = InputFile(path)
+    table = signature and file.table(*signature, multiline=multiline)
+    table = table or file.table(multiline=multiline)
     if table is None:
-        state = "holds no table" if source.head.strip() else "is empty"
+        state = "holds no table" if file.head.strip() else "is empty"
         raise HeatdashError(f"{path.name} {state}. Save it again as CSV or Excel.")
     return table

@@ -7,7 +7,7 @@ import pytest
 
 import heatdash as hd
 from heatdash.errors import HeatdashError
-from heatdash.importing import uploads, whole
+from heatdash.importing import complete, uploads
 from heatdash.importing.folder import read_folder
 from heatdash.study import store
 from tests.command_line import run
@@ -46,13 +46,13 @@ def test_a_zipped_plain_folder_is_the_same_study_imported_or_uploaded(tmp_path, 
     assert run("import", file) == 0
     assert_same(store.load("pipes"), read_folder(folder))
     drop(upload := uploads.Upload.begin(), file.name, file.read_bytes())
-    assert_same(store.load(uploads.save_whole(upload, "dropped")), read_folder(folder))
+    assert_same(store.load(uploads.save_complete(upload, "dropped")), read_folder(folder))
 
 
 def test_an_export_named_fixations_beside_stimuli_is_not_a_plain_folder(tmp_path):
     header = "RECORDING_SESSION_LABEL,CURRENT_FIX_X,CURRENT_FIX_Y,picture"
     exports.write(plain(tmp_path / "lab") / "fixations.csv", [header, "1,30,40,a.png"])
-    assert not whole.is_whole_study(tmp_path / "lab")
+    assert not complete.is_complete_study(tmp_path / "lab")
     assert run("import", tmp_path / "lab", "--name", "lab", "--screen", "80x60") == 0
     assert store.load("lab").gaze.y.tolist() == [40]
 
@@ -64,7 +64,7 @@ def test_options_are_not_dropped_silently(tmp_path):
 
 
 def test_a_plain_folder_added_to_one_gives_the_same_study_and_no_trial_twice(tmp_path):
-    whole.store_whole(plain(tmp_path / "pipes"))
+    complete.store_complete(plain(tmp_path / "pipes"))
     everyone = plain(tmp_path / "all", ["007", "7", "8"])
     with pytest.raises(HeatdashError, match=r"may be the same ones.*: 007, 7$"):
         imported(everyone, into="pipes")

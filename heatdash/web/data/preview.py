@@ -55,8 +55,8 @@ def live_preview(view: View) -> Content:
     picker = [steps[0], controls.select("data.shown", "Image", names, name, 250), steps[1]]
     is_included = controls.switch(key("included", name), "Import this image", review.included[name])
     options = [
-        controls.switch(key("flip_x"), "Flip left–right", review.plan.flip_x),
-        controls.switch(key("flip_y"), "Flip top–bottom", review.plan.flip_y),
+        controls.switch(key("flip_x"), "Flip left–right", review.settings.flip_x),
+        controls.switch(key("flip_y"), "Flip top–bottom", review.settings.flip_y),
         html.Span(className="spacer"),
         _image_choice(review, name),
         is_included,
@@ -71,7 +71,9 @@ def live_preview(view: View) -> Content:
         for question in review.questions
         if question.is_open and question.topic in ("screen_px", "image_px")
     }
-    seen = preview(replace(review, plan=review.plan.answered(guessed)) if guessed else review, name)
+    seen = preview(
+        replace(review, settings=review.settings.answered(guessed)) if guessed else review, name
+    )
     trials = counted(seen.trials, "trial")
     lead = f"No gaze was tracked in {trials} on this image."
     if len(seen.x):
@@ -103,10 +105,10 @@ def image(view: View, values: dict[str, Any]) -> Outcome:
 
 def _image_choice(review: Review, name: str) -> html.Label | None:
     """For a stimulus that no image's name matches."""
-    chosen = review.plan.images.get(name)
+    chosen = review.settings.images.get(name)
     has_image = name in review.images or (name in review.stimuli and review.stimuli[name].path)
-    if not review.delivery.images or (has_image and not chosen):
+    if not review.inputs.images or (has_image and not chosen):
         return None
-    offered = (review.spare_images or review.delivery.images)[:_MOST_IMAGES_OFFERED]
+    offered = (review.spare_images or review.inputs.images)[:_MOST_IMAGES_OFFERED]
     options = {found.name: found.name for found in offered}
     return fields.choose(key("images", name), "Its file", options, chosen, "None yet", 170)

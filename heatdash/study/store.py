@@ -26,7 +26,15 @@ from heatdash import paths
 from heatdash.errors import HeatdashError
 from heatdash.study import journal, layout, package, sharing
 from heatdash.study.disk import erase_untouched, write_atomically
-from heatdash.study.layout import FILES, MANIFEST, RECORDS, Attachment, Manifest, Provenance, Source
+from heatdash.study.layout import (
+    FILES,
+    MANIFEST,
+    RECORDS,
+    Attachment,
+    Manifest,
+    Provenance,
+    SourceFile,
+)
 from heatdash.study.model import Stimulus, Study
 from heatdash.study.records import Records
 
@@ -138,7 +146,7 @@ def holds(study: Study) -> bool:
     return study.records.folder == area("studies") / study.name / RECORDS
 
 
-def attach(name: str, part: Stimulus | Study, sources: Sequence[Source] = ()) -> str:
+def attach(name: str, part: Stimulus | Study, sources: Sequence[SourceFile] = ()) -> str:
     """Keep an image, or one person's recording, beside a study. Returns its key."""
     with _draft() as draft:
         added = Attachment(sources=list(sources))

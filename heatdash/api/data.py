@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 from natsort import natsorted
 
+from heatdash.analyses import left_out
 from heatdash.api.base import Result, Selected
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.figures import quality as figures
@@ -25,13 +26,15 @@ class DataQuality(Selected):
         """Every measure for each trial, or for one person's. The figure shows `measure`."""
         require_choice("measure of quality", measure, quality.MEASURES)
         whole = quality.trial_quality(self.study)
-        whole["excluded"] = excluded = exclusions.excluded_trials(self.study)
+        whole["excluded"] = exclusions.excluded_trials(self.study)
+        whole["left_out"] = left_out.reasons(self.selection)
+        unused = (whole["left_out"] != "").to_numpy()
         table = whole
         if participant is not None:
             require_choice("participant", participant, self.study.participants.index)
             table = whole[whole["participant"] == participant]
         return Result(
-            table, table, self.study, lambda: figures.by_participant(whole, measure, excluded)
+            table, table, self.study, lambda: figures.by_participant(whole, measure, unused)
         )
 
     def participant_quality(self) -> pd.DataFrame:

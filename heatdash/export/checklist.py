@@ -83,7 +83,7 @@ def _measured(study: Study) -> dict[str, str]:
     found = {
         "rate": rate and f"{rate}, by the time stamps.",
         "recorded": f"Gaze position on the image: {counted(len(gaze.x), kind)}{''.join(extras)}.",
-        "uncertainty": precision and f"Precision, as RMS between successive samples: {precision}.",
+        "uncertainty": precision and f"Precision, as RMS step inside fixations: {precision}.",
         "processing": fixation_source(study)
         if gaze.time_ms is not None or not study.samples
         else "",

@@ -19,7 +19,7 @@ _MOST_NAMES = 70
 def by_participant(
     table: pd.DataFrame,
     measure: str,
-    excluded: NDArray[np.bool_],
+    left_out: NDArray[np.bool_],
     chosen: int | None = None,
     limit: float | None = None,
 ) -> Figure:
@@ -37,7 +37,7 @@ def by_participant(
             "type": "scatter",
             "mode": "markers",
             "name": name,
-            "showlegend": bool(excluded.any()),
+            "showlegend": bool(left_out.any()),
             "x": x[rows].round(3).tolist(),
             "y": values[rows].round(4).tolist(),
             "text": [
@@ -51,10 +51,10 @@ def by_participant(
         }
 
     data = [
-        dots("Kept", drawn[~excluded[drawn]], {"color": PALETTE[0], "opacity": 0.55}),
+        dots("Kept", drawn[~left_out[drawn]], {"color": PALETTE[0], "opacity": 0.55}),
         dots(
-            "Excluded",
-            drawn[excluded[drawn]],
+            "Left out",
+            drawn[left_out[drawn]],
             {"color": PALETTE[5], "symbol": "x-thin", "line": {"color": PALETTE[5], "width": 1.3}},
         ),
     ]

@@ -5,8 +5,6 @@ from numba import njit
 
 from heatdash.gaze.fixations import Floats, sample_interval
 
-PRECISION_WINDOW_MS = 200.0
-
 
 @njit(cache=True, nogil=True)
 def real_rate(time: Floats) -> float:
@@ -17,26 +15,18 @@ def real_rate(time: Floats) -> float:
 
 
 @njit(cache=True, nogil=True)
-def precision(x: Floats, y: Floats, time: Floats) -> float:
-    """The root mean square distance from one sample to the next, while the eye is still.
+def precision(x: Floats, y: Floats, time: Floats, starts: Floats, ends: Floats) -> float:
+    """The root mean square distance from one sample to the next, inside the same fixation.
 
-    It is the median over successive windows, which leaves out the windows with a saccade and
-    needs no fixation detector.
+    The fixations are given by their times, and one ends an interval after its last sample.
     """
-    step = sample_interval(time)
-    if not step > 0:
-        return np.nan
-    length = max(2, round(min(PRECISION_WINDOW_MS / step, len(x))))
-    windows = np.empty(len(x) // length + 1)
-    count = 0
-    for first in range(1, len(x), length):
-        total, steps = 0.0, 0
-        for i in range(first, min(first + length, len(x))):
+    half = sample_interval(time) / 2
+    total, steps = 0.0, 0
+    for fixation in range(len(starts)):
+        first = np.searchsorted(time, starts[fixation] - half)
+        for i in range(first + 1, np.searchsorted(time, ends[fixation] - half)):
             squared = (x[i] - x[i - 1]) ** 2 + (y[i] - y[i - 1]) ** 2
-            if np.isfinite(squared):
+            if np.isfinite(squared) and time[i] - time[i - 1] < 3 * half:
                 total += squared
                 steps += 1
-        if 2 * steps >= length:
-            windows[count] = np.sqrt(total / steps)
-            count += 1
-    return np.median(windows[:count]) if count else np.nan
+    return np.sqrt(total / steps) if steps else np.nan

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from heatdash.cache import cached
+from heatdash.study.fixations import fixations_of
 from heatdash.study.model import TRIAL_KEYS, Event, Gaze, Study, once_per_study
 
 
@@ -68,9 +69,14 @@ def _trial_quality(study: Study) -> pd.DataFrame:
     if study.samples and gaze.time_ms is not None:
         from heatdash.gaze.quality import precision, real_rate
 
+        fixations = fixations_of(study)
         for trial in range(len(timing)):
-            time = gaze.time_ms[gaze.rows(trial)]
-            timing[trial] = real_rate(time), precision(*_without_blinks(gaze, trial), time)
+            time, rows = gaze.time_ms[gaze.rows(trial)], fixations.rows(trial)
+            timing[trial, 0] = real_rate(time)
+            if fixations.time_ms is not None and fixations.duration_ms is not None:
+                starts = fixations.time_ms[rows].astype(float)
+                ends = starts + fixations.duration_ms[rows]
+                timing[trial, 1] = precision(*_without_blinks(gaze, trial), time, starts, ends)
     degree = [study.stimuli[name].pixels_per_degree or np.nan for name in study.trials["stimulus"]]
     return trial_coverage(study).assign(
         rate_hz=timing[:, 0], precision_deg=timing[:, 1] / degree, precision_px=timing[:, 1]

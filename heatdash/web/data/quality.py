@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from natsort import natsorted
 
+from heatdash.analyses import left_out
 from heatdash.figures import quality as figures
 from heatdash.figures.table import Table
-from heatdash.study import exclusions
 from heatdash.study.model import Study
 from heatdash.study.quality import MEASURES, participant_quality, trial_quality
 from heatdash.web import controls
@@ -21,12 +20,8 @@ from heatdash.web.data.inspecting import (
 )
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import View
-from heatdash.words import counted
 
-_PRECISION = (
-    "Precision was the root mean square distance between successive samples, as the median over "
-    "windows of 200 ms."
-)
+_PRECISION = "Precision was the root mean square distance between successive samples in fixations."
 _METHODS = {
     "loss": "Data loss was the share of a trial’s samples with no gaze, blinks included.",
     "off_image": "Off-image gaze was the share of tracked gaze that fell outside the image.",
@@ -44,20 +39,19 @@ def _methods(study: Study) -> list[str]:
     "data.quality",
     "Quality of every trial",
     "Loss is the share of samples with no gaze, blinks included; off the image is the share of the "
-    "rest that missed it. Precision is the RMS distance between successive samples, as the median "
-    "over 200 ms windows.",
+    "rest that missed it. Precision is the RMS distance between successive samples inside "
+    "fixations.",
 )
 def overview(view: View) -> Content:
     study, measure, rule = view.study, chosen_measure(view), tried_rule(view)
-    table, excluded = trial_quality(study), exclusions.excluded_trials(study)
+    table, why = trial_quality(study), left_out.reasons(view.selection)
     about, values = MEASURES[measure], table[measure].dropna()
     lead = "No gaze was tracked in any trial."
     if len(values):
         worst = values.max() if about.higher_is_worse else values.min()
         lead = (
             f"{about.label}: {about.write(values.median())} in the median trial, and "
-            f"{about.write(worst)} in the worst. "
-            f"{excluded.sum():,} of {counted(len(table), 'trial')} excluded."
+            f"{about.write(worst)} in the worst. {left_out.summary(why)}"
         )
     return Content(
         controls=[
@@ -72,7 +66,7 @@ def overview(view: View) -> Content:
         ],
         lead=lead,
         figure=figures.by_participant(
-            table, measure, excluded, chosen_trial(view), rule.limit if rule else None
+            table, measure, (why != "").to_numpy(), chosen_trial(view), rule.limit if rule else None
         ),
         code=f"study.quality({measure!r})",
         methods=[_METHODS[measure]],
@@ -93,12 +87,12 @@ def by_participant(view: View) -> Content:
     table = participant_quality(study)
     table = table.loc[natsorted(table.index)]
     names = study.trials["participant"].astype("str")
-    excluded = pd.Series(exclusions.excluded_trials(study)).groupby(names).sum()[table.index]
+    unused = (left_out.reasons(view.selection) != "").groupby(names).sum()[table.index]
     frame = pd.DataFrame({"Participant": table.index}, table.index)
     frame = frame.join(_measured(study, table))
-    frame["Excluded"] = [
+    frame["Left out"] = [
         f"{count} of {total}" if count else ""
-        for count, total in zip(excluded, table["trials"], strict=True)
+        for count, total in zip(unused, table["trials"], strict=True)
     ]
     current = table.index.get_loc(names[chosen_trial(view)])
     clicks = [{"data.person": name, "data.row": None} for name in table.index]
@@ -118,7 +112,7 @@ def by_trial(view: View) -> Content:
     frame = pd.DataFrame({"Trial": table["trial"], "Image": table["stimulus"]}).join(
         _measured(study, table)
     )
-    frame["Excluded"] = np.where(exclusions.excluded_trials(study)[table.index], "yes", "")
+    frame["Left out"] = left_out.reasons(view.selection)[table.index]
     clicks = [{"data.row": int(row), "data.person": None} for row in table.index]
     shown = _table(f"Quality of the trials of {person}", frame, clicks, table.index.get_loc(chosen))
     return Content(

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
-from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -14,7 +13,7 @@ from heatdash.errors import HeatdashError
 from heatdash.importing import factors
 from heatdash.importing.geometry import Setup, Transform
 from heatdash.importing.history import AwaitingImage, History, Superseded
-from heatdash.importing.positions import Placed, placed
+from heatdash.importing.positions import placed
 from heatdash.importing.review import Review
 from heatdash.study import regions, store
 from heatdash.study.layout import Provenance
@@ -32,29 +31,29 @@ def commit(review: Review, name: str) -> str:
     name = existing.study.name if existing else store.check_new_name(name)
     with store.scratch_folder() as scratch:
         with progress.part(0, 0.6):
-            study = _study(review, name, scratch)
+            study = assemble(review, name, Records(scratch))
         progress.report(0.6, "Saving the study")
-        store.save(study, _provenance(review), replacing=existing.stamp if existing else None)
+        store.save(study, provenance(review), replacing=existing.stamp if existing else None)
     if existing:
         _move_regions(review, existing.study)
     return name
 
 
-def _study(review: Review, name: str, scratch: Path) -> Study:
+def assemble(review: Review, name: str, records: Records) -> Study:
     stored = review.existing.study if review.existing else None
     main = _Joiner(
         stored.gaze if stored else None, sum(len(shown.trial) for shown in review.trials)
     )
-    beside: list[Placed | None] = []
-    for done, (rows, fixations) in enumerate(placed(review, review.trials)):
-        if done % 64 == 0:
-            progress.report(done / len(review.trials), "Placing gaze on the images")
+    beside: list[Gaze] = []
+    for rows, fixations in placed(review, review.trials):
+        progress.report(main.offsets[-1] / main.total, "Placing gaze on the images")
         main.add(rows)
-        beside.append(fixations)
+        beside.append(fixations or _no_rows(len(rows.offsets) - 1))
     joiners: dict[str, _Joiner] = {review.kind: main}
-    if review.kind == "samples" and (any(beside) or (stored and stored.fixations)):
+    count = sum(len(fixations.x) for fixations in beside)
+    if review.kind == "samples" and (count or (stored and stored.fixations)):
         given = (stored.fixations or _no_rows(len(stored.trials))) if stored else None
-        joiners["fixations"] = _Joiner(given, sum(len(rows.x) for rows in beside if rows))
+        joiners["fixations"] = _Joiner(given, count)
         for fixations in beside:
             joiners["fixations"].add(fixations)
     for trials, move in _moves(review):
@@ -69,39 +68,33 @@ def _study(review: Review, name: str, scratch: Path) -> Study:
     }
     if stored:
         return replace(stored, **parts, **gaze)
-    return Study(name=name, fingerprint="", records=Records(scratch), **parts, **gaze)
+    return Study(name=name, fingerprint="", records=records, **parts, **gaze)
 
 
 class _Joiner:
     """Lays trials end to end after the stored ones, in arrays that are made once."""
 
     def __init__(self, stored: Gaze | None, added_rows: int) -> None:
-        self.offsets = stored.offsets.tolist() if stored else [0]
-        self.total = self.offsets[-1] + added_rows
+        self.offsets, self.total = [0], added_rows + (len(stored.x) if stored else 0)
         self.columns: dict[str, np.ndarray] = {}
         self.lacking: set[str] = set()
         if stored:
-            self._write(Placed(*(getattr(stored, name) for name in Placed._fields)), 0)
+            self.add(stored)
 
-    def add(self, rows: Placed | None) -> None:
-        if rows:
-            self._write(rows, self.offsets[-1])
-        self.offsets.append(self.offsets[-1] + (len(rows.x) if rows else 0))
+    def add(self, rows: Gaze) -> None:
+        first = self.offsets[-1]
+        self.offsets += (first + rows.offsets[1:]).tolist()
+        for name, values in rows.columns.items():
+            if name not in self.columns:
+                self.columns[name] = np.full(self.total, _UNKNOWN.get(name, np.nan))
+            self.columns[name][first : first + len(values)] = values
+        self.lacking |= {"time_ms", "duration_ms"} - set(rows.columns) if len(rows.x) else set()
 
     def move(self, trials: list[int], move: Transform) -> None:
         x, y = self.columns["x"], self.columns["y"]
         for trial in trials:
             span = slice(self.offsets[trial], self.offsets[trial + 1])
             x[span], y[span] = move.apply(x[span], y[span])
-
-    def _write(self, rows: Placed, first: int) -> None:
-        for name, values in rows._asdict().items():
-            if values is not None:
-                if name not in self.columns:
-                    self.columns[name] = np.full(self.total, _UNKNOWN.get(name, np.nan))
-                self.columns[name][first : first + len(values)] = values
-            elif len(rows.x) and name not in _UNKNOWN:
-                self.lacking.add(name)
 
     def gaze(self) -> Gaze:
         for name in self.lacking & set(self.columns):
@@ -200,7 +193,7 @@ def _move_regions(review: Review, study: Study) -> None:
             regions.set_regions(study, name, moved)
 
 
-def _provenance(review: Review) -> Provenance:
+def provenance(review: Review) -> Provenance:
     awaiting = [group for group in review.history.awaiting if group.stimulus not in review.reshaped]
     awaiting += [group.model_copy(update={"setup": setup}) for group, setup in review.arriving]
     awaiting += [

@@ -72,7 +72,7 @@ def _perhaps_stored(contents: Contents) -> list[str]:
     if not contents.existing:
         return []
     trials, history = contents.existing.study.trials, contents.history
-    unsigned = len(trials) - len(history.signatures)  # those of a study that came whole
+    unsigned = len(trials) - len(history.signatures)  # those of a study that came without them
     rows = list(range(unsigned))
     for settings, its_rows in history.batches(len(trials)):
         rows += its_rows if _segments_differently(settings, contents.settings) else []

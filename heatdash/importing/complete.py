@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from heatdash.errors import HeatdashError
-from heatdash.importing.folder import read_folder
-from heatdash.importing.folder_gaze import REQUIRED_COLUMNS, is_named_as_gaze
+from heatdash.importing.assembly import provenance
+from heatdash.importing.folder import import_folder
 from heatdash.readers import archives
+from heatdash.readers.formats.plain import REQUIRED_COLUMNS
 from heatdash.readers.gather import is_clutter
 from heatdash.readers.input_file import HEAD_BYTES, InputFile
 from heatdash.study import package, store
@@ -40,7 +41,8 @@ def own_name(path: Path) -> str:
 def store_complete(path: Path, name: str | None = None) -> str:
     name = store.check_new_name(name or own_name(path))
     if path.is_dir():
-        return store.save(replace(read_folder(path), name=name))
+        study, review = import_folder(path.resolve())
+        return store.save(replace(study, name=name), provenance(review))
     if _is_packed(path):
         return store.unpack(path, name)
     with store.scratch_folder() as scratch:
@@ -65,7 +67,9 @@ def _inner(root: Place) -> Place:
 def _is_plain(folder: Place) -> bool:
     entries = list(_entries(folder))
     return any(entry.name.casefold() == "stimuli" and entry.is_dir() for entry in entries) and any(
-        entry.is_file() and is_named_as_gaze(entry.name) and _has_plain_columns(entry)
+        entry.name.casefold().partition(".")[0] in ("samples", "fixations")
+        and entry.is_file()
+        and _has_plain_columns(entry)
         for entry in entries
     )
 

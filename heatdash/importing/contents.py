@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from heatdash.errors import HeatdashError
 from heatdash.importing import names
@@ -21,8 +22,7 @@ MOST_TRIALS = 500_000
 UNNAMED_IMAGE = "image"
 
 
-@dataclass(frozen=True)
-class Presentation:
+class Presentation(NamedTuple):
     """A trial with its stimulus under the study's name, and how it was shown."""
 
     trial: Trial
@@ -107,6 +107,8 @@ class Contents:
         is_one = self.settings.stimulus_from == ONE_IMAGE
         labels = [unnamed if is_one else trial.stimulus or unnamed for trial in trials]
         spelling = names.stimulus_names(dict.fromkeys(labels), self.stored_stimuli)
+        if any(file.metadata.trial_table is not None for file in self.segmentations):
+            spelling = {label: label for label in spelling}  # regions are stored under these names
         if len(spelling) > MOST_STIMULI:
             raise HeatdashError(
                 f"These settings give more than {MOST_STIMULI:,} images. "
@@ -162,8 +164,8 @@ class Contents:
         stimuli = dict(self.stored_stimuli)
         for name, trials in self.by_stimulus.items():
             if name not in stimuli:
-                canvases = Counter(shown.setup.canvas(self.settings.image_px) for shown in trials)
-                stimuli[name] = Stimulus(name, *canvases.most_common(1)[0][0])
+                usual = Counter(shown.setup for shown in trials).most_common(1)[0][0]
+                stimuli[name] = Stimulus(name, *usual.canvas(self.settings.image_px))
         for name, image in self.images.items():
             if name in stimuli:
                 stimuli[name] = Stimulus(name, image.width, image.height, image.path)
@@ -171,10 +173,10 @@ class Contents:
         setups = {name: trials[0].setup for name, trials in self.by_stimulus.items()}
         setups |= {group.stimulus: group.setup for group in self.history.awaiting}
         for name, setup in setups.items() if sizes else ():
-            blank, usual = stimuli[name], sizes.most_common(1)[0][0]
+            blank, size = stimuli[name], sizes.most_common(1)[0][0]
             is_unplaced = setup.frame == "screen" and not setup.rectangle
-            if not blank.path and is_unplaced and (blank.width, blank.height) != usual:
-                stimuli[name] = Stimulus(name, *usual)
+            if not blank.path and is_unplaced and (blank.width, blank.height) != size:
+                stimuli[name] = Stimulus(name, *size)
         return stimuli
 
     @cached_property

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -24,8 +24,7 @@ _IDENTIFYING = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Matched:
+class Matched(NamedTuple):
     """A table's rows under the study's own names, and the names left over on either side."""
 
     frame: pd.DataFrame

@@ -1,5 +1,6 @@
-"""A plain study folder: a table of gaze, the images, and optional tables about both."""
+"""A plain study folder: an import with no questions, in which whatever does not fit is refused."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -12,16 +13,25 @@ from heatdash import paths
 from heatdash.cache import digest, file_digest
 from heatdash.errors import HeatdashError
 from heatdash.gaze.angles import pixels_per_degree
-from heatdash.importing.folder_gaze import GazeTable, read_gaze_table
-from heatdash.readers import attributes, cells, images, media, text
+from heatdash.importing import factors
+from heatdash.importing.assembly import assemble
+from heatdash.importing.inputs import Inputs, read_inputs
+from heatdash.importing.notices import Notice, about
+from heatdash.importing.review import Review
+from heatdash.importing.settings import ImportSettings, TableRole
+from heatdash.readers import cells, media, text
+from heatdash.readers.formats.plain import PLAIN
+from heatdash.readers.gather import Export, Gathered, NamedFile, is_clutter
 from heatdash.readers.input_file import open_table
 from heatdash.readers.table import key_of
-from heatdash.study.model import TRIAL_KEYS, Gaze, Stimulus, Study
+from heatdash.study.model import TRIAL_KEYS, Study
 from heatdash.study.records import Records
 from heatdash.words import listed
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".parquet", ".csv.gz", ".tsv.gz")
-_SCALE = "pixels_per_degree"
+_STEMS = ("samples", "fixations", "stimuli", "participants", "geometry")
+_ROLES: dict[str, TableRole] = {"stimuli": "design", "participants": "participants"}
+_SCALE = key_of("pixels_per_degree")
 
 
 def read_folder(path: Path | str) -> Study:
@@ -29,40 +39,34 @@ def read_folder(path: Path | str) -> Study:
     folder = Path(path).expanduser().resolve()
     if not folder.is_dir():
         raise HeatdashError(f"There is no folder {path}. Check the spelling.")
-    entries = _entries(folder)
-    files = {
-        stem: file
-        for stem in ("samples", "fixations", "stimuli", "participants", "geometry")
-        if (file := _table_file(entries, stem))
-    }
-    tables: dict[str, GazeTable] = {
-        kind: read_gaze_table(files[kind], kind)
-        for kind in ("samples", "fixations")
-        if kind in files
-    }
-    if not tables:
-        raise HeatdashError(
-            f"{folder.name} has no samples.csv or fixations.csv, so it is not a study folder. "
-            "To read a tracker's exports, use the Data page or `heatdash import`."
-        )
-    trials, gaze = _with_shared_trials(tables)
-    design = _about(trials, "stimulus", files.get("stimuli"))
-    participants = _about(trials, "participant", files.get("participants"))
-    stimuli = _stimuli(design.index, entries.get("stimuli"))
-    scales = _scales(design, files)
-    design = design.drop(columns=[name for name in design if key_of(name) == key_of(_SCALE)])
-    trials = _without_repeated_columns(trials, design, participants)
+    study = import_folder(folder)[0]
+    for notice in about_other_tables(folder):
+        logging.getLogger(__name__).warning(notice.in_full)
+    return study
+
+
+def import_folder(folder: Path) -> tuple[Study, Review]:
+    tables = _tables(folder)
+    review = _reviewed(folder, tables)
     place = xxhash.xxh3_64_hexdigest(bytes(folder))
-    return Study(
-        name=folder.name,
-        fingerprint=_fingerprint([*files.values(), *(s.path for s in stimuli if s.path)]),
-        trials=trials,
-        stimuli={s.name: replace(s, pixels_per_degree=scales.get(s.name)) for s in stimuli},
-        design=design,
-        participants=participants,
-        records=Records(paths.home() / "records" / f"{folder.name}-{place}"),
-        samples=gaze.get("samples"),
-        fixations=gaze.get("fixations"),
+    records = Records(paths.home() / "records" / f"{folder.name}-{place}")
+    study = _with_scales(assemble(review, folder.name, records), tables)
+    files = [*tables.values(), *(s.path for s in study.stimuli.values() if s.path)]
+    return replace(study, fingerprint=digest([(f.name, file_digest(f)) for f in files])), review
+
+
+def about_other_tables(folder: Path) -> list[Notice]:
+    own = {stem + suffix for stem in _STEMS for suffix in _TABLE_SUFFIXES}
+    return about(
+        (
+            entry.name
+            for name, entry in _entries(folder).items()
+            if name.endswith(_TABLE_SUFFIXES)
+            and name not in own
+            and not (is_clutter(entry.name) or media.is_prose(entry.name))
+        ),
+        "A plain folder uses only tables named samples, fixations, stimuli, participants and "
+        "geometry. To use others, import the folder and add them to the study. Not used",
     )
 
 
@@ -71,93 +75,114 @@ def _entries(folder: Path) -> dict[str, Path]:
         return {cells.tidy(entry.name).casefold(): entry for entry in sorted(folder.iterdir())}
 
 
-def _table_file(entries: dict[str, Path], stem: str) -> Path | None:
-    found = [entries[stem + suffix] for suffix in _TABLE_SUFFIXES if stem + suffix in entries]
-    if len(found) > 1:
-        raise HeatdashError(
-            f"The folder has both {found[0].name} and {found[1].name}. Move one of them away."
-        )
-    return found[0] if found else None
-
-
-def _with_shared_trials(tables: dict[str, GazeTable]) -> tuple[pd.DataFrame, dict[str, Gaze]]:
-    """One list of trials for samples and fixations; a trial may be empty in one of them."""
-    first, *others = tables.values()
-    trials, keys = first.trials, list(TRIAL_KEYS)
-    gaze = {kind: table.gaze for kind, table in tables.items()}
-    for other in others:
-        known = pd.MultiIndex.from_frame(trials[keys])
-        places = known.get_indexer(pd.MultiIndex.from_frame(other.trials[keys]))
-        if (places < 0).any():
-            who, what, trial = other.trials[keys].iloc[places.argmin()]
+def _tables(folder: Path) -> dict[str, Path]:
+    entries, tables = _entries(folder), dict[str, Path]()
+    for stem in _STEMS:
+        found = [entries[stem + suffix] for suffix in _TABLE_SUFFIXES if stem + suffix in entries]
+        if len(found) > 1:
             raise HeatdashError(
-                f"The table of fixations has trial “{trial}” of participant “{who}” on “{what}”, "
-                "which the table of samples lacks. Use the same names in both, or keep one table."
+                f"The folder has both {found[0].name} and {found[1].name}. Move one of them away."
             )
-        gaze["fixations"] = other.regrouped(places, len(trials))
-        trials = trials.join(other.trials.set_axis(places).drop(columns=trials, errors="ignore"))
-    return trials, gaze
-
-
-def _about(trials: pd.DataFrame, key: str, file: Path | None) -> pd.DataFrame:
-    """A row for each stimulus or participant with gaze, from their table if there is one."""
-    names = pd.Index(trials[key].unique(), name=key)
-    if file is None:
-        return pd.DataFrame(index=names)
-    table = (attributes.read_design if key == "stimulus" else attributes.read_participants)(file)
-    absent, unused = names.difference(table.index, sort=False), table.index.difference(names)
-    if len(absent) and len(unused):  # one alone is a missing survey or recording; both, a slip
+        if found:
+            tables[stem] = found[0]
+    if not tables.keys() & {"samples", "fixations"}:
         raise HeatdashError(
-            f"{file.name} has no row for {key} {_quoted(absent)}, and no gaze belongs to its "
-            f"{_quoted(unused)}. Spell the names as in the table of gaze, or add the rows; their "
-            "other cells may be empty."
+            f"{folder.name} has no samples.csv or fixations.csv, so it is not a study folder. "
+            "To read a tracker's exports, use the Data page or `heatdash import`."
         )
-    return table.reindex(names)
+    return tables
+
+
+def _reviewed(folder: Path, tables: dict[str, Path]) -> Review:
+    """Images are looked up among the folder's files, so a name cannot lead out of it."""
+    if not (stimuli := _entries(folder).get("stimuli")) or not stimuli.is_dir():
+        raise HeatdashError("The study has no folder “stimuli”. Make one and put the images in it.")
+    images = {
+        cells.tidy(file.relative_to(stimuli).as_posix()): file
+        for file in sorted(stimuli.rglob("*"))
+        if media.is_image(file.name)
+    }
+    named = {stem: NamedFile(file.name, file) for stem, file in tables.items()}
+    gaze, *beside = (named[stem] for stem in ("samples", "fixations") if stem in named)
+    gathered = Gathered(
+        (Export(gaze.name, gaze.path, PLAIN.name, tuple(beside)),),
+        tuple(NamedFile(*image) for image in images.items()),
+        tuple(named[stem] for stem in _ROLES if stem in named),
+        (),
+    )
+    settings = ImportSettings(tables={named[s].name: _ROLES[s] for s in _ROLES if s in named})
+    inputs = read_inputs(gathered, settings)
+    refused = {file.name: file.reason for file in inputs.refused}
+    for name in refused.keys() - images.keys():
+        raise HeatdashError(refused[name])
+    review = Review(inputs, _keeping_every_column(inputs, settings))
+    if absent := [name for name in review.included if name not in review.images]:
+        raise HeatdashError(
+            refused.get(absent[0])
+            or f"The folder “stimuli” has no image named {_quoted(absent)}. Add it, or write the "
+            "file's full name in the column “stimulus”."
+        )
+    return review
+
+
+def _keeping_every_column(inputs: Inputs, settings: ImportSettings) -> ImportSettings:
+    """But for a factor that the table of gaze only repeats. A clash is refused."""
+    trials = inputs.gaze[0].metadata.trial_table
+    assert trials is not None
+    taken, attributes = set(TRIAL_KEYS), dict[str, bool]()
+    for table in inputs.tables:
+        role = settings.tables[table.name]
+        key = "stimulus" if role == "design" else "participant"
+        frame, unused, absent = factors.read_matched(table, role, None, trials[key].unique())
+        if absent and unused:  # one alone is a missing survey or recording; both, a slip
+            raise HeatdashError(
+                f"{table.name} has no row for {key} {_quoted(absent)}, and no gaze belongs to its "
+                f"{_quoted(unused)}. Spell the names as in the table of gaze, or add the rows; "
+                "their other cells may be empty."
+            )
+        for column in frame:
+            if column in taken or not _agree(trials.get(column), trials[key].map(frame[column])):
+                raise HeatdashError(
+                    f"The column “{column}” of the {key} table is also in another table, with "
+                    "other values. Rename one of the two."
+                )
+        taken.update(frame)
+        attributes |= dict.fromkeys(frame if role == "participants" else (), True)
+    own = [column for column in trials if column not in taken]
+    return settings.answered({"trial_factors": own, "attributes": attributes})
+
+
+def _agree(repeated: pd.Series | None, stated: pd.Series) -> bool:
+    if repeated is not None and stated.dtype.kind == "f":
+        repeated = pd.to_numeric(repeated.str.replace(",", "."), errors="coerce")
+    return repeated is None or bool((repeated.isna() | (repeated == stated)).all())
 
 
 def _quoted(names: Iterable[str]) -> str:
     return listed((f"“{name}”" for name in names), 5)
 
 
-def _stimuli(names: pd.Index, folder: Path | None) -> list[Stimulus]:
-    """Images are looked up among the folder's files, so a name cannot lead out of it."""
-    if folder is None or not folder.is_dir():
-        raise HeatdashError("The study has no folder “stimuli”. Make one and put the images in it.")
-    files = {
-        cells.tidy(file.relative_to(folder).as_posix()): file
-        for file in sorted(folder.rglob("*"))
-        if media.is_image(file.name)
-    }
-    loosely: dict[str, list[Path]] = {}
-    for name, file in files.items():
-        for spelling in (name, name.removesuffix(file.suffix)):
-            loosely.setdefault(spelling.casefold(), []).append(file)
-    found = {n: [files[n]] if n in files else loosely.get(n.casefold(), []) for n in names}
-    if absent := [name for name, matches in found.items() if len(matches) != 1]:
-        raise HeatdashError(
-            f"The folder “stimuli” has no image named {_quoted(absent)}. Add it, or write the "
-            "file's full name in the column “stimulus”."
-        )
-    return [Stimulus(name, *images.image_size(file), file) for name, [file] in found.items()]
-
-
-def _scales(design: pd.DataFrame, files: dict[str, Path]) -> dict[str, float]:
+def _with_scales(study: Study, tables: dict[str, Path]) -> Study:
     """Pixels per degree of each image: its own from stimuli.csv, else that of geometry.csv."""
-    scales = {}
-    if "geometry" in files:
-        scales = dict.fromkeys(design.index, _scale_of_screen(files["geometry"]))
-    for column in (name for name in design if key_of(name) == key_of(_SCALE)):
-        for name, cell in design[column].dropna().items():
-            scales[name] = float(pd.to_numeric(cell.replace(",", "."), errors="coerce"))
-            if not 0 < scales[name] < np.inf:
+    scales = dict.fromkeys(study.stimuli, _scale_of_screen(tables.get("geometry")))
+    columns = [name for name in study.design if key_of(name) == _SCALE]
+    for column in columns:
+        for name, cell in study.design[column].dropna().items():
+            scales[name] = scale = float(pd.to_numeric(cell.replace(",", "."), errors="coerce"))
+            if not 0 < scale < np.inf:
                 raise HeatdashError(
-                    f"{files['stimuli'].name}, column “{column}”: “{cell}” for {name} is not a "
+                    f"{tables['stimuli'].name}, column “{column}”: “{cell}” for {name} is not a "
                     "number above zero. Correct it, or leave the cell empty."
                 )
-    return scales
+    stimuli = {
+        name: replace(s, pixels_per_degree=scales[name]) for name, s in study.stimuli.items()
+    }
+    return replace(study, stimuli=stimuli, design=study.design.drop(columns=columns))
 
 
-def _scale_of_screen(file: Path) -> float:
+def _scale_of_screen(file: Path | None) -> float | None:
+    if file is None:
+        return None
     wanted = ("screen_width_px", "screen_width_mm", "distance_mm")
     table = open_table(file, *wanted)
     values = np.array(list(table.read(numbers=[table.require(name) for name in wanted]).values()))
@@ -167,32 +192,3 @@ def _scale_of_screen(file: Path) -> float:
             f"{', '.join(wanted)}. Correct it."
         )
     return pixels_per_degree(*values[:, 0].tolist())
-
-
-def _without_repeated_columns(
-    trials: pd.DataFrame, design: pd.DataFrame, participants: pd.DataFrame
-) -> pd.DataFrame:
-    """A factor that the table of gaze only repeats is dropped there; a clash is refused."""
-    for key, table in (("stimulus", design), ("participant", participants)):
-        for column in table:
-            clashes = column in TRIAL_KEYS or (table is participants and column in design)
-            if column in trials and not clashes:
-                stated, repeated = trials[key].map(table[column]), trials[column]
-                if stated.dtype.kind == "f":
-                    repeated = pd.to_numeric(repeated.str.replace(",", "."), errors="coerce")
-                clashes = not (repeated.isna() | (repeated == stated)).all()
-                trials = trials.drop(columns=column)
-            if clashes:
-                raise HeatdashError(
-                    f"The column “{column}” of the {key} table is also in another table, with "
-                    "other values. Rename one of the two."
-                )
-    return trials
-
-
-def _fingerprint(files: Iterable[Path]) -> str:
-    contents = []
-    for file in files:
-        with text.reading(file):
-            contents.append((file.name, file_digest(file)))
-    return digest(contents)

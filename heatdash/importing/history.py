@@ -61,7 +61,9 @@ class ExistingStudy:
         stamp = store.stamp(name)  # first, so that a change from here on stops the save
         study, provenance = store.load(name), store.manifest(name).provenance
         history = History.model_validate(provenance.settings)
-        if not provenance.settings:  # it came whole, and further trials need its trial factors too
+        if (
+            not provenance.settings
+        ):  # a plain folder of release 0.1: further trials need its trial factors too
             history = History(settings=ImportSettings(trial_factors=tuple(study.trial_factors)))
         return cls(study, stamp, provenance.sources, history)
 

@@ -15,7 +15,6 @@ from heatdash import progress
 from heatdash.cache import pickles
 from heatdash.cache.keys import code_version, digest
 from heatdash.errors import HeatdashError
-from heatdash.importing.folder_gaze import REQUIRED_COLUMNS, is_named_as_gaze
 from heatdash.importing.settings import ImportSettings
 from heatdash.readers.exports import read_file
 from heatdash.readers.gather import Gathered, NamedFile, Refused
@@ -23,15 +22,12 @@ from heatdash.readers.images import image_size
 from heatdash.readers.input_file import open_table
 from heatdash.readers.mapping import ColumnMapping, guess_mapping
 from heatdash.readers.recording import Kind, Recording
-from heatdash.readers.table import Table
 from heatdash.study.disk import write_atomically
 from heatdash.study.layout import SourceFile
 
 
 @dataclass(frozen=True)
-class Image:
-    name: str
-    path: Path
+class Image(NamedFile):
     width: int
     height: int
 
@@ -98,7 +94,7 @@ def read_inputs(
     """
     refused = list(gathered.refused)
     images = _each_readable(gathered.images, _image, refused)
-    tables = _each_readable(gathered.tables, _side_table, refused)
+    tables = _each_readable(gathered.tables, partial(_side_table, settings=settings), refused)
     work = [_Reading(export.name, export.paths, export.read) for export in gathered.exports]
     work += [
         _Reading(table.name, [table.path], partial(read_file, table.path, name=table.name), mapping)
@@ -178,23 +174,11 @@ def _image(found: NamedFile) -> Image:
     return Image(found.name, found.path, *image_size(found.path))
 
 
-def _side_table(found: NamedFile) -> SideTable:
+def _side_table(found: NamedFile, settings: ImportSettings) -> SideTable:
     table = open_table(found.path, multiline=True)
     examples = {column: table.examples(column) for column in table.columns}
-    guess = guess_mapping(found.path)
-    if guess and _is_of_plain_study(table):
-        kind = table.path.name.casefold().partition(".")[0]
-        guess = guess.model_copy(update={"frame": "image", "kind": kind, "zero_is_lost": False})
+    guess = guess_mapping(found.path) if settings.tables.get(found.name, "gaze") == "gaze" else None
     return SideTable(found.name, found.path, examples, guess, _source(found.name, found.path))
-
-
-def _is_of_plain_study(table: Table) -> bool:
-    """As when such a folder is added to a study."""
-    return (
-        is_named_as_gaze(table.path.name)
-        and (table.path.parent / "stimuli").is_dir()
-        and all(map(table.find, REQUIRED_COLUMNS))
-    )
 
 
 def _source(name: str, path: Path) -> SourceFile:

@@ -79,8 +79,8 @@ class NameIndex:
 
 def _keys(name: str) -> list[tuple[int, str]]:
     parts = [folded(part) for part in path_parts(name)]
-    spellings = (name, folded(name), "/".join(parts[-2:]), parts[-1], without_extension(parts[-1]))
-    return list(enumerate(spellings))
+    bare = without_extension(folded(name)), without_extension(parts[-1])
+    return list(enumerate((name, folded(name), "/".join(parts[-2:]), parts[-1], *bare)))
 
 
 def match_images(
@@ -108,5 +108,4 @@ def match_images(
 
 def part_of(name: str, part: int | None) -> str:
     """A part of a name such as `study_P07_run1`, counted from 1; the whole if it has no such."""
-    parts = re.split(r"[_\s]+", name)
-    return parts[part - 1] if part and part <= len(parts) and parts[part - 1] else name
+    return "".join(re.split(r"[_\s]+", name)[part - 1 : part]) or name if part else name

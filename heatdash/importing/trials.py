@@ -1,10 +1,10 @@
 """Cutting a recording into trials."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import PurePosixPath
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,7 @@ SEGMENTING_ANSWERS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Trial:
     """A run of a file's rows. `stimulus` is None where nothing names it.
 
@@ -60,8 +60,7 @@ class Segmentation:
     names_stimuli: bool  # without any answer
 
 
-@dataclass(frozen=True)
-class _Run:
+class _Run(NamedTuple):
     """Rows `first:stop`. The rest is known only where a message started it."""
 
     first: int
@@ -104,24 +103,27 @@ class _Segmenter:
             if column in settings.columns and column in rows.labels:
                 labels[role] = rows.labels[column]
         self.labels = labels
-        factors = {
-            name: rows.labels[name] for name in settings.trial_factors if name in rows.labels
-        }
-        self.factors = {name: (f.codes, f.categories.tolist()) for name, f in factors.items()}
         self.texts = {role: (c.codes, [*c.categories.tolist(), None]) for role, c in labels.items()}
         self.messages = dict(iter(file.metadata.messages.groupby("session", sort=False)))
+        self.no_messages = file.metadata.messages[:0]
         self.eye = next(iter(rows.eyes.values()))
+        path = PurePosixPath(file.name)
+        stem = path.name.removesuffix(".gz").rsplit(".", 1)[0]
+        self.from_path = {FILE_NAME: stem, FOLDER_NAME: path.parent.name}
 
     def segment(self) -> Segmentation:
         edges = run_edges(*self.labels.values())
-        sessions = np.searchsorted(edges, run_edges(self.labels["session"]))
-        trials = [
-            self._trial(run)
-            for first, last in pairwise(sessions)
-            for run in self._runs_of_session(edges[first : last + 1].tolist())
-            if run.stop > run.first and self._label("participant", run.first) is not None
-        ]
-        return Segmentation(tuple(trials), len(self.rows), self.names_stimuli)
+        if self.file.metadata.trial_table is not None:
+            runs = [_Run(first, stop, 0.0) for first, stop in pairwise(edges.tolist())]
+        else:
+            sessions = np.searchsorted(edges, run_edges(self.labels["session"]))
+            runs = [
+                run
+                for first, last in pairwise(sessions)
+                for run in self._runs_of_session(edges[first : last + 1].tolist())
+                if run.stop > run.first and self._label("participant", run.first) is not None
+            ]
+        return Segmentation(tuple(self._trials(runs)), len(self.rows), self.names_stimuli)
 
     def _label(self, role: str, row: int) -> str | None:
         if role not in self.texts:
@@ -137,7 +139,7 @@ class _Segmenter:
         time = self.rows.time_ms
         if time is None or not runs:
             return [] if self.settings.start_message else runs
-        said = self.messages.get(self._label("session", edges[0]), self.file.metadata.messages[:0])
+        said = self.messages.get(self._label("session", edges[0]), self.no_messages)
         if self.settings.start_message:
             runs = list(self._from_messages(runs, said, time))
         elif self.kind == "fixations":
@@ -183,56 +185,68 @@ class _Segmenter:
                 when[recent][::-1], said["text"].iloc[recent][::-1], strict=True
             ):
                 if text.endswith(stimulus) and "TRIAL_VAR" not in text:
-                    return replace(run, onset=onset)
-        return replace(run, onset=0.0) if is_alone and 0 <= first_ms < _CLOCK_START_MS else run
+                    return run._replace(onset=onset)
+        return run._replace(onset=0.0) if is_alone and 0 <= first_ms < _CLOCK_START_MS else run
 
-    def _trial(self, run: _Run) -> Trial:
-        settings, rows, path = (
-            self.settings,
-            slice(run.first, run.stop),
-            PurePosixPath(self.file.name),
+    def _trials(self, runs: list[_Run]) -> Iterator[Trial]:
+        settings, time = self.settings, self.rows.time_ms
+        firsts, stops = np.array([run[:2] for run in runs], np.int64).reshape(-1, 2).T
+        people, stimuli, labels, sessions = (
+            _at(*self.texts[role], firsts) if role in self.texts else [None] * len(runs)
+            for role in ("participant", "stimulus", "trial", "session")
         )
-        from_path = {
-            FILE_NAME: path.name.removesuffix(".gz").rsplit(".", 1)[0],
-            FOLDER_NAME: path.parent.name,
+        factors = self._factors(firsts, stops)
+        rectangles: Sequence[Rectangle | None] = [None] * len(runs)
+        if self.rows.rectangle is not None:
+            places = [*self.file.metadata.rectangles, None]
+            rectangles = _first_of(self.rows.rectangle, places, firsts, stops)
+        named = self.from_path.get(settings.participant_from or "")
+        shown = self.from_path.get(settings.stimulus_from or "")
+        for number, (first, stop, onset, said) in enumerate(runs):
+            participant = names.part_of(named or str(people[number]), settings.participant_part)
+            first_ms = 0.0 if time is None else float(time[first])
+            start_ms = first_ms if onset is None else float(onset)
+            signature = xxhash.xxh3_64(f"{participant} {first_ms:.1f}".encode())
+            for axis in self.eye:
+                signature.update(axis[first:stop].tobytes())
+            yield Trial(
+                self.file,
+                participant,
+                (said if settings.stimulus_from == MESSAGE else shown) or stimuli[number],
+                labels[number],
+                str(sessions[number]),
+                slice(first, stop),
+                start_ms,
+                None if time is None else float(time[stop - 1]) - start_ms,
+                rectangles[number],
+                {name: levels[number] for name, levels in factors.items()},
+                signature.hexdigest(),
+            )
+
+    def _factors(self, firsts: NDArray, stops: NDArray) -> dict[str, list[str | None]]:
+        wanted, table = self.settings.trial_factors, self.file.metadata.trial_table
+        if table is not None:
+            table = table.loc[self.rows.labels["session"][firsts]]
+            return {name: table[name].tolist() for name in wanted if name in table}
+        return {
+            name: _first_of(labels.codes, [*labels.categories.tolist(), None], firsts, stops)
+            for name in wanted
+            if (labels := self.rows.labels.get(name)) is not None
         }
-        participant = from_path.get(settings.participant_from or "") or self._label(
-            "participant", run.first
-        )
-        participant = names.part_of(str(participant), settings.participant_part)
-        stimulus = (from_path | {MESSAGE: run.said or ""}).get(settings.stimulus_from or "")
-        time = self.rows.time_ms
-        first_ms = 0.0 if time is None else float(time[run.first])
-        start_ms = first_ms if run.onset is None else float(run.onset)
-        signature = xxhash.xxh3_64(f"{participant} {first_ms:.1f}".encode())
-        for axis in self.eye:
-            signature.update(axis[rows].tobytes())
-        return Trial(
-            file=self.file,
-            participant=participant,
-            stimulus=stimulus or self._label("stimulus", run.first),
-            label=self._label("trial", run.first),
-            session=str(self._label("session", run.first)),
-            rows=rows,
-            start_ms=start_ms,
-            length_ms=None if time is None else float(time[run.stop - 1]) - start_ms,
-            rectangle=self._rectangle(rows),
-            factors={
-                name: _first_of(codes[rows], levels)
-                for name, (codes, levels) in self.factors.items()
-            },
-            signature=signature.hexdigest(),
-        )
-
-    def _rectangle(self, rows: slice) -> Rectangle | None:
-        if self.rows.rectangle is None:
-            return None
-        return _first_of(self.rows.rectangle[rows], self.file.metadata.rectangles)
 
 
-def _first_of(codes: NDArray[np.integer], values: Sequence[Value]) -> Value | None:
-    code = codes[(codes >= 0).argmax()]
-    return values[code] if code >= 0 else None
+def _at(codes: NDArray[np.integer], values: Sequence[Value], rows: NDArray) -> list[Value]:
+    return [values[code] for code in codes[rows].tolist()]
+
+
+def _first_of(
+    codes: NDArray[np.integer], values: Sequence[Value], firsts: NDArray, stops: NDArray
+) -> list[Value]:
+    """For each run of rows, the first value that it has. The last of `values` stands for none."""
+    rows = firsts.copy()
+    for run in np.flatnonzero(codes[firsts] < 0):
+        rows[run] += (codes[firsts[run] : stops[run]] >= 0).argmax()
+    return _at(codes, values, rows)
 
 
 def _until(run: _Run, ends: Floats, time: Floats) -> _Run:
@@ -242,6 +256,6 @@ def _until(run: _Run, ends: Floats, time: Floats) -> _Run:
     place = np.searchsorted(ends, time[run.first] if run.onset is None else run.onset, "right")
     if place == len(ends):
         return run
-    return replace(
-        run, stop=run.first + int(np.searchsorted(time[run.first : run.stop], ends[place]))
+    return run._replace(
+        stop=run.first + int(np.searchsorted(time[run.first : run.stop], ends[place]))
     )

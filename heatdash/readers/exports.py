@@ -36,6 +36,7 @@ def read_file(
     mapping: ColumnMapping | None = None,
     keep: Sequence[str] = (),
     name: str | None = None,
+    format: Format | None = None,
 ) -> Recording:
     """What an export says.
 
@@ -48,11 +49,13 @@ def read_file(
         Names from `Recording.candidates` to read as labels too.
     name
         The path that the user knows the file by, if that is not `path`.
+    format
+        The file's format, if it is known already.
     """
     file = InputFile(path, name)
     if mapping:
         recording = read_mapped(file, mapping, keep)
-    elif format := recognise(file):
+    elif format := format or recognise(file):
         recording = format.read(file, keep)
     elif guess := guess_mapping(path):
         recording = read_mapped(file, guess, keep)

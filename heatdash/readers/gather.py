@@ -11,6 +11,7 @@ from heatdash import progress
 from heatdash.errors import HeatdashError
 from heatdash.readers import archives, images, media, pairs, text
 from heatdash.readers.exports import known_formats, read_file, recognise
+from heatdash.readers.formats.plain import PLAIN
 from heatdash.readers.formats.unreadable import Unreadable
 from heatdash.readers.input_file import InputFile
 from heatdash.readers.mapping import ColumnMapping
@@ -40,13 +41,16 @@ class Export(NamedFile):
         return (self.path, *(partner.path for partner in self.partners))
 
     def read(self, mapping: ColumnMapping | None = None, keep: Sequence[str] = ()) -> Recording:
-        recording = read_file(self.path, mapping=mapping, keep=keep, name=self.name)
+        plain = PLAIN if self.format == PLAIN.name else None  # its faults are told, not passed over
+        recording = read_file(self.path, mapping=mapping, keep=keep, name=self.name, format=plain)
         for partner in () if mapping else self.partners:
             try:
                 with progress.listening(None):
-                    part = read_file(partner.path, name=partner.name)
+                    part = read_file(partner.path, name=partner.name, format=plain)
                 recording = pairs.joined(recording, part, f"{self.name} and {partner.name}")
             except HeatdashError as error:
+                if plain:
+                    raise
                 note = f"{partner.name} was left out. {error}"
                 recording = replace(recording, notes=(*recording.notes, note))
         return recording
@@ -84,7 +88,7 @@ def gather(paths: Iterable[Path], scratch: Path) -> Gathered:
                 pictures.append(file)
                 continue
             opened = InputFile(file.path, file.name)
-            format = None if _is_prose(file.path) else recognise(opened)
+            format = None if media.is_prose(file.path.name) else recognise(opened)
             if isinstance(format, Unreadable):
                 raise format.refusal(opened)
             if format:
@@ -106,13 +110,9 @@ def is_clutter(name: str) -> bool:
     return name.startswith(_CLUTTER)
 
 
-def _is_prose(path: Path) -> bool:
-    return path.suffix.lower() == ".md" or path.stem.upper() in ("README", "LICENSE", "LICENCE")
-
-
 def _require_table(file: InputFile) -> None:
     is_markup = file.head.lstrip().startswith((b"{", b"[{", b"[\n", b"[\r", b"<"))
-    table = None if is_markup or _is_prose(file.path) else file.table()
+    table = None if is_markup or media.is_prose(file.path.name) else file.table()
     if table is None or len(table.columns) < 2:
         state = "is no export, image or table" if file.head.strip() else "is empty"
         raise HeatdashError(f"{file.path.name} {state}, so it is not used.")

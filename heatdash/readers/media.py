@@ -24,6 +24,10 @@ def is_medium(name: str) -> bool:
     return bool(_EITHER.search(name))
 
 
+def is_prose(name: str) -> bool:
+    return re.fullmatch(r".*\.md|(readme|licen[sc]e)(\.\w+)?", name, re.IGNORECASE) is not None
+
+
 def without_extension(name: str) -> str:
     return _EITHER.sub("", name)
 

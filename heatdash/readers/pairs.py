@@ -15,6 +15,9 @@ def joined(first: Recording, second: Recording, names: str) -> Recording:
         first, second = second, first
     if first.samples is None:
         raise HeatdashError(f"{names} both list the fixations of one recording. Add one of them.")
+    if first.trial_table is not None and second.trial_table is not None:
+        trials = _shared_trials(first.trial_table, second.trial_table)
+        return replace(first, fixations=second.fixations, trial_table=trials)
     if second.samples is not None:
         return _both_eyes(first, first.samples, second.samples, names)
     same_frame = (first.unit, first.origin, first.frame) == (
@@ -25,6 +28,16 @@ def joined(first: Recording, second: Recording, names: str) -> Recording:
     if not same_frame or (fixations := _labelled_like(first, second.rows)) is None:
         return first
     return replace(first, fixations=fixations)
+
+
+def _shared_trials(of_samples: pd.DataFrame, of_fixations: pd.DataFrame) -> pd.DataFrame:
+    if len(extra := of_fixations.drop(of_samples.index, errors="ignore")):
+        who, what, trial = extra.iloc[0][["participant", "stimulus", "trial"]]
+        raise HeatdashError(
+            f"The table of fixations has trial “{trial}” of participant “{who}” on “{what}”, "
+            "which the table of samples lacks. Use the same names in both, or keep one table."
+        )
+    return of_samples.join(of_fixations.drop(columns=of_samples, errors="ignore"))
 
 
 def _both_eyes(recording: Recording, one: Rows, other: Rows, names: str) -> Recording:

@@ -100,7 +100,7 @@ class Rows:
         rows = replace(self, eyes={eye: self.eyes[eye]})
         return rows.take(np.isfinite(rows.points.x)) if self.eye_per_row else rows
 
-    def take(self, rows: NDArray) -> "Rows":
+    def take(self, rows: NDArray | slice) -> "Rows":
         """The rows picked by a mask or by their numbers."""
         arrays = {
             name: values[rows]
@@ -169,6 +169,9 @@ class Recording:
         its values. They are read only when named in `keep`.
     participant_from_name
         The file names nobody, so the participant is taken from its name or folder.
+    trial_table
+        Where the file lists finished trials, as a plain folder's does: a row for each session,
+        with its names and factors. Each session is then one trial, timed from its onset.
     notes
         Sentences for the user on what was assumed or left out.
     """
@@ -187,6 +190,7 @@ class Recording:
     rate_hz: float | None = None
     candidates: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     participant_from_name: bool = False
+    trial_table: pd.DataFrame | None = None
     notes: tuple[str, ...] = ()
 
     @property

@@ -66,6 +66,12 @@ def test_options_are_not_dropped_silently(tmp_path):
 def test_a_plain_folder_added_to_one_gives_the_same_study_and_no_trial_twice(tmp_path):
     complete.store_complete(plain(tmp_path / "pipes"))
     everyone = plain(tmp_path / "all", ["007", "7", "8"])
+    assert_same(imported(everyone, into="pipes"), read_folder(everyone))
+
+
+def test_a_study_without_signatures_refuses_trials_that_it_may_have(tmp_path):
+    store.save(read_folder(plain(tmp_path / "pipes")))
+    everyone = plain(tmp_path / "all", ["007", "7", "8"])
     with pytest.raises(HeatdashError, match=r"may be the same ones.*: 007, 7$"):
         imported(everyone, into="pipes")
     assert_same(imported(plain(tmp_path / "more", ["8"]), into="pipes"), read_folder(everyone))

@@ -71,6 +71,16 @@ def test_only_a_clock_that_runs_on_is_reset(folder, times, expected):
     assert list(study.fixations.time_ms) == expected
 
 
+def test_names_stay_as_written_and_a_factor_may_be_called_session(folder):
+    path = folder(samples="participant,stimulus,session,x,y\n1,set/c.png,pre,1,1\n1,A,post,2,2\n")
+    (path / "stimuli/set").mkdir()
+    for name in ("a.png", "c.png"):
+        Image.new("RGB", (9, 9)).save(path / "stimuli/set" / name)
+    study = read_folder(path)
+    assert {name: image.width for name, image in study.stimuli.items()} == {"set/c.png": 9, "A": 40}
+    assert study.trials["session"].tolist() == ["pre", "post"]
+
+
 def test_fingerprint_follows_content_and_records_follow_the_place(folder, empty_home):
     path = folder()
     files = set(path.rglob("*"))

@@ -23,7 +23,7 @@ from heatdash import paths
 from heatdash.analyses.selection import Selection
 from heatdash.catalog import DEFAULT, Source
 from heatdash.lab import people
-from heatdash.web.jobs import ledger
+from heatdash.web.jobs import job_state
 from tests.hosting.client import PASSWORD, Client, state
 from tests.hosting.servers import Server, gunicorn
 
@@ -141,7 +141,7 @@ def keep_a_job_running(client: Client, running: Event, stop: Event) -> float:
             if "job" in result and result["status"]["share_done"]:
                 running.set()
             if running.is_set():
-                known = [ledger.read(path.stem)[0] for path in paths.home().glob("jobs/*.json")]
+                known = [job_state.read(path.stem)[0] for path in paths.home().glob("jobs/*.json")]
                 states.append(any(job and job.state == "running" for job in known))
         else:
             return float(np.mean(states))

@@ -5,6 +5,7 @@ import { element } from "./lib/dom.js";
 addEventListener("heatdash:acted", ({ detail: { name, outcome } }) => {
   if (name === "lab.sign-out") {
     outcome.changed = false; // the panels would ask again, and be turned away
+    sessionStorage.clear(); // it holds what was typed and not saved
     location.assign("login");
   }
   if (name === "lab.add" || name === "lab.reset") showLink(outcome.data);

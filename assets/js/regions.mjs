@@ -36,4 +36,10 @@ delegate("click", "#regions-import", () => {
   element("input", { type: "file", accept: ".json,.csv,.tsv,.txt,.xlsx", onchange }).click();
 });
 
+addEventListener("heatdash:acted", ({ detail: { name, values, outcome } }) => {
+  if (!drawing.about || !outcome.change) return;
+  if (name.startsWith("regions.")) drawing.remember(outcome.change.id);
+  if (name === "history.undo") drawing.forget(values.change);
+});
+
 addEventListener("beforeunload", (event) => drawing.isSaving && event.preventDefault());

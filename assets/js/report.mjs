@@ -1,11 +1,12 @@
 // The Report page (heatdash/web/pages/report.py): its list of views, its files and its checklist.
 
-import { act, call } from "./lib/actions.js";
+import { act, announce, call, complain } from "./lib/actions.js";
 import { ask, beforeAskingAgain, newTicket } from "./lib/answers.js";
 import { delegate, element, icon, toast, widget } from "./lib/dom.js";
 import { clipboard } from "./lib/export/handover.js";
 import { PRESETS } from "./lib/export/presets.js";
 import { pictureFor } from "./lib/export/report-pictures.js";
+import { SavedText } from "./lib/history/saved-text.js";
 import { panels } from "./lib/panel.js";
 import { Picture } from "./lib/picture.js";
 import { Recent } from "./lib/recent.js";
@@ -33,22 +34,41 @@ async function thumbnailOf(result, query, across) {
 class Row {
   #picture = element("button", { class: "thumbnail", title: "Open this view", onclick: () => this.#open() }, "Waiting…");
   #about = element("p");
+  #texts = {};
 
   constructor(pin, { editable, most }) {
-    this.pin = pin;
+    [this.pin, this.editable] = [pin, editable];
+    const study = view.get("study");
     const words = (tag, field, label, placeholder) => {
-      const input = element(tag, { class: field, maxlength: most[field], "aria-label": label, placeholder, onchange: () => store("report.reword", { pin: pin.id, field, text: input.value }) });
-      input.value = pin[field];
+      const input = element(tag, { class: field, maxlength: most[field], "aria-label": label, placeholder });
+      this.#texts[field] = new SavedText(input, `${study} ${pin.id} ${field}`, pin[field], (text, seen) => store("report.reword", { pin: pin.id, field, text, seen }, study));
       return input;
     };
     const tool = (name, title, onclick) => element("button", { class: "button quiet", title, "aria-label": title, "data-tool": name, onclick }, icon(name));
-    const remove = () => (!this.node.querySelector("textarea").value || confirm("Remove this view and its caption?")) && act("report.remove", { pin: pin.id });
+    const remove = async () => {
+      await saving;
+      const [title, caption] = ["title", "caption"].map((field) => this.#texts[field].seen);
+      if (!caption || confirm("Remove this view and its caption?")) act("report.remove", { pin: pin.id, title, caption });
+    };
     this.title = editable ? words("input", "title", "Title", pin.name) : element("h3", {}, pin.name);
     const tools = editable ? [tool("up", "Move up", () => this.#move(-1)), tool("down", "Move down", () => this.#move(1)), tool("close", "Remove", remove)] : [];
     const caption = editable ? words("textarea", "caption", "Caption", "Add a caption") : element("p", { class: "caption" }, pin.caption);
     const open = element("button", { class: "button", onclick: () => this.#open() }, `Open in ${pin.page}`);
-    this.node = element("li", {}, this.#picture, element("div", {}, element("header", {}, this.title, ...tools), this.#about, caption, open));
+    this.node = element("li", {}, this.#picture, element("div", {}, element("header", {}, this.title, ...tools), this.#about, caption, ...Object.values(this.#texts).map((text) => text.warning), open));
     this.result = queue = queue.then(() => this.#load()).catch((error) => this.#fail(error.message));
+  }
+
+  /** Whether the row can go on showing this state of its pin, which it then does. */
+  follow(pin, editable) {
+    const kept = editable ? ["query", "panel"] : ["query", "panel", "title", "caption"];
+    if (editable !== this.editable || kept.some((key) => pin[key] !== this.pin[key])) return false;
+    for (const [field, text] of Object.entries(this.#texts)) text.follow(pin[field]);
+    return true;
+  }
+
+  /** Someone else has removed the pin, perhaps while its caption was being typed here. */
+  close() {
+    for (const text of Object.values(this.#texts)) text.commit();
   }
 
   async #load() {
@@ -87,7 +107,8 @@ class Row {
     if (!neighbour) return;
     this.node[by < 0 ? "after" : "before"](neighbour); // moving the other row keeps the focus here
     this.node.scrollIntoView({ block: "nearest" });
-    store("report.move", { pin: this.pin.id, to: [...this.node.parentNode.children].indexOf(this.node) });
+    const [id] = [...rows].find(([, row]) => row.node === neighbour);
+    store("report.move", { pin: this.pin.id, neighbour: id, up: by < 0 }).catch(() => {});
   }
 
   #open() {
@@ -103,27 +124,40 @@ class Row {
   }
 }
 
-/** Save an edit that already shows. Only the methods text has to follow it. */
-function store(action, values) {
-  const query = view.query();
-  saving = saving.then(() => call(action, values, { query })).then(() => panels.get("report.methods")?.refresh(), ({ message }) => toast(message, "problem"));
+/** Save an edit that already shows. Whether or not it is saved, the page then shows what is. */
+function store(action, values, study = view.get("study")) {
+  const query = String(new URLSearchParams({ study }));
+  const saved = saving.then(() => call(action, values, { query }));
+  const ended = (saving = saved.then((outcome) => announce(outcome, query), complain));
+  ended.then(() => ended === saving && dispatchEvent(new Event("heatdash:changed")));
+  return saved;
 }
 
 function showViews(node, data) {
   const list = node.firstChild ?? node.appendChild(element("ol", { class: "pins" }));
   const before = new Map(list.firstChild ? rows : []);
   rows.clear();
-  for (const pin of data.pins) {
-    const known = before.get(pin.id);
-    rows.set(pin.id, known?.pin.query === pin.query && known.pin.panel === pin.panel ? known : new Row(pin, data));
+  for (const pin of data.pins) rows.set(pin.id, before.get(pin.id)?.follow(pin, data.editable) ? before.get(pin.id) : new Row(pin, data));
+  for (const [id, row] of before) {
+    if (!rows.has(id)) row.close();
+    if (rows.get(id) !== row) row.node.remove();
   }
-  list.replaceChildren(...[...rows.values()].map((row) => row.node));
+  // A row that is in its place is left there, and so keeps the focus.
+  [...rows.values()].forEach((row, at) => list.children[at] === row.node || list.insertBefore(row.node, list.children[at] ?? null));
 }
 
+let checklist = { texts: new Map() };
+
 function showChecklist(node, { items, editable, most }) {
+  const study = view.get("study");
+  const about = JSON.stringify([study, editable, items.map(({ measured }) => measured)]);
+  if (node.firstChild && checklist.about === about) return items.forEach(({ key, answer }) => checklist.texts.get(key).follow(answer));
+  checklist = { about, texts: new Map() };
   const fields = items.map(({ key, label, hint, measured, answer }) => {
-    const input = element("input", { value: answer, placeholder: hint, maxlength: most, readonly: !editable, onchange: () => store("report.answer", { item: key, text: input.value }) });
-    return element("label", {}, element("span", {}, label), element("div", {}, measured ? element("p", {}, measured) : null, input));
+    const input = element("input", { placeholder: hint, maxlength: most, readonly: !editable });
+    const saved = new SavedText(input, `${study} ${key}`, answer, (text, seen) => store("report.answer", { item: key, text, seen }, study));
+    checklist.texts.set(key, saved);
+    return element("label", {}, element("span", {}, label), element("div", {}, measured ? element("p", {}, measured) : null, input, saved.warning));
   });
   node.replaceChildren(element("div", { class: "checklist" }, ...fields));
 }

@@ -7,6 +7,7 @@ from heatdash import catalog
 from heatdash.analyses.selection import Selection
 from heatdash.api.comparing import Comparisons
 from heatdash.api.data import DataQuality
+from heatdash.api.history import StudyHistory
 from heatdash.api.maps import MapAnalyses
 from heatdash.api.regions import RegionAnalyses
 from heatdash.api.strategies import StrategyAnalyses
@@ -14,7 +15,13 @@ from heatdash.api.time import TimeAnalyses
 
 
 class OpenStudy(
-    MapAnalyses, Comparisons, DataQuality, RegionAnalyses, TimeAnalyses, StrategyAnalyses
+    MapAnalyses,
+    Comparisons,
+    DataQuality,
+    RegionAnalyses,
+    TimeAnalyses,
+    StrategyAnalyses,
+    StudyHistory,
 ):
     """A study with every analysis. Each base class is the interface of one or two pages."""
 

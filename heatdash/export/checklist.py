@@ -61,11 +61,17 @@ def checklist(study: Study) -> list[Item]:
     ]
 
 
-def answer(study: Study, key: str, text: str) -> None:
+def answer(study: Study, key: str, text: str, seen: str | None = None) -> None:
+    """`seen` is the answer that was there when the typing began."""
     require_choice("item of the checklist", key, QUESTIONS)
     if len(text) > LONGEST_ANSWER:
         raise HeatdashError(f"Keep an answer to {LONGEST_ANSWER} characters.")
-    study.records.update(RECORD, lambda answers: answers | {key: text.strip()}, {})
+    what = f"Answered “{QUESTIONS[key][0]}” in the checklist"
+    with study.records.changing(what):
+        before = study.records.read(RECORD, {}).get(key, "") if seen is None else seen
+        study.records.merge(
+            RECORD, {key: before}, {key: text.strip()}, {}, upgrade=lambda old: {key: ""} | old
+        )
 
 
 def _measured(study: Study) -> dict[str, str]:

@@ -15,8 +15,8 @@ from heatdash.errors import HeatdashError
 from heatdash.lab import people
 from heatdash.study import journal, store
 from heatdash.study.disk import replacing
+from heatdash.study.documents import Documents
 from heatdash.study.layout import FILES, MANIFEST
-from heatdash.study.records import Records
 
 FORMAT_VERSION = 1
 LABEL = "heatdash-backup.json"
@@ -28,7 +28,7 @@ def save(file: Path) -> list[str]:
         raise HeatdashError(f"{file} exists already. Choose another name.")
     if not file.parent.is_dir():
         raise HeatdashError(f"There is no folder {file.parent}.")
-    with store.disk_space(), replacing(file, mode=0o600) as stream:
+    with store.disk_space(), replacing(file) as stream:
         return write(stream)
 
 
@@ -62,9 +62,9 @@ def _take_snapshot(snapshot: Path) -> list[str]:
     if journal.file().exists():
         (snapshot / "lab").mkdir(exist_ok=True)
         shutil.copyfile(journal.file(), snapshot / journal.file().relative_to(home))
-    if everyone := people.stored(Records(journal.lab_folder())).values():
+    if everyone := people.stored(Documents(journal.lab_folder())).values():
         signed_out = [asdict(replace(person, links={}, sessions={})) for person in everyone]
-        Records(snapshot / "lab").update(people.RECORD, lambda _: signed_out)
+        Documents(snapshot / "lab").update(people.RECORD, lambda _: signed_out)
         (snapshot / "lab" / f"{people.RECORD}.lock").unlink(missing_ok=True)
     return names
 

@@ -14,7 +14,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from heatdash.errors import HeatdashError
 from heatdash.study import journal
-from heatdash.study.records import Records
+from heatdash.study.documents import Documents
 
 SHORTEST_PASSWORD = 12
 LINK_DAYS = 7
@@ -59,7 +59,7 @@ def everyone() -> People:
     return _present(stored(_records()))
 
 
-def stored(records: Records) -> People:
+def stored(records: Documents) -> People:
     return _parse(records.read(RECORD, []))
 
 
@@ -231,8 +231,8 @@ def _change(name: str, change: Callable[[Person], Person]) -> None:
     update(lambda people: [change(named(name, people))])
 
 
-def _records() -> Records:
-    return Records(journal.lab_folder())
+def _records() -> Documents:
+    return Documents(journal.lab_folder())
 
 
 def _parse(record: list[dict]) -> People:

@@ -20,8 +20,8 @@ from heatdash.errors import HeatdashError, require_choice
 from heatdash.lab import backup, people
 from heatdash.study import journal, layout, sharing, store
 from heatdash.study.disk import write_atomically
+from heatdash.study.documents import Documents
 from heatdash.study.layout import MANIFEST, RECORDS
-from heatdash.study.records import Records
 
 
 def restore(file: Path, only: Collection[str] | None = None) -> list[str]:
@@ -64,7 +64,7 @@ def _extract(file: Path, folder: Path) -> None:
 
 def _restore_lab(scratch: Path) -> Iterator[str]:
     """Someone added anew under the same name, as on a new server, gets their studies."""
-    backed_up = people.stored(Records(scratch / "lab")).values()
+    backed_up = people.stored(Documents(scratch / "lab")).values()
     new_ids: dict[str, str] = {}
     added: list[people.Person] = []
 

@@ -7,7 +7,7 @@ import time
 from heatdash.errors import HeatdashError
 from heatdash.lab import people
 from heatdash.study import journal
-from heatdash.study.records import Records
+from heatdash.study.documents import Documents
 
 MINUTES = 15
 # A stranger who guesses at a name must not lock its owner out from every other address.
@@ -39,7 +39,7 @@ def verify(name: str, password: str, address: str) -> people.Person | None:
                 raise Throttled(f"Too many wrong passwords. Try again in {wait} min.")
         return [*recent, (now, who, where)]
 
-    records = Records(journal.lab_folder())
+    records = Documents(journal.lab_folder())
     records.update("attempts", counted, [])
     if person := people.verify(name, password):
         records.update("attempts", lambda old: [a for a in old if a[1:] != [who, where]], [])

@@ -85,7 +85,8 @@ def excluded_trials(study: Study) -> NDArray[np.bool_]:
 
 def log(study: Study) -> list[Exclusion]:
     """Every exclusion ever made, oldest first."""
-    return [Exclusion.model_validate(entry) for entry in study.records.read(RECORD, [])]
+    with study.records.reading(RECORD, []) as entries:
+        return [Exclusion.model_validate(entry) for entry in entries]
 
 
 def log_table(study: Study) -> pd.DataFrame:
@@ -131,7 +132,8 @@ def measures_of(study: Study) -> list[str]:
 
 def undo(study: Study, exclusion_id: str) -> None:
     """Bring back what an exclusion left out. The entry stays in the log, marked as undone."""
-    require_choice("exclusion", exclusion_id, [entry.id for entry in log(study)])
+    by_id = {entry.id: entry for entry in log(study)}
+    require_choice("exclusion", exclusion_id, by_id)
     now = datetime.now(UTC).isoformat()
 
     def marked(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -140,14 +142,20 @@ def undo(study: Study, exclusion_id: str) -> None:
             for entry in entries
         ]
 
-    study.records.update(RECORD, marked, [])
+    study.records.update(RECORD, marked, [], what=f"Brought back {_subject(by_id[exclusion_id])}")
 
 
 def _append(study: Study, entry: Exclusion) -> Exclusion:
     if len(entry.reason) > LONGEST_REASON:
         raise HeatdashError(f"Keep the reason to {LONGEST_REASON} characters.")
-    study.records.update(RECORD, lambda entries: [*entries, entry.model_dump(mode="json")], [])
+    stored, what = entry.model_dump(mode="json"), f"Excluded {_subject(entry)}"
+    study.records.update(RECORD, lambda entries: [*entries, stored], [], what=what)
     return entry
+
+
+def _subject(entry: Exclusion) -> str:
+    words = str(entry)
+    return words[0].lower() + words[1:] if entry.rule else words
 
 
 def _keys(study: Study) -> pd.DataFrame:

@@ -1,8 +1,10 @@
-"""Who imported, exported, shared or deleted what: a file that only grows, a line an entry."""
+"""Who signed in, and who imported, exported, shared or deleted which study: a line an entry.
+
+What was changed within a study is in that study's own history.
+"""
 
 import json
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass
@@ -12,7 +14,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from heatdash import paths
-from heatdash.study.records import FORMAT_VERSION
+from heatdash.study.disk import append_line, write_atomically
+from heatdash.study.documents import FORMAT_VERSION
+
+ON_THE_SERVER = "(on the server)"
 
 _LONGEST_TEXT = 300
 
@@ -34,6 +39,7 @@ class Entry:
     detail: str
     study_id: str = ""
     format: int = FORMAT_VERSION
+    who_id: str = ""
 
 
 _actor: ContextVar[Actor | None] = ContextVar("actor", default=None)
@@ -42,6 +48,10 @@ _actor: ContextVar[Actor | None] = ContextVar("actor", default=None)
 def actor() -> Actor | None:
     """None in the terminal, and on loopback."""
     return _actor.get()
+
+
+def actor_or_nobody() -> Actor:
+    return actor() or Actor("", "")
 
 
 @contextmanager
@@ -61,18 +71,22 @@ def lab_folder() -> Path:
 def note(what: str, study: str = "", detail: str = "", study_id: str = "") -> None:
     """Add an entry, unless this home has never had logins."""
     if lab_folder().is_dir():
-        who = someone.name if (someone := actor()) else "(on the server)"
-        when = datetime.now(UTC).isoformat(timespec="milliseconds")
-        append([Entry(when, who, what, study, detail[:_LONGEST_TEXT], study_id)])
+        who, when = actor_or_nobody(), datetime.now(UTC).isoformat(timespec="milliseconds")
+        name, detail = who.name or ON_THE_SERVER, detail[:_LONGEST_TEXT]
+        append([Entry(when, name, what, study, detail, study_id, who_id=who.id)])
 
 
 def append(new: Iterable[Entry]) -> None:
-    # A line starts with its break, so that one cut short by a full disk spoils no other.
-    lines = "".join(f"\n{json.dumps(asdict(entry))}" for entry in new)
-    with FileLock(lab_folder() / "log.lock"), file().open("ab") as log:
-        log.write(lines.encode())
-        log.flush()
-        os.fsync(log.fileno())
+    with _lock():
+        append_line(file(), _lines(new))
+
+
+def rewrite(study_id: str, change: Callable[[Entry], Entry]) -> None:
+    """For erasing what the entries of one study say."""
+    if study_id and file().exists():
+        with _lock():
+            kept = [change(one) if one.study_id == study_id else one for one in entries()]
+            write_atomically(file(), _lines(kept))
 
 
 def entries(log: Path | None = None) -> list[Entry]:
@@ -87,3 +101,11 @@ def entries(log: Path | None = None) -> list[Entry]:
 
 def file() -> Path:
     return lab_folder() / "log.jsonl"
+
+
+def _lines(listed: Iterable[Entry]) -> bytes:
+    return "\n".join(json.dumps(asdict(entry)) for entry in listed).encode()
+
+
+def _lock() -> FileLock:
+    return FileLock(lab_folder() / "log.lock")

@@ -253,7 +253,7 @@ def read_study(folder: Path, name: str, content: Content) -> Study:
             stimuli={stored.name: read_stimulus(folder, stored) for stored in content.stimuli},
             design=table(content.design).to_pandas(),
             participants=table(content.participants).to_pandas(),
-            records=Records(folder / RECORDS),
+            records=Records(folder / RECORDS, manifest=folder / MANIFEST),
             samples=gaze(content.samples),
             fixations=gaze(content.fixations),
             simulated=content.simulated,

@@ -99,7 +99,7 @@ def import_regions(study: Study, path: Path) -> RegionImport:
         )
     if not any(added.values()):
         raise HeatdashError(f"{path.name} holds no regions.")
-    merge_regions(study, added)
+    merge_regions(study, added, f"Imported regions from {path.name}")
     return RegionImport(sum(map(len, added.values())), len(added), tuple(unmatched))
 
 

@@ -1,26 +1,40 @@
-"""The regions that are stored with a study."""
+"""The regions that are stored with a study.
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+Each stored shape has an id, by which two people's changes to one image merge.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
+from uuid import uuid4
 
 import orjson
 
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.gaze.regions.shapes import Region
+from heatdash.study.conflicts import ask_first
 from heatdash.study.model import Study
+from heatdash.words import counted, listed
 
 RECORD = "regions"
 MAX_SHAPES_PER_IMAGE = 500
 
 Regions = dict[str, tuple[Region, ...]]
+Shapes = dict[str, Region]  # of one image, by id
 
 
 def regions_of(study: Study) -> Regions:
     """The shapes on each image that has any."""
-    stored = _from_json(orjson.dumps(study.records.read(RECORD, {})))
-    return {stimulus: shapes for stimulus, shapes in stored.items() if stimulus in study.stimuli}
+    return {
+        stimulus: tuple(shapes.values())
+        for stimulus, shapes in _stored(study).items()
+        if stimulus in study.stimuli
+    }
+
+
+def shapes_on(study: Study, stimulus: str) -> Shapes:
+    return dict(_stored(study).get(stimulus, {}))
 
 
 def region_names(regions: Mapping[str, Sequence[Region]]) -> list[str]:
@@ -28,51 +42,65 @@ def region_names(regions: Mapping[str, Sequence[Region]]) -> list[str]:
     return list(dict.fromkeys(shape.name for shapes in regions.values() for shape in shapes))
 
 
-def set_regions(
-    study: Study, stimulus: str, shapes: Iterable[Region], *, seen: Iterable[Region] | None = None
-) -> None:
-    """Replace all that is drawn on one image. `seen` is what was there when the editing began."""
+def set_regions(study: Study, stimulus: str, shapes: Iterable[Region]) -> None:
+    """Replace all that is drawn on one image."""
+    with study.records.changing("") as draft:
+        present = shapes_on(study, stimulus)
+        wanted = _identified(shapes, present)
+        draft.what = draft.what or _wording(stimulus, present, wanted)
+        _update(study, lambda stored: stored | {stimulus: wanted}, [stimulus])
+
+
+def edit_shapes(study: Study, stimulus: str, seen: Shapes, wanted: Shapes) -> None:
+    """Make the changes that turned `seen` into `wanted`, and leave the image's other shapes."""
     require_choice("image", stimulus, study.stimuli)
-
-    def replaced(stored: Regions) -> Regions:
-        if seen is not None and tuple(seen) != stored.get(stimulus, ()):
-            raise HeatdashError(
-                "The regions of this image were just changed elsewhere, so your last change was "
-                "not saved. Make it again."
-            )
-        return stored | {stimulus: tuple(shapes)}
-
-    _update(study, replaced)
+    with study.records.changing(_wording(stimulus, seen, wanted)):
+        _stored(study)  # a damaged record is named as such
+        before, after = (_to_record({stimulus: shapes}) for shapes in (seen, wanted))
+        study.records.merge(RECORD, before, after, {}, depth=2, upgrade=with_ids)
+        _require_room(stimulus, study.records.read(RECORD, {}).get(stimulus, ()))
 
 
 def rename_region(study: Study, name: str, new_name: str) -> None:
     """On every image."""
-    names, new_name = region_names(regions_of(study)), " ".join(new_name.split())
-    require_choice("region", name, names)
-    if new_name in names:
-        raise HeatdashError(f"There is already a region “{new_name}”. Choose another name.")
-    _change_everywhere(study, lambda one: replace(one, name=new_name) if one.name == name else one)
+    new_name = " ".join(new_name.split())
+    with study.records.changing(f"Renamed “{name}” to “{new_name}” on every image"):
+        names = region_names(regions_of(study))
+        require_choice("region", name, names)
+        if new_name in names:
+            raise HeatdashError(f"There is already a region “{new_name}”. Choose another name.")
+        _change_everywhere(study, name, lambda one: replace(one, name=new_name))
 
 
 def delete_region(study: Study, name: str) -> None:
     """From every image."""
-    require_choice("region", name, region_names(regions_of(study)))
-    _change_everywhere(study, lambda one: None if one.name == name else one)
+    with study.records.changing(f"Deleted “{name}” from every image"):
+        regions = regions_of(study)
+        require_choice("region", name, region_names(regions))
+        lost = {image: found for image, its in regions.items() if (found := _named(its, name))}
+        ask_first(f"Delete “{name}” from {_images(lost)}?", lost)
+        _change_everywhere(study, name, lambda _: None)
 
 
-def merge_regions(study: Study, added: Mapping[str, Sequence[Region]]) -> None:
+def merge_regions(study: Study, added: Mapping[str, Sequence[Region]], what: str = "") -> None:
     """Add regions. On each image they take the place of those of the same name, and no others."""
-    for stimulus in added:
-        require_choice("image", stimulus, study.stimuli)
 
-    def merged(stored: Regions) -> Regions:
+    def merged(stored: dict[str, Shapes]) -> dict[str, Shapes]:
+        lost: dict[str, list[Region]] = {}
         for stimulus, shapes in added.items():
-            names = {shape.name for shape in shapes}
-            kept = [shape for shape in stored.get(stimulus, ()) if shape.name not in names]
-            stored[stimulus] = (*kept, *shapes)
+            names, present = {shape.name for shape in shapes}, stored.get(stimulus, {})
+            kept = {key: one for key, one in present.items() if one.name not in names}
+            kept |= _identified(shapes, present)
+            stored[stimulus] = {key: kept[key] for key in present if key in kept} | kept
+            if gone := [one for key, one in present.items() if key not in kept]:
+                lost[stimulus] = gone
+        if names := _quoted(region_names(lost)):
+            ask_first(f"Replace {names} on {_images(lost)}?", lost)
         return stored
 
-    _update(study, merged)
+    what = what or f"Added {_quoted(region_names(added))} to {_images(added, 1)}"
+    with study.records.changing(what):
+        _update(study, merged, added)
 
 
 def copy_regions(
@@ -95,45 +123,100 @@ def copy_regions(
         image = study.stimuli[target]
         scale = image.width / origin.width, image.height / origin.height
         copies[target] = [shape.scaled(*scale) for shape in shapes]
-    merge_regions(study, copies)
+    names = _quoted(region_names({source: shapes}))
+    merge_regions(study, copies, f"Copied {names} from {source} to {_images(copies, 1)}")
 
 
-def _change_everywhere(study: Study, change: Callable[[Region], Region | None]) -> None:
-    _update(
-        study,
-        lambda stored: {
-            image: tuple(filter(None, map(change, its))) for image, its in stored.items()
-        },
-    )
+def with_ids(record: Mapping[str, Any]) -> dict[str, Any]:
+    """Shapes that were stored without an id are known by their place on the image."""
+    return {
+        stimulus: [{"id": str(place), **shape} for place, shape in enumerate(shapes)]
+        for stimulus, shapes in record.items()
+    }
+
+
+def _stored(study: Study) -> dict[str, Shapes]:
+    with study.records.reading(RECORD, {}) as record:
+        return _from_json(orjson.dumps(record))
 
 
 @lru_cache(maxsize=8)
-def _from_json(record: bytes) -> Regions:
+def _from_json(record: bytes) -> dict[str, Shapes]:
     """Every request asks for the same shapes, and checking them all takes milliseconds."""
-    return _from_record(orjson.loads(record))
-
-
-def _from_record(record: Mapping[str, Any]) -> Regions:
     return {
-        stimulus: tuple(map(Region.from_record, shapes))
-        for stimulus, shapes in record.items()
+        stimulus: {shape["id"]: Region.from_record(shape) for shape in shapes}
+        for stimulus, shapes in with_ids(orjson.loads(record)).items()
         if shapes
     }
 
 
-def _update(study: Study, change: Callable[[Regions], Regions]) -> None:
-    def changed(record: Mapping[str, Any]) -> dict[str, Any]:
-        regions = change(_from_record(record))
-        for stimulus, shapes in regions.items():
-            if len(shapes) > MAX_SHAPES_PER_IMAGE:
-                raise HeatdashError(
-                    f"{stimulus} would have {len(shapes):,} shapes. "
-                    f"An image can hold {MAX_SHAPES_PER_IMAGE}."
-                )
-        return {
-            stimulus: [shape.to_record() for shape in shapes]
-            for stimulus, shapes in regions.items()
-            if shapes
-        }
+def _to_record(regions: Mapping[str, Shapes]) -> dict[str, Any]:
+    return {
+        stimulus: [{"id": key, **shape.to_record()} for key, shape in shapes.items()]
+        for stimulus, shapes in regions.items()
+        if shapes
+    }
 
-    study.records.update(RECORD, changed, {})
+
+def _identified(shapes: Iterable[Region], present: Shapes) -> Shapes:
+    """A shape that is there already keeps its id."""
+    found: Shapes = {}
+    for shape in shapes:
+        alike = (key for key, one in present.items() if one == shape and key not in found)
+        found[next(alike, uuid4().hex[:12])] = shape
+    return found
+
+
+def _change_everywhere(study: Study, name: str, change: Callable[[Region], Region | None]) -> None:
+    def changed(shapes: Shapes) -> Shapes:
+        after = {key: change(one) if one.name == name else one for key, one in shapes.items()}
+        return {key: one for key, one in after.items() if one}
+
+    _update(study, lambda stored: {image: changed(its) for image, its in stored.items()}, ())
+
+
+def _update(
+    study: Study, change: Callable[[dict[str, Shapes]], dict[str, Shapes]], images: Iterable[str]
+) -> None:
+    for stimulus in images:
+        require_choice("image", stimulus, study.stimuli)
+    regions = change(dict(_stored(study)))
+    for stimulus, shapes in regions.items():
+        _require_room(stimulus, shapes)
+    study.records.update(RECORD, lambda _: _to_record(regions), {}, depth=2, upgrade=with_ids)
+
+
+def _require_room(stimulus: str, shapes: Sized) -> None:
+    if len(shapes) > MAX_SHAPES_PER_IMAGE:
+        raise HeatdashError(
+            f"{stimulus} would have {len(shapes):,} shapes. "
+            f"An image can hold {MAX_SHAPES_PER_IMAGE}."
+        )
+
+
+def _wording(stimulus: str, before: Shapes, after: Shapes) -> str:
+    changed = [key for key in before | after if before.get(key) != after.get(key)]
+    if len(changed) != 1:
+        return f"Changed the regions of {stimulus}"
+    old, new = before.get(changed[0]), after.get(changed[0])
+    if old and new:
+        if old.name != new.name:
+            return f"Renamed “{old.name}” to “{new.name}” on {stimulus}"
+        return f"Moved or reshaped “{new.name}” on {stimulus}"
+    name = (before | after)[changed[0]].name
+    return f"Drew “{name}” on {stimulus}" if new else f"Deleted “{name}” from {stimulus}"
+
+
+def _named(shapes: Iterable[Region], name: str) -> list[Region]:
+    return [shape for shape in shapes if shape.name == name]
+
+
+def _quoted(names: Iterable[str]) -> str:
+    return listed((f"“{name}”" for name in names), 4)
+
+
+def _images(images: Collection[str], most_named: int = 4) -> str:
+    if len(images) == 1:
+        return next(iter(images))
+    count = counted(len(images), "image")
+    return f"{count} ({listed(images, most_named)})" if most_named > 1 else count

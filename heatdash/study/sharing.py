@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from heatdash.study import journal
-from heatdash.study.records import Records
+from heatdash.study.documents import Documents
 
 Role = Literal["view", "edit", "own"]
 ROLES: tuple[Role, ...] = ("view", "edit", "own")  # each includes those before it
@@ -26,11 +26,11 @@ class Sharing:
 
 
 def read(folder: Path) -> Sharing:
-    return Sharing(**Records(folder).read(RECORD, {}))
+    return Sharing(**Documents(folder).read(RECORD, {}))
 
 
 def update(folder: Path, change: Callable[[Sharing], Sharing]) -> None:
-    Records(folder).update(RECORD, lambda stored: asdict(change(Sharing(**stored))), {})
+    Documents(folder).update(RECORD, lambda stored: asdict(change(Sharing(**stored))), {})
 
 
 def claim(draft: Path) -> None:

@@ -26,6 +26,7 @@ from heatdash import paths
 from heatdash.errors import HeatdashError
 from heatdash.study import journal, layout, package, sharing
 from heatdash.study.disk import erase_untouched, write_atomically
+from heatdash.study.documents import Documents
 from heatdash.study.layout import (
     FILES,
     MANIFEST,
@@ -136,7 +137,7 @@ def save(
         if replacing:
             _replace(study, draft, content, provenance, replacing)
             return name
-        _copy_records(study.records, Records(draft / RECORDS))
+        _copy_records(study.records, draft / RECORDS)
         _write_manifest(draft, Manifest(content=content, provenance=provenance or Provenance()))
         return _move_in(draft, name)
 
@@ -319,9 +320,9 @@ def _note(what: str, name: str, folder: Path, detail: str = "") -> None:
     journal.note(what, name, detail, study_id)
 
 
-def _copy_records(source: Records, destination: Records) -> None:
-    for name in {*source.presets, *(path.stem for path in source.folder.glob("*.json"))}:
-        destination.update(name, lambda _, name=name: source.read(name))  # type: ignore[misc]
+def _copy_records(source: Records, folder: Path) -> None:
+    for name in source.names():
+        Documents(folder).update(name, lambda _, name=name: source.read(name))  # type: ignore[misc]
 
 
 def _write_manifest(folder: Path, new: Manifest) -> None:

@@ -22,6 +22,7 @@ from heatdash.study import store
 from heatdash.study.sharing import ROLES
 from heatdash.web import actions, gate, panel_actions, rendering, shell  # noqa: F401 (declares actions)
 from heatdash.web.fonts import font_file
+from heatdash.web.history import actions as history_actions  # noqa: F401 (declares actions)
 from heatdash.web.panels import PANELS
 from heatdash.web.view import View
 

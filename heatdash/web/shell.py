@@ -10,6 +10,7 @@ from heatdash.study.model import Study
 from heatdash.web import controls
 from heatdash.web.export.menu import export_menu
 from heatdash.web.filter_bar import filter_bar
+from heatdash.web.history.revision import revision
 from heatdash.web.markup import attributes
 from heatdash.web.pages import pages_shown
 from heatdash.web.panels import Content, panel
@@ -34,6 +35,9 @@ def layout(logins: bool = False) -> dmc.MantineProvider:
             html.H1([html.Img(src="assets/icons/logo.svg", alt=""), "heatdash"]),
             html.Nav(links, **attributes(aria_label="Pages")),
             study_picker.slot(),
+            html.Button(
+                controls.icon("history"), id="history", className="button quiet", title="History"
+            ),
             settings_menu.slot(),
             export_menu(),
             html.Button(
@@ -59,11 +63,12 @@ def study_picker(view: View) -> Content:
     name = view.choice("study", view.sources, view.text("study") or None)
     picker = controls.select("open", "Study", list(view.sources), name, width=172)
     try:
-        simulated = view.study.simulated and not _shows_an_import(view)
+        simulated, state = view.study.simulated and not _shows_an_import(view), revision(view)
     except HeatdashError:  # the page says what is wrong, and another study can still be chosen
-        simulated = False
+        simulated, state = False, None
     return Content(
-        body=[html.Span(SIMULATED, className="simulated") if simulated else None, picker]
+        body=[html.Span(SIMULATED, className="simulated") if simulated else None, picker],
+        data=state,
     )
 
 

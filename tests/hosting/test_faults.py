@@ -121,7 +121,7 @@ def test_a_cache_that_is_damaged_at_any_moment_gives_no_wrong_result(lab):
 
 def test_two_editors_do_not_overwrite_each_other(lab):
     def draw(client, name):
-        values = {"image": "a.png", "seen": [], "shapes": [BOX | {"name": name}]}
+        values = {"image": "a.png", "seen": [], "shapes": [BOX | {"id": name, "name": name}]}
         return client.act("regions.save", STUDY, values)
 
     def exclude(client, name):
@@ -130,11 +130,10 @@ def test_two_editors_do_not_overwrite_each_other(lab):
     with ThreadPoolExecutor(2) as pool:
         drawn = list(pool.map(draw, [lab.ana, lab.ben], ["ana", "ben"]))
         list(pool.map(exclude, [lab.ana, lab.ben], ["ana", "ben"]))
-    [winner] = [name for name, sent in zip(["ana", "ben"], drawn, strict=True) if sent.ok]
-    assert "changed" in next(sent for sent in drawn if not sent.ok).json()["problem"]
+    assert all(sent.ok for sent in drawn)
     with at_home(lab.home):
         study = store.load("a")
-    assert regions.region_names(regions.regions_of(study)) == [winner]
+    assert sorted(regions.region_names(regions.regions_of(study))) == ["ana", "ben"]
     assert {entry.reason for entry in exclusions.log(study)} == {"ana", "ben"}
 
 
@@ -205,7 +204,7 @@ def test_a_full_disk_refuses_changes_and_keeps_every_study(empty_home, tmp_path)
         before, packed = files_of(home / "studies"), ana.act("data.pack", STUDY).content
         view = STUDY | {"data.upload": upload(ana, "a.heatdash", packed)}
         changes = [
-            ("regions.save", {"image": "a.png", "seen": [BOX], "shapes": []}),
+            ("regions.save", {"image": "b.png", "seen": [], "shapes": [BOX]}),
             ("data.exclude", {"trial": 0, "reason": "asleep"}),
             ("data.save-complete", {"name": "new"}),
         ]

@@ -136,14 +136,3 @@ def test_regions_are_imported_and_exported(editing, tmp_path):
     saved = tab.download(tab.page.locator("#menu-regions-more").get_by_text("Export"))
     exported = json.loads(saved.read_text())["images"]["copper-text-hose"]["regions"]
     assert exported == list(stored(tab).values())
-
-
-def test_a_stale_tab_does_not_overwrite_anothers_regions(editing):
-    first, second = editing("copper-text-stem"), editing("copper-text-stem")
-    press(first, "Delete head")
-    assert "head" not in stored(first)
-    press(second, "Delete hose")
-    expect(second.page.locator(".toast")).to_contain_text("changed elsewhere")
-    assert stored(second) == stored(first)
-    expect(second.page.get_by_role("button", name="Delete hose")).to_be_visible()
-    assert "422" in second.errors.pop(), "the console notes the refusal"

@@ -57,11 +57,15 @@ export function delegate(type, selector, handle) {
   });
 }
 
-export function toast(message, kind = "") {
-  document.querySelector(".toast")?.remove();
-  const note = element("div", { class: `toast ${kind}`, role: "alert", onclick: () => note.remove() }, message);
+/** `offer` is a button's `{ label, onclick }`. A message stays while it is pointed at or has the focus. */
+export function toast(message, kind = "", offer = null) {
+  document.querySelector(".notice-bar")?.remove();
+  const button = offer && element("button", { onclick: offer.onclick }, offer.label);
+  const note = element("div", { class: `notice-bar ${kind}`, popover: "manual", onclick: () => note.remove() }, element("span", { class: `toast ${kind}`, role: "alert" }, message), button);
   document.body.append(note);
-  setTimeout(() => note.remove(), 3000 + 60 * message.length);
+  note.showPopover(); // so that it lies above an open dialog
+  const leave = () => (note.matches(":hover, :focus-within") ? setTimeout(leave, 1000) : note.remove());
+  setTimeout(leave, (offer ? 7000 : 3000) + 60 * message.length);
 }
 
 export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));

@@ -122,7 +122,7 @@ def _log_entry(view: View, entry: exclusions.Exclusion) -> html.Li:
     return html.Li([words, controls.action_button("Undo", undo, {"id": entry.id}, **label)])
 
 
-@action("data.exclude", needs="edit", logged="changed exclusions")
+@action("data.exclude", needs="edit")
 def exclude(view: View, values: dict[str, Any]) -> Outcome:
     entry = exclusions.exclude(
         view.study,
@@ -133,7 +133,7 @@ def exclude(view: View, values: dict[str, Any]) -> Outcome:
     return Outcome(f"Excluded {entry}.")
 
 
-@action("data.exclude-by-rule", needs="edit", logged="changed exclusions")
+@action("data.exclude-by-rule", needs="edit")
 def exclude_by_rule(view: View, values: dict[str, Any]) -> Outcome:
     try:
         rule = Rule.model_validate(values.get("rule"))
@@ -143,7 +143,7 @@ def exclude_by_rule(view: View, values: dict[str, Any]) -> Outcome:
     return Outcome(f"{rule} are excluded.", {"data.limit": None})
 
 
-@action("data.undo", needs="edit", logged="changed exclusions")
+@action("data.undo", needs="edit")
 def undo(view: View, values: dict[str, Any]) -> Outcome:
     exclusions.undo(view.study, str(values.get("id")))
     return Outcome("Undone.")

@@ -11,7 +11,7 @@ from heatdash.cache.keys import code_version
 from heatdash.cache.memo import redis_url
 from heatdash.cache.redis_backend import TIMEOUT_SECONDS, client
 from heatdash.errors import HeatdashError
-from heatdash.web.jobs import ledger, worker
+from heatdash.web.jobs import job_state, worker
 from heatdash.web.jobs.runner import Order
 
 _LONGEST_WAIT_SECONDS = 6 * 3600
@@ -19,7 +19,7 @@ _LONGEST_WAIT_SECONDS = 6 * 3600
 app = Celery("heatdash", broker=redis_url())
 app.conf.update(
     task_default_queue="heatdash",
-    task_ignore_result=True,  # the state is in the ledger and the result in the cache
+    task_ignore_result=True,  # the state is in its file and the result in the cache
     task_publish_retry_policy={"max_retries": 1, "interval_start": 0},
     # A busy worker reserves nothing. Late acknowledgement would do that too, but a worker whose
     # acknowledgement is lost with Redis never takes another job.
@@ -42,9 +42,9 @@ def work(job: str, attempt: str, version: str, order: bytes) -> None:
     try:
         if version == code_version():
             worker.work(pickle.loads(order))
-        elif ledger.read(job) == (ledger.WAITING, attempt):
+        elif job_state.read(job) == (job_state.WAITING, attempt):
             reason = "A worker runs another version of heatdash than the server. Upgrade both."
-            ledger.write(job, attempt, ledger.Status("failed", message=reason))
+            job_state.write(job, attempt, job_state.Status("failed", message=reason))
     finally:
         with suppress(RedisError):
             client(redis_url()).delete(_mark(attempt))

@@ -16,7 +16,7 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 from loky.backend.context import LokyContext
 
 from heatdash import paths
-from heatdash.web.jobs import ledger, worker
+from heatdash.web.jobs import job_state, worker
 from heatdash.web.jobs.runner import Order
 
 AT_A_TIME = 2
@@ -31,7 +31,7 @@ _changing = threading.Lock()
 
 
 def submit(order: Order) -> None:
-    claim = ledger.lock(f"{order.attempt}-queued")
+    claim = job_state.lock(f"{order.attempt}-queued")
     claim.acquire()
     _orders.put((order, claim, str(paths.home())))
     with _changing:
@@ -41,7 +41,7 @@ def submit(order: Order) -> None:
 
 
 def is_queued(attempt: str) -> bool:
-    return ledger.is_locked(f"{attempt}-queued")
+    return job_state.is_locked(f"{attempt}-queued")
 
 
 def stop() -> None:
@@ -58,9 +58,9 @@ def _serve() -> None:
     while True:
         order, claim, home = _orders.get()
         try:
-            with ledger.holding_one_of(_TURNS), _process(home) as process:
+            with job_state.holding_one_of(_TURNS), _process(home) as process:
                 process.submit(worker.work, order).result()
-        except Exception as error:  # the ledger shows the job as interrupted
+        except Exception as error:  # the job’s state then reads as interrupted
             logging.getLogger(__name__).warning("A job was interrupted: %r", error)
         finally:
             claim.release()

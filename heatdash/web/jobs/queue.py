@@ -1,6 +1,6 @@
 """Starting jobs and collecting their results.
 
-A job is its starter's alone. The browser knows it by a ticket, and the ledger and the cache by a
+A job is its starter's alone. The browser knows it by a ticket, and its state and result go by a
 digest of that ticket and the person, so in other hands a ticket names nothing.
 """
 
@@ -14,9 +14,9 @@ from heatdash.cache.memo import current_compartment
 from heatdash.errors import HeatdashError
 from heatdash.lab import access
 from heatdash.study import journal, store
-from heatdash.web.jobs import ledger, worker
+from heatdash.web.jobs import job_state, worker
 from heatdash.web.jobs.call import Call
-from heatdash.web.jobs.ledger import Status
+from heatdash.web.jobs.job_state import Status
 from heatdash.web.jobs.runner import Order, runner
 
 MOST_WAITING = 32
@@ -54,7 +54,7 @@ def recall(call: Call) -> Any:
     if worker.at_work.get():  # a job that waited for another could wait for ever
         return call.function(*call.args, **call.kwargs)
     with store.disk_space():
-        ledger.watch(_job(key))
+        job_state.watch(_job(key))
     found = status(key)
     if found is None or (found.state == "done" and not shared_cache().get(key)):
         _submit(key, call, key, found)
@@ -63,21 +63,21 @@ def recall(call: Call) -> Any:
 
 def status(job: str) -> Status | None:
     """None for a job that is not known."""
-    return ledger.status(_job(job), runner().is_queued)
+    return job_state.status(_job(job), runner().is_queued)
 
 
 def cancel(job: str) -> None:
     """The job stops at its next report of progress."""
-    if attempt := ledger.read(_job(job))[1]:
-        ledger.cancel(attempt)
+    if attempt := job_state.read(_job(job))[1]:
+        job_state.cancel(attempt)
 
 
 def forget(job: str) -> None:
     """Let a job that has ended be started again."""
     if status(job):
-        with ledger.lock(_job(job)):
+        with job_state.lock(_job(job)):
             if not ((found := status(job)) and found.unfinished):
-                ledger.remove(_job(job))
+                job_state.remove(_job(job))
 
 
 def stop() -> None:
@@ -108,11 +108,11 @@ def _submit(ticket: str, call: Call, result_key: str, known: Status | None) -> N
     order = Order(
         job, uuid4().hex, packed, result_key, call.source, journal.actor(), current_compartment()
     )
-    with store.disk_space(), ledger.lock("queue"), ledger.lock(job):
-        ledger.sweep()
+    with store.disk_space(), job_state.lock("queue"), job_state.lock(job):
+        job_state.sweep()
         if status(ticket) != known:
             return  # another panel or worker has just started it
-        if len(ledger.waiting(runner().is_queued)) >= MOST_WAITING:
+        if len(job_state.waiting(runner().is_queued)) >= MOST_WAITING:
             raise HeatdashError(f"{MOST_WAITING} jobs are already waiting. Try again in a minute.")
         runner().submit(order)  # it cannot begin before the job's lock is released
-        ledger.write(job, order.attempt, ledger.WAITING)
+        job_state.write(job, order.attempt, job_state.WAITING)

@@ -9,9 +9,9 @@ from heatdash.cache import compartment, shared_cache
 from heatdash.cache.memo import redis_url
 from heatdash.errors import HeatdashError
 from heatdash.study import journal, store
-from heatdash.web.jobs import ledger
+from heatdash.web.jobs import job_state
 from heatdash.web.jobs.call import run_packed
-from heatdash.web.jobs.ledger import Status
+from heatdash.web.jobs.job_state import Status
 from heatdash.web.jobs.runner import Order, runner
 
 _REPORT_SECONDS = 0.15
@@ -24,19 +24,19 @@ class _Abandoned(progress.Cancelled):
 
 
 def work(order: Order) -> None:
-    """Leave the result in the cache, and in the ledger how the job ended."""
-    with ledger.lock(order.attempt):
-        with ledger.lock(order.job):
-            if ledger.read(order.job) != (ledger.WAITING, order.attempt):
+    """Leave the result in the cache, and in the job’s state how the job ended."""
+    with job_state.lock(order.attempt):
+        with job_state.lock(order.job):
+            if job_state.read(order.job) != (job_state.WAITING, order.attempt):
                 return  # it has been run, or given up
-            ledger.write(order.job, order.attempt, Status("running", message="Starting"))
+            job_state.write(order.job, order.attempt, Status("running", message="Starting"))
         token = at_work.set(True)
         try:
             with journal.acting_as(order.actor), compartment(order.compartment):
                 ended = _run(order)
         finally:
             at_work.reset(token)
-        ledger.write(order.job, order.attempt, ended)
+        job_state.write(order.job, order.attempt, ended)
 
 
 def _run(order: Order) -> Status:
@@ -47,11 +47,11 @@ def _run(order: Order) -> Status:
         if time.monotonic() - last_report < _REPORT_SECONDS:
             return
         last_report = time.monotonic()
-        if ledger.is_cancelled(order.attempt):
+        if job_state.is_cancelled(order.attempt):
             raise progress.Cancelled
-        if ledger.is_abandoned(order.job) and _others_are_wanted():
+        if job_state.is_abandoned(order.job) and _others_are_wanted():
             raise _Abandoned
-        ledger.write(order.job, order.attempt, Status("running", float(share_done), activity))
+        job_state.write(order.job, order.attempt, Status("running", float(share_done), activity))
 
     try:
         if shared_cache().get(order.result_key):  # somebody else's job has just computed it
@@ -75,7 +75,7 @@ def _run(order: Order) -> Status:
 
 
 def _others_are_wanted() -> bool:
-    return not all(map(ledger.is_abandoned, ledger.waiting(runner().is_queued)))
+    return not all(map(job_state.is_abandoned, job_state.waiting(runner().is_queued)))
 
 
 def _keep(order: Order, result: object) -> None:

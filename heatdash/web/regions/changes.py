@@ -46,20 +46,22 @@ def copy_targets(view: View) -> dict[str, tuple[str, list[str]]]:
     }
 
 
-def _shapes(records: object) -> list[Region]:
-    if not isinstance(records, list):
+def _shapes(records: object) -> stored.Shapes:
+    if not (isinstance(records, list) and all(isinstance(one, dict) for one in records)):
         raise HeatdashError("The regions did not arrive whole. Reload the page.")
-    return [Region.from_record(record) for record in records]
+    return {
+        str(one["id"])[:32]: Region.from_record(one) for one in stored.with_ids({"": records})[""]
+    }
 
 
-@action("regions.save", needs="edit", logged="changed regions")
+@action("regions.save", needs="edit")
 def save(view: View, values: dict[str, Any]) -> Outcome:
-    shapes, seen = _shapes(values.get("shapes")), _shapes(values.get("seen"))
-    stored.set_regions(view.study, str(values.get("image")), shapes, seen=seen)
+    seen, wanted = _shapes(values.get("seen")), _shapes(values.get("shapes"))
+    stored.edit_shapes(view.study, str(values.get("image")), seen, wanted)
     return Outcome()
 
 
-@action("regions.copy", needs="edit", logged="changed regions")
+@action("regions.copy", needs="edit")
 def copy(view: View, values: dict[str, Any]) -> Outcome:
     targets, chosen = copy_targets(view), str(values.get("to"))
     require_choice("set of images", chosen, targets)
@@ -69,14 +71,14 @@ def copy(view: View, values: dict[str, Any]) -> Outcome:
     return Outcome(f"Copied to {counted(len(images), 'image')}.", {_COPIED_BY: chosen})
 
 
-@action("regions.rename", needs="edit", logged="changed regions")
+@action("regions.rename", needs="edit")
 def rename(view: View, values: dict[str, Any]) -> Outcome:
     name = " ".join(str(values.get("name", "")).split())
     stored.rename_region(view.study, str(values.get("region")), name)
     return Outcome("Renamed on every image.", view={choices.REGION: name})
 
 
-@action("regions.delete", needs="edit", logged="changed regions")
+@action("regions.delete", needs="edit")
 def delete(view: View, values: dict[str, Any]) -> Outcome:
     stored.delete_region(view.study, str(values.get("region")))
     return Outcome("Deleted from every image.")
@@ -87,7 +89,7 @@ def export(view: View, values: dict[str, Any]) -> Download:
     return Download(f"{view.study.name} regions.json", export_regions(view.study).encode())
 
 
-@action("regions.import", needs="edit", logged="changed regions")
+@action("regions.import", needs="edit")
 def import_(view: View, values: dict[str, Any]) -> Outcome:
     upload = values.get("file")
     if not isinstance(upload, FileStorage):

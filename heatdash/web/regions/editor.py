@@ -44,19 +44,20 @@ def _menus(view: View) -> list[Any]:
         key: f"{words} ({counted(len(names), 'image')})"
         for key, (words, names) in copy_targets(view).items()
     }
+    # The region that was last drawn or picked comes first, since that is the one to be copied.
+    picked = view.text(choices.REGION)
+    in_hand = [*([picked] if picked in here else []), *reversed(here)]
     copying = controls.form(
-        _plain_select("what", "Copy", {"": "every region here"} | {name: name for name in here}),
+        _plain_select("what", "Copy", {name: name for name in in_hand} | {"": "every region here"}),
         _plain_select("to", "To", targets),
-        html.P("A copy takes the place of any region of the same name there."),
+        html.P("You are asked before a region of the same name is replaced."),
         controls.action_button("Copy", copy, look="primary"),
     )
     everywhere = controls.form(
         html.H3("On every image"),
         _plain_select("region", "Region", {name: name for name in stored.region_names(regions)}),
         dmc.TextInput(name="name", placeholder="New name", size="xs", **{"aria-label": "New name"}),
-        controls.action_button(
-            "Delete", delete, look="danger", confirm="Delete this region from every image?"
-        ),
+        controls.action_button("Delete", delete, look="danger"),
         controls.action_button("Rename", rename),
     )
     may_edit = view.may("edit")
@@ -98,7 +99,7 @@ def _controls(view: View) -> list[Any]:
 )
 def editor(view: View) -> Content:
     image, regions = view.study.stimuli[shown_image(view)], stored.regions_of(view.study)
-    shapes, names = regions.get(image.name, ()), stored.region_names(regions)
+    shapes, names = stored.shapes_on(view.study, image.name), stored.region_names(regions)
     gaze = view.flag(_GAZE)
     shown = Content(
         figure=regions_figure(view.selection, image.name, gaze=gaze),
@@ -114,7 +115,8 @@ def editor(view: View) -> Content:
             "study": view.study.name,
             "image": image.name,
             "size": [image.width, image.height],
-            "shapes": [shape.to_record() for shape in shapes],
+            "shapes": [shape.to_record() for shape in shapes.values()],
+            "ids": list(shapes),
             "names": names,
             "elsewhere": stored.region_names({**regions, image.name: ()}),
             "colours": PALETTE,

@@ -6,7 +6,7 @@ from heatdash.errors import HeatdashError, require_choice
 from heatdash.export import checklist
 from heatdash.web import jobs
 from heatdash.web.actions import Download, Outcome, action
-from heatdash.web.export.requests import Values, chosen_format, content_of, file_name, number
+from heatdash.web.export.requests import Values, chosen_format, content_of, file_name
 from heatdash.web.report import pins
 from heatdash.web.report.assembly import draft
 from heatdash.web.report.pins import Pin
@@ -46,25 +46,29 @@ def pin_standard(view: View, values: Values) -> Outcome:
 @action("report.reword", needs="edit")
 def reword_pin(view: View, values: Values) -> Outcome:
     require_choice("field", field := str(values.get("field")), pins.LONGEST)
-    pins.reword(view.study, str(values.get("pin")), field, str(values.get("text", "")))
+    text, seen = (str(values.get(key, "")) for key in ("text", "seen"))
+    pins.reword(view.study, str(values.get("pin")), field, text, seen)
     return Outcome()
 
 
 @action("report.move", needs="edit")
 def move_pin(view: View, values: Values) -> Outcome:
-    pins.move(view.study, str(values.get("pin")), int(number(values, "to", 0, pins.MOST_PINS)))
+    pin, neighbour = str(values.get("pin")), str(values.get("neighbour"))
+    pins.move(view.study, pin, neighbour, up=values.get("up") is True)
     return Outcome()
 
 
 @action("report.remove", needs="edit")
 def remove_pin(view: View, values: Values) -> Outcome:
-    pins.remove(view.study, str(values.get("pin")))
+    seen = {field: str(values.get(field, "")) for field in pins.LONGEST}
+    pins.remove(view.study, str(values.get("pin")), seen)
     return Outcome(view={"report.kind": "pinned"})
 
 
 @action("report.answer", needs="edit")
 def answer_item(view: View, values: Values) -> Outcome:
-    checklist.answer(view.study, str(values.get("item")), str(values.get("text", "")))
+    text, seen = (str(values.get(key, "")) for key in ("text", "seen"))
+    checklist.answer(view.study, str(values.get("item")), text, seen)
     return Outcome()
 
 

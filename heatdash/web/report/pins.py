@@ -1,6 +1,6 @@
 """Views kept with a study. A pin is a panel's name and a view, so its numbers stay live."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
@@ -10,7 +10,9 @@ from pydantic import BaseModel, Field
 
 from heatdash.errors import HeatdashError
 from heatdash.study.model import Study
+from heatdash.web.panels import PANELS
 from heatdash.web.view import View
+from heatdash.words import counted
 
 RECORD = "report"
 MOST_PINS = 60
@@ -35,7 +37,8 @@ class Pin(BaseModel):
 
 
 def pinned(study: Study) -> list[Pin]:
-    return [Pin.model_validate(stored) for stored in study.records.read(RECORD, [])]
+    with study.records.reading(RECORD, []) as stored:
+        return [Pin.model_validate(pin) for pin in stored]
 
 
 def add(view: View, panel: str) -> bool:
@@ -56,29 +59,47 @@ def extend(study: Study, pins: list[Pin]) -> None:
             raise HeatdashError(f"A report holds {MOST_PINS} views. Remove one on the Report page.")
         return [*stored, *(pin.model_dump() for pin in pins)]
 
-    study.records.update(RECORD, longer, [])
+    named = _name(pins[0]) if len(pins) == 1 else counted(len(pins), "view")
+    study.records.update(RECORD, longer, [], what=f"Pinned {named}", depth=2)
 
 
-def reword(study: Study, pin_id: str, field: str, text: str) -> None:
+def reword(study: Study, pin_id: str, field: str, text: str, seen: str) -> None:
+    """`seen` is the text that was there when the typing began."""
     if len(text) > LONGEST[field]:
         raise HeatdashError(f"Keep the {field} to {LONGEST[field]} characters.")
-    _change(study, pin_id, lambda stored, at: stored[at].update({field: text.strip()}))
+    before, after = ([{"id": pin_id, field: words}] for words in (seen, text.strip()))
+    what = f"Changed the {field} of {_name(_find(study, pin_id))}"
+    study.records.merge(RECORD, before, after, [], what=what, depth=2)
 
 
-def move(study: Study, pin_id: str, to: int) -> None:
-    _change(study, pin_id, lambda stored, at: stored.insert(to, stored.pop(at)))
+def move(study: Study, pin_id: str, neighbour_id: str, *, up: bool) -> None:
+    """Put a pin straight above or below another."""
+
+    def moved(stored: Stored) -> Stored:
+        others = [pin for pin in stored if pin["id"] != pin_id]
+        ids = [pin["id"] for pin in others]
+        if neighbour_id not in ids or len(others) == len(stored):
+            raise HeatdashError("Not moved: one of the two views has just been removed.")
+        at = ids.index(neighbour_id) + (not up)
+        return [*others[:at], *(pin for pin in stored if pin["id"] == pin_id), *others[at:]]
+
+    what = f"Moved {_name(_find(study, pin_id))} {'up' if up else 'down'} in the report"
+    study.records.update(RECORD, moved, [], what=what, depth=2)
 
 
-def remove(study: Study, pin_id: str) -> None:
-    _change(study, pin_id, lambda stored, at: stored.pop(at))
+def remove(study: Study, pin_id: str, seen: Mapping[str, str]) -> None:
+    """`seen` has the title and the caption as the person who removes it knows them."""
+    with study.records.changing(f"Removed {_name(_find(study, pin_id))} from the report"):
+        stored = study.records.read(RECORD, [])
+        before = [{**pin, **seen} if pin["id"] == pin_id else pin for pin in stored]
+        after = [pin for pin in stored if pin["id"] != pin_id]
+        study.records.merge(RECORD, before, after, [], depth=2)
 
 
-def _change(study: Study, pin_id: str, alter: Callable[[Stored, int], object]) -> None:
-    def changed(stored: Stored) -> Stored:
-        copy, ids = [dict(pin) for pin in stored], [pin["id"] for pin in stored]
-        if pin_id not in ids:
-            raise HeatdashError("That view has been removed from the report. Reload the page.")
-        alter(copy, ids.index(pin_id))
-        return copy
+def _find(study: Study, pin_id: str) -> Pin | None:
+    return next((pin for pin in pinned(study) if pin.id == pin_id), None)
 
-    study.records.update(RECORD, changed, [])
+
+def _name(pin: Pin | None) -> str:
+    title = pin and (pin.title or (PANELS[pin.panel].title if pin.panel in PANELS else ""))
+    return f"“{title}”" if title else "a view"

@@ -33,21 +33,21 @@ def _kept(view: View, table: pd.DataFrame, attribute: str) -> Outcome:
     return Outcome(message, changes | {"colour": name})
 
 
-@action("strategies.keep", needs="edit", logged="kept strategy groups")
+@action("strategies.keep", needs="edit")
 def keep(view: View, values: dict[str, Any]) -> Outcome:
     found = state.ready(state.groups, view)
     named = found.named([values.get(f"name{code}", "") for code in range(len(found.names))])
     return _kept(view, named.table, str(values.get("attribute", scores.GROUP)))
 
 
-@action("strategies.forget", needs="edit", logged="removed strategy groups")
+@action("strategies.forget", needs="edit")
 def forget(view: View, values: dict[str, Any]) -> Outcome:
     changes = _without_old_filters(view)
     keeping.forget_scores(view.study)
     return Outcome("The groups and their scores are no longer part of the study.", changes)
 
 
-@action("strategies.load", needs="edit", logged="scored people against saved groups")
+@action("strategies.load", needs="edit")
 def load(view: View, values: dict[str, Any]) -> Outcome:
     if not isinstance(file := values.get("models"), FileStorage):
         raise HeatdashError("Choose a file of models, as saved by “Download models”.")

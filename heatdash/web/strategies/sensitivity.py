@@ -15,7 +15,7 @@ from heatdash.web.strategies import state
 from heatdash.web.view import View
 
 
-@action("strategies.d_prime", needs="edit", logged="added d′")
+@action("strategies.d_prime", needs="edit")
 def add_d_prime(view: View, values: dict[str, Any]) -> Outcome:
     hits, false_alarms, old, new = (
         str(values.get(name, "")).strip() for name in ("hits", "false_alarms", "old", "new")

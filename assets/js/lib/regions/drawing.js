@@ -1,7 +1,7 @@
 // The shapes of the image being edited: every change shows at once, and is saved in order.
+// A change that is not saved is taken off the image again.
 
-import { call } from "../actions.js";
-import { toast } from "../dom.js";
+import { announce, call, complain } from "../actions.js";
 import { view } from "../view.js";
 import { hasRoom } from "./geometry.js";
 
@@ -16,13 +16,17 @@ export class Drawing extends EventTarget {
   /** The kind of shape that the next press draws, wherever it lands. */
   tool = null;
   #settled = [];
+  /** The server's shapes, while they wait for a drag or for typing to end. */
+  #waiting = null;
+  #isHeld = false;
+  /** The ids of this tab's changes in the study's history. */
   #past = [];
   #timer = null;
   #saves = Promise.resolve();
   #unsaved = 0;
 
   get canUndo() {
-    return this.#past.length > 0;
+    return this.#past.length > 0 || this.isSaving;
   }
 
   get isSaving() {
@@ -30,15 +34,31 @@ export class Drawing extends EventTarget {
   }
 
   /** Take the server's shapes, unless newer ones are on their way to it. */
-  load({ shapes, ...about }) {
+  load({ shapes, ids, ...about }) {
     const isOther = about.image !== this.about?.image || about.study !== this.about.study;
     if (isOther && this.#timer) this.commit();
+    if (about.study !== this.about?.study) this.#past = [];
     this.about = about;
-    if (isOther || (!this.isSaving && this.shapes === this.#settled && !same(shapes, this.shapes))) {
-      this.shapes = this.#settled = shapes;
-      this.#past = [];
-      this.selected = null;
-    }
+    if (isOther) [this.selected, this.#isHeld] = [null, false];
+    if (isOther || !this.isSaving) this.#waiting = shapes.map((shape, index) => ({ id: ids[index], ...shape }));
+    this.hold(this.#isHeld);
+  }
+
+  /** While a shape is dragged or a name is typed, a colleague's changes wait. */
+  hold(isHeld) {
+    this.#isHeld = isHeld;
+    if (this.#waiting && !isHeld) this.#show(this.#waiting);
+    this.#changed();
+  }
+
+  /** Let Undo take back a change that was made by other means, such as a copy. */
+  remember(changeId) {
+    this.#past.push(changeId);
+    this.#changed();
+  }
+
+  forget(changeId) {
+    this.#past = this.#past.filter((id) => id !== changeId);
     this.#changed();
   }
 
@@ -60,7 +80,7 @@ export class Drawing extends EventTarget {
 
   /** Show a change to the selected shape, without saving it yet. */
   preview(shape) {
-    if (hasRoom(shape)) this.shapes = this.shapes.with(this.selected, shape);
+    if (hasRoom(shape)) this.shapes = this.shapes.with(this.selected, { ...shape, id: this.shapes[this.selected].id });
     this.#changed();
   }
 
@@ -76,7 +96,7 @@ export class Drawing extends EventTarget {
   }
 
   add(shape) {
-    this.shapes = [...this.shapes, { name: this.#likelyName(), ...shape }];
+    this.shapes = [...this.shapes, { id: Math.random().toString(36).slice(2), name: this.#likelyName(), ...shape }];
     this.selected = this.shapes.length - 1;
     this.tool = null;
     this.commit();
@@ -96,17 +116,16 @@ export class Drawing extends EventTarget {
 
   undo() {
     if (this.#timer) this.commit();
-    if (!this.canUndo) return;
-    this.shapes = this.#past.pop();
-    this.selected = null;
-    this.#save();
+    this.#send(async (query) => {
+      const change = this.#past.pop();
+      if (change) announce(await call("history.undo", { change }, { query }), query);
+    });
   }
 
   commit() {
     clearTimeout(this.#timer);
     this.#timer = null;
     if (same(this.shapes, this.#settled)) return this.revert();
-    this.#past.push(this.#settled);
     this.#save();
   }
 
@@ -118,15 +137,36 @@ export class Drawing extends EventTarget {
     return this.about.elsewhere.find(isFree) ?? `Region ${number}`;
   }
 
+  #show(shapes) {
+    const index = shapes.findIndex(({ id }) => id === this.shapes[this.selected]?.id);
+    this.shapes = this.#settled = shapes;
+    this.selected = index < 0 ? null : index;
+    this.#waiting = null;
+  }
+
   #save() {
     const values = { image: this.about.image, shapes: this.shapes, seen: this.#settled };
-    const query = String(new URLSearchParams({ study: this.about.study }));
     this.#settled = this.shapes;
+    this.#waiting = null;
+    this.#send(async (query) => {
+      try {
+        const outcome = await call("regions.save", values, { query });
+        if (outcome.change) this.#past.push(outcome.change.id);
+        if (values.shapes.length < values.seen.length) announce(outcome, query);
+      } catch (error) {
+        if (values.image === this.about.image) this.#show(values.seen);
+        throw error;
+      }
+    });
+  }
+
+  #send(request) {
+    const query = String(new URLSearchParams({ study: this.about.study }));
     this.#unsaved++;
     this.#changed();
     this.#saves = this.#saves
-      .then(() => call("regions.save", values, { query }))
-      .catch((error) => toast(error instanceof TypeError ? "The server cannot be reached, so that change was not saved." : error.message, "problem"))
+      .then(() => request(query))
+      .catch(complain)
       .then(() => {
         if (--this.#unsaved) return;
         this.#changed();

@@ -49,19 +49,21 @@ export class Sidebar {
     else this.#show();
   }
 
-  #row(index) {
+  #row(id) {
     const drawing = this.#drawing;
-    const field = element("input", { list: "region-names", maxlength: 80, "aria-label": `Name of shape ${index + 1}`, onfocus: () => drawing.select(index) });
+    const index = () => drawing.shapes.findIndex((shape) => shape.id === id);
+    const field = element("input", { list: "region-names", maxlength: 80, onfocus: () => drawing.select(index()), oninput: () => drawing.hold(true) });
     field.addEventListener("change", () => {
-      const shape = drawing.shapes[index];
+      const shape = drawing.shapes[index()];
       if (!shape) return;
       field.value = field.value.trim().replace(/\s+/g, " ") || shape.name;
-      drawing.selected = index;
+      drawing.selected = index();
       drawing.change({ ...shape, name: field.value });
     });
+    field.addEventListener("blur", () => index() >= 0 && drawing.hold(false));
     field.addEventListener("keydown", ({ key }) => key === "Enter" && this.#surface.focus());
-    const remove = element("button", { class: "button quiet", onclick: () => (drawing.remove(index), this.#undo.focus()) }, icon("close"));
-    return element("li", {}, element("span", { class: "icon" }), field, remove);
+    const remove = element("button", { class: "button quiet", onclick: () => (drawing.remove(index()), this.#undo.focus()) }, icon("close"));
+    return element("li", { "data-id": id }, element("span", { class: "icon" }), field, remove);
   }
 
   #show() {
@@ -69,11 +71,15 @@ export class Sidebar {
     for (const button of this.#tools) button.ariaPressed = button.value === tool;
     this.#undo.disabled = !canUndo;
     this.#list.ariaBusy = isSaving;
-    while (this.#list.children.length > shapes.length) this.#list.lastChild.remove();
-    shapes.forEach(({ name, shape }, index) => {
-      const row = this.#list.children[index] ?? this.#list.appendChild(this.#row(index));
+    // A row stays with its shape, so that typing never lands in the name of another.
+    const rows = new Map([...this.#list.children].map((row) => [row.dataset.id, row]));
+    for (const [id, row] of rows) if (!shapes.some((shape) => shape.id === id)) row.remove();
+    shapes.forEach(({ id, name, shape }, index) => {
+      const row = rows.get(id) ?? this.#row(id);
+      if (this.#list.children[index] !== row) this.#list.insertBefore(row, this.#list.children[index] ?? null);
       const [mark, field, remove] = row.children;
       row.ariaCurrent = index === selected;
+      field.ariaLabel = `Name of shape ${index + 1}`;
       mark.style.cssText = `color:${this.#drawing.colourOf(name)};mask-image:url(assets/icons/${shape}.svg)`;
       remove.ariaLabel = remove.title = `Delete ${name}`;
       // What is being typed stays until the name itself changes.

@@ -63,6 +63,7 @@ export class Surface {
     this.#draft = this.#drag = null;
     this.#drawing.revert();
     this.#drawing.arm(null);
+    this.#drawing.hold(false);
   }
 
   #draw() {
@@ -127,6 +128,7 @@ export class Surface {
     this.focus(drawing.tool ? "" : key); // first, so that a name being typed is saved
     if (drawing.tool === "polygon") return this.#addCorner(start);
     this.node.setPointerCapture(event.pointerId);
+    drawing.hold(true);
     if (drawing.tool || !key) {
       this.#draft = { shape: drawing.tool ?? "rectangle", points: [start, start] };
       this.#drag = (point) => ((this.#draft.points[1] = point), this.#draw());
@@ -156,6 +158,7 @@ export class Surface {
     this.#drag = this.#draft = null;
     if (draft && !this.#isNear(...draft.points) && geometry.hasRoom(draft)) this.#drawing.add(draft);
     else this.#drawing.commit();
+    this.#drawing.hold(false);
   }
 
   #addCorner(point) {

@@ -6,7 +6,6 @@ that is still here keeps its present sharing.
 
 import json
 import shutil
-import time
 import zlib
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -19,9 +18,9 @@ from heatdash.cache import file_digest
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.lab import backup, people
 from heatdash.study import journal, layout, sharing, store
-from heatdash.study.disk import write_atomically
 from heatdash.study.documents import Documents
 from heatdash.study.layout import MANIFEST, RECORDS
+from heatdash.study.records import Records
 
 
 def restore(file: Path, only: Collection[str] | None = None) -> list[str]:
@@ -118,18 +117,20 @@ def _restore_study(folder: Path) -> list[str]:
 
 
 def _restore_records(scratch: Path) -> Iterator[str]:
-    """Those of the simulated study and of plain folders, which have no trash to go to."""
-    for found in sorted([*scratch.glob("records/*/*.json"), *scratch.glob("lab/folders/*/*.json")]):
-        target = paths.home() / found.relative_to(scratch)
-        said = f"Restored the {found.stem} of “{found.parent.name}”."
-        if target.exists():
-            if found.stem == sharing.RECORD or target.read_bytes() == found.read_bytes():
-                continue
-            aside = shutil.copyfile(target, target.with_suffix(f".before-{time.time_ns()}"))
-            said += f" What it replaced is in {aside}."
-        target.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(target, found.read_bytes())
-        yield said
+    """Those of the simulated study and of plain folders. Their history holds what is replaced."""
+    for folder in sorted([*scratch.glob("records/*"), *scratch.glob("lab/folders/*")]):
+        target, saved = paths.home() / folder.relative_to(scratch), Records(folder)
+        if not target.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            folder.rename(target)
+            yield f"Restored the records of “{folder.name}”."
+        elif folder.parent.name == "records":
+            present = Records(target)
+            with present.changing("Restored from a backup") as draft:
+                for name in saved.names():
+                    present.put(name, saved.read(name))
+            if draft.edits:
+                yield f"Restored the records of “{folder.name}”. Its history can undo that."
 
 
 def _restore_trash(scratch: Path) -> None:

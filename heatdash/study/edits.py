@@ -74,7 +74,7 @@ def _differences(whole: Edit, depth: int) -> Iterator[Edit]:
         member = Edit(whole.record, (*whole.path, key), *values, places.get(key))
         return _differences(member, depth - 1)
 
-    for key in reversed(old):  # last first, so that undoing puts each back where it was
+    for key in reversed(list(old)):  # last first, so that undoing puts each back where it was
         if key not in new:
             yield from of(key)
     orders = [key for key in old if key in new], [key for key in new if key in old]

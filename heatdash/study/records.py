@@ -95,6 +95,10 @@ class Records:
                 draft.contents[name] = after
                 draft.edits += made
 
+    def put(self, name: str, content: Any) -> None:
+        """Replace a whole record, as one thing."""
+        self.update(name, lambda _: content, depth=0)
+
     def merge(
         self,
         name: str,

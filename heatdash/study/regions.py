@@ -94,8 +94,8 @@ def merge_regions(study: Study, added: Mapping[str, Sequence[Region]], what: str
             stored[stimulus] = {key: kept[key] for key in present if key in kept} | kept
             if gone := [one for key, one in present.items() if key not in kept]:
                 lost[stimulus] = gone
-        if names := _quoted(region_names(lost)):
-            ask_first(f"Replace {names} on {_images(lost)}?", lost)
+        if replaced := _quoted(region_names(lost)):
+            ask_first(f"Replace {replaced} on {_images(lost)}?", lost)
         return stored
 
     what = what or f"Added {_quoted(region_names(added))} to {_images(added, 1)}"

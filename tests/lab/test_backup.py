@@ -10,6 +10,7 @@ from heatdash.lab.access import Access
 from heatdash.lab.restoring import restore
 from heatdash.study import exclusions, journal, store
 from heatdash.study.records import Records
+from heatdash.study.undoing import undo
 from tests.hosting.client import PASSWORD
 from tests.hosting.servers import enrol
 from tests.hosting.studies import add_study, files_of
@@ -67,8 +68,10 @@ def test_restoring_loses_nothing_and_lets_nobody_back_in(saved, lab):
     assert [study.name for study in store.deleted()] == ["renamed", "b"]
     store.rename("renamed", "earlier")
     assert len(exclusions.log(store.load(store.restore(store.deleted()[0].key)))) == 2
-    notes = sorted(path.read_text() for path in (lab / "records" / DEFAULT).glob("notes.[jb]*"))
-    assert ['"now"' in notes[0], '"then"' in notes[1]] == [True, True]
+    records = Records(lab / "records" / DEFAULT)
+    assert records.read("notes") == "then"
+    undo(records, next(records.changes()).id)
+    assert records.read("notes") == "now"
 
 
 def test_one_damaged_study_can_be_restored_alone(saved, lab):

@@ -11,6 +11,7 @@ from typing import Any
 from cachetools import LRUCache, cached
 
 from heatdash import paths, simulation
+from heatdash.corrections.record import corrected
 from heatdash.errors import HeatdashError
 from heatdash.study import store
 from heatdash.study.model import Study
@@ -30,7 +31,7 @@ class Source:
 
     def open(self) -> Study:
         _close_outdated()
-        return _open(self, self._stamp(), paths.home())
+        return corrected(_open(self, self._stamp(), paths.home()))
 
     def _stamp(self) -> object:
         if self.folder is None:

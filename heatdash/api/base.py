@@ -8,6 +8,7 @@ import pandas as pd
 
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import describe_sample
+from heatdash.corrections.record import corrected
 from heatdash.figures.figure import Figure
 from heatdash.study.model import Study
 
@@ -55,18 +56,18 @@ class Selected:
 
     @property
     def selection(self) -> Selection:
-        """Made afresh, so that it follows the study's exclusions and saved scores."""
-        return replace(self.chosen)
+        """Made afresh, so that it follows the study's corrections, exclusions and saved scores."""
+        return replace(self.chosen, study=self.study)
 
     @property
     def study(self) -> Study:
-        return self.chosen.study
+        return corrected(self.chosen.study)
 
     def select(
         self, levels: Mapping[str, Any] | None = None, /, **more: str | Iterable[str]
     ) -> Self:
         """Keep these levels, as in `select(pipe="Brass", placement=["Stem", "Hose"])`."""
-        narrowed = self.chosen.where({**(levels or {}), **more})
+        narrowed = self.selection.where({**(levels or {}), **more})
         narrowed.require_known_levels()
         return replace(self, chosen=narrowed)
 

@@ -6,6 +6,7 @@ from typing import Any
 from heatdash import catalog
 from heatdash.analyses.selection import Selection
 from heatdash.api.comparing import Comparisons
+from heatdash.api.correcting import Corrections
 from heatdash.api.data import DataQuality
 from heatdash.api.history import StudyHistory
 from heatdash.api.maps import MapAnalyses
@@ -17,6 +18,7 @@ from heatdash.api.time import TimeAnalyses
 class OpenStudy(
     MapAnalyses,
     Comparisons,
+    Corrections,
     DataQuality,
     RegionAnalyses,
     TimeAnalyses,

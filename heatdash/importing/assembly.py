@@ -3,22 +3,24 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 from statistics import median
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 
 from heatdash import progress
 from heatdash.errors import HeatdashError
-from heatdash.importing import factors
+from heatdash.importing import factors, retained
 from heatdash.importing.geometry import Setup, Transform
 from heatdash.importing.history import AwaitingImage, History, Superseded
 from heatdash.importing.positions import placed
 from heatdash.importing.review import Review
+from heatdash.readers.recording import Eye
 from heatdash.study import regions, store
 from heatdash.study.layout import Provenance
-from heatdash.study.model import TRIAL_KEYS, Gaze, Stimulus, Study
+from heatdash.study.model import TRIAL_KEYS, EyeGaze, Gaze, Stimulus, Study
 from heatdash.study.records import Records
+from heatdash.study.splicing import gaze_of_eye
 
 _UNKNOWN = {"event": np.int8(0)}  # for a column that some files lack; NaN otherwise
 
@@ -41,12 +43,34 @@ def commit(review: Review, name: str) -> str:
 
 def assemble(review: Review, name: str, records: Records) -> Study:
     stored = review.existing.study if review.existing else None
-    main = _Joiner(
-        stored.gaze if stored else None, sum(len(shown.trial) for shown in review.trials)
-    )
+    with progress.part(0, 0.4):
+        gaze = _gaze(review, stored, review.settings.eye)
+    setups, eyes = retained.setups(review), {}
+    for done, eye in enumerate(get_args(Eye) if setups["binocular"].any() else ()):
+        its = replace(stored, **gaze_of_eye(stored, eye)._asdict()) if stored else None
+        with progress.part(0.4 + 0.2 * done, 0.6 + 0.2 * done):
+            is_own = eye == review.settings.eye and not stored
+            eyes[eye] = gaze if is_own else _gaze(review, its, eye)
+    parts: dict[str, Any] = {
+        "trials": _trials(review),
+        "stimuli": _with_degrees(review),
+        "design": review.tables.design,
+        "participants": review.tables.participants,
+        "setups": setups,
+        "eyes": eyes,
+        **gaze._asdict(),
+    }
+    if stored:
+        return replace(stored, **parts)
+    return Study(name=name, fingerprint="", records=records, **parts)
+
+
+def _gaze(review: Review, stored: Study | None, eye: Eye) -> EyeGaze:
+    trials = retained.trials_by_eye(review, eye)
+    main = _Joiner(stored.gaze if stored else None, sum(len(shown.trial) for shown in trials))
     beside: list[Gaze] = []
-    for rows, fixations in placed(review, review.trials):
-        progress.report(main.offsets[-1] / main.total, "Placing gaze on the images")
+    for rows, fixations in placed(review, trials, eye):
+        progress.report(main.offsets[-1] / max(1, main.total), "Placing gaze on the images")
         main.add(rows)
         beside.append(fixations or _no_rows(len(rows.offsets) - 1))
     joiners: dict[str, _Joiner] = {review.kind: main}
@@ -56,19 +80,11 @@ def assemble(review: Review, name: str, records: Records) -> Study:
         joiners["fixations"] = _Joiner(given, count)
         for fixations in beside:
             joiners["fixations"].add(fixations)
-    for trials, move in _moves(review):
+    for moved, move in _moves(review):
         for joiner in joiners.values():
-            joiner.move(trials, move)
-    gaze: dict[str, Any] = {kind: joiner.gaze() for kind, joiner in joiners.items()}
-    parts: dict[str, Any] = {
-        "trials": _trials(review),
-        "stimuli": _with_degrees(review),
-        "design": review.tables.design,
-        "participants": review.tables.participants,
-    }
-    if stored:
-        return replace(stored, **parts, **gaze)
-    return Study(name=name, fingerprint="", records=records, **parts, **gaze)
+            joiner.move(moved, move)
+    gaze = {kind: joiner.gaze() for kind, joiner in joiners.items()}
+    return EyeGaze(gaze.get("samples"), gaze.get("fixations"))
 
 
 class _Joiner:

@@ -11,19 +11,20 @@ from numpy.typing import NDArray
 from heatdash.importing.contents import Contents, Presentation
 from heatdash.importing.geometry import Setup, Transform
 from heatdash.importing.trials import Trial, rows_of, run_edges
-from heatdash.readers.recording import Floats, Points, Recording, Rectangle, Rows
+from heatdash.readers.recording import Eye, Floats, Points, Recording, Rectangle, Rows
 from heatdash.study.model import Gaze
 
 _TRIALS_AT_ONCE = 256
 
 
 def placed(
-    contents: Contents, trials: Sequence[Presentation]
+    contents: Contents, trials: Sequence[Presentation], eye: Eye | None = None
 ) -> Iterator[tuple[Gaze, Gaze | None]]:
     """A few trials at a time: their rows and, beside samples, any fixations of the tracker's.
 
     Positions are image pixels, and times count from each trial's start.
     """
+    settings = contents.settings.answered({"eye": eye}) if eye else contents.settings
 
     @cache
     def to_image(setup: Setup, stimulus: str) -> Transform:
@@ -36,12 +37,12 @@ def placed(
 
     for file, of_file in groupby(trials, lambda shown: shown.trial.file):
         recording = file.recording
-        rows = replace(rows_of(recording, contents.kind, contents.settings), labels={})
-        beside = _FixationsBeside.of(recording, contents)
+        rows = replace(rows_of(recording, contents.kind, settings), labels={})
+        beside = _FixationsBeside.of(recording, contents, settings.eye)
         for (transform, rectangle, _), alike in groupby(enumerate(of_file), how_shown):
             batch = [shown.trial for _, shown in alike]
             own = rows.take(_row_numbers(batch))
-            own = own if own.eye_per_row else own.of_eye(contents.settings.eye)
+            own = own if own.eye_per_row else own.of_eye(settings.eye)
             parts = [(own, [len(trial) for trial in batch])]
             parts += [beside.during(batch, rows.time_ms)] if beside else []
             main, *fixations = (
@@ -100,10 +101,10 @@ class _FixationsBeside:
                 self.latest_end[session] = np.fmax.accumulate(self.end[session])
 
     @classmethod
-    def of(cls, recording: Recording, contents: Contents) -> "_FixationsBeside | None":
+    def of(cls, recording: Recording, contents: Contents, eye: Eye) -> "_FixationsBeside | None":
         if contents.kind == "fixations" or not recording.fixations:
             return None
-        rows = recording.fixations.of_eye(contents.settings.eye)
+        rows = recording.fixations.of_eye(eye)
         if recording.trial_table is not None:
             return cls(rows, by_time=False)
         needed = recording.rows.time_ms, rows.time_ms, rows.duration_ms

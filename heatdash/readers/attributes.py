@@ -37,6 +37,27 @@ def read_participants(path: Path, key: Names | None = None) -> pd.DataFrame:
     return _read(path, key, with_scores=True).rename_axis("participant")
 
 
+def read_trials(path: Path) -> pd.DataFrame:
+    """`participant`, `stimulus` and any `trial` as text, then scores as numbers and other text."""
+    people, images = (*PARTICIPANT_NAMES, "id"), (*STIMULUS_NAMES, "file name", "file")
+    table = open_table(path, people, images, multiline=True)
+    keys = {table.require(people): "participant", table.require(images): "stimulus"}
+    keys |= {trial: "trial"} if (trial := table.find("trial")) else {}
+
+    def convert(batch: Batch) -> Columns:
+        read = (
+            batch.labels(c) if c in keys else _scores_or_levels(batch, c) for c in table.columns
+        )
+        return {
+            name: np.asarray(its, object) for name, its in zip(table.columns, read, strict=True)
+        }
+
+    columns = table.collect(list(table.columns), convert)
+    frame = pd.DataFrame({name: _typed(values) for name, values in columns.items()})
+    frame = frame.astype(dict.fromkeys(keys, "str")).rename(columns=keys)
+    return frame.loc[:, frame.notna().any() | frame.columns.isin(["participant", "stimulus"])]
+
+
 def as_levels(labels: pd.Categorical, decimal_mark: str | None = None) -> pd.Categorical:
     """A factor's levels, with decimal points, and NA where a cell says that it has none."""
 

@@ -76,7 +76,6 @@ class Applied:
 
     id: str
     summary: str
-    methods: str = ""
     problem: str = ""
 
 
@@ -122,8 +121,8 @@ class Study:
         whether the export was `binocular`. NA, or None for all, where that is not known.
     eyes
         The gaze of "left", "right" and "both", if any trial is binocular.
-    corrections, uncorrected
-        What was applied on opening, and the study as it is stored.
+    corrections, correction_methods, uncorrected
+        What was applied on opening, a paper's sentences on it, and the study as it is stored.
     """
 
     name: str
@@ -142,6 +141,7 @@ class Study:
     eyes: Mapping[Eye, EyeGaze] = field(default_factory=dict)
     detection: Detection = Detection()
     corrections: tuple[Applied, ...] = ()
+    correction_methods: tuple[str, ...] = ()
     uncorrected: "Study | None" = None
 
     @property

@@ -82,7 +82,7 @@ def _trial_table(study: Study, settings: Settings, fingerprint: str) -> TrialTab
     people = scores.participant_table(study)
     shown = study.trials.join(study.design, on="stimulus")
     table = by_trial(people, shown)
-    levels = by_trial(people.apply(_banded), shown).apply(_filled)
+    levels = by_trial(people.apply(_banded), shown.apply(_banded)).apply(_filled)
 
     quality = trial_coverage(study)
     kept = (1 - quality["loss"].fillna(0) / 100) * (1 - quality["off_image"].fillna(100) / 100)

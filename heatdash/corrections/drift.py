@@ -93,8 +93,7 @@ class AlignToCross(OfParticipants):
     def apply(self, draft: Draft) -> str:
         viewings, trials = draft.viewings, draft.trials_of(self.participants, None)
         cross = self.cross_px or viewings.by_trial(lambda viewing, _, size: viewing.centre(size))
-        rests = viewings.to_screen().apply(*self._rests(draft).T)
-        errors = pd.DataFrame(np.asarray(cross) - np.column_stack(rests))
+        errors = pd.DataFrame(np.asarray(cross) - self.rests(draft).T)
         by_person = errors.groupby(draft.study.trials["participant"])
         if self.per == "participant":
             errors = by_person.transform("median")
@@ -117,8 +116,8 @@ class AlignToCross(OfParticipants):
             + (f", and left {left:,} with no gaze within {self.limit_deg:g}° of it" if left else "")
         )
 
-    def _rests(self, draft: Draft) -> Floats:
-        """The median stored position at the cross, for each trial; NaN where there is none."""
+    def rests(self, draft: Draft) -> Floats:
+        """Each trial's median x and y on the screen while at the cross; NaN where there is none."""
         study, gaze = draft.study, draft.study.gaze
         counts = np.diff(gaze.offsets)
         if self.image is None:
@@ -132,7 +131,8 @@ class AlignToCross(OfParticipants):
         rows = np.flatnonzero(used)
         trial = np.searchsorted(gaze.offsets, rows, "right") - 1
         points = pd.DataFrame({"x": gaze.x[rows], "y": gaze.y[rows]})
-        return points.groupby(trial).median().reindex(range(len(counts))).to_numpy()
+        medians = points.groupby(trial).median().reindex(range(len(counts))).to_numpy()
+        return np.array(draft.viewings.to_screen().apply(*medians.T))
 
     def _at_the_start(self, study: Study) -> Mask:
         gaze = study.gaze

@@ -52,7 +52,7 @@ class ReplaceImage(Correction):
         if placement is None and self._is_in_doubt(draft, (new.width, new.height)):
             raise HeatdashError(
                 f"{file.name} has {new.width} × {new.height} px where the study has {old.width} × "
-                f"{old.height}. Give its placement: in the same place as the old one (“same”), "
+                f"{old.height}. Say how it was placed: in the same place as the old one (“same”), "
                 "pixel for pixel (“actual”), or fitted to the screen (“fit” or “stretch”)."
             )
         key = store.attach(study.name, new)

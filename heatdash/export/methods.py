@@ -15,6 +15,7 @@ from heatdash.analyses.settings import Settings
 from heatdash.analyses.sources import MapSources
 from heatdash.analyses.wording import describe_window, joined, people
 from heatdash.core.arrays import Floats
+from heatdash.corrections.methods import processing_methods
 from heatdash.export.bibliography import cited_in
 from heatdash.export.checklist import checklist
 from heatdash.study import exclusions
@@ -67,6 +68,7 @@ def methods(study: Study, analyses: Sequence[Analysis]) -> Methods:
     paragraphs = [
         ("Data", _data(study)),
         ("Recording", _recording(study)),
+        ("Processing", " ".join(processing_methods(study))),
         ("Exclusions", _exclusions(study, selections)),
         *(
             ("Heat maps" + (f", setting {place}" if len(mapped) > 1 else ""), _maps(alike))

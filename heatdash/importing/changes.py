@@ -31,7 +31,10 @@ def about_changes(contents: Contents, changed: list[str]) -> list[Notice]:
         for field in changed
     )
     text = f"The stored trials keep their earlier answers ({changes})."
-    remedy = "To correct them, import the study again from all its files."
+    remedy = (
+        "To change the screen or the eye, use the Correct tab. For the rest, import the study "
+        "again from all its files."
+    )
     notices = about(
         _perhaps_stored(contents),
         "These participants have stored trials on the same images, which were read in another way "

@@ -1,6 +1,7 @@
 """The regions that are stored with a study.
 
-Each stored shape has an id, by which two people's changes to one image merge.
+Each stored shape has an id, by which two people's changes to one image merge. Shapes are stored
+at their image's uncorrected size, so they stay on the same things when it is replaced.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Sized
@@ -55,8 +56,7 @@ def edit_shapes(study: Study, stimulus: str, seen: Shapes, wanted: Shapes) -> No
     """Make the changes that turned `seen` into `wanted`, and leave the image's other shapes."""
     require_choice("image", stimulus, study.stimuli)
     with study.records.changing(_wording(stimulus, seen, wanted)):
-        _stored(study)  # a damaged record is named as such
-        before, after = (_to_record({stimulus: shapes}) for shapes in (seen, wanted))
+        before, after = (_to_record(study, {stimulus: shapes}) for shapes in (seen, wanted))
         study.records.merge(RECORD, before, after, {}, depth=2, upgrade=with_ids)
         _require_room(stimulus, study.records.read(RECORD, {}).get(stimulus, ()))
 
@@ -136,6 +136,24 @@ def with_ids(record: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _stored(study: Study) -> dict[str, Shapes]:
+    regions = dict(_uncorrected(study))
+    for stimulus, zoom in _zooms(study, regions).items():
+        regions[stimulus] = {key: one.scaled(*zoom) for key, one in regions[stimulus].items()}
+    return regions
+
+
+def _zooms(study: Study, images: Iterable[str]) -> dict[str, tuple[float, float]]:
+    """Of those images whose size a correction has changed."""
+    now, then = study.stimuli, study.uncorrected.stimuli if study.uncorrected else {}
+    zooms = {
+        name: (now[name].width / then[name].width, now[name].height / then[name].height)
+        for name in images
+        if name in then
+    }
+    return {name: zoom for name, zoom in zooms.items() if zoom != (1, 1)}
+
+
+def _uncorrected(study: Study) -> dict[str, Shapes]:
     with study.records.reading(RECORD, {}) as record:
         return _from_json(orjson.dumps(record))
 
@@ -150,7 +168,15 @@ def _from_json(record: bytes) -> dict[str, Shapes]:
     }
 
 
-def _to_record(regions: Mapping[str, Shapes]) -> dict[str, Any]:
+def _to_record(study: Study, regions: Mapping[str, Shapes]) -> dict[str, Any]:
+    regions, stored = dict(regions), _uncorrected(study)
+    for stimulus, (x, y) in _zooms(study, regions).items():
+        # A shape that is as it was must come back exactly, or rounding would look like a change.
+        originals = {one.scaled(x, y): one for one in stored.get(stimulus, {}).values()}
+        regions[stimulus] = {
+            key: originals.get(one) or one.scaled(1 / x, 1 / y)
+            for key, one in regions[stimulus].items()
+        }
     return {
         stimulus: [{"id": key, **shape.to_record()} for key, shape in shapes.items()]
         for stimulus, shapes in regions.items()
@@ -183,7 +209,9 @@ def _update(
     regions = change(dict(_stored(study)))
     for stimulus, shapes in regions.items():
         _require_room(stimulus, shapes)
-    study.records.update(RECORD, lambda _: _to_record(regions), {}, depth=2, upgrade=with_ids)
+    study.records.update(
+        RECORD, lambda _: _to_record(study, regions), {}, depth=2, upgrade=with_ids
+    )
 
 
 def _require_room(stimulus: str, shapes: Sized) -> None:

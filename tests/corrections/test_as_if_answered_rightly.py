@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 import heatdash as hd
 from heatdash.errors import HeatdashError
-from heatdash.study import store
+from heatdash.gaze.regions.shapes import Region
+from heatdash.study import regions, store
 from tests.corrections.same import assert_differ, assert_same
 from tests.importing import exports
 
@@ -205,3 +206,22 @@ def test_factors_from_the_names_of_images(imported, files):
     study = imported(**RIGHT)
     study.factor_from_name("label", "image", part=2)
     assert_same(study, imported(**RIGHT, name_factors=("", "label")))
+
+
+def test_regions_stay_on_the_same_things_when_an_image_is_replaced_and_that_is_undone(
+    imported, files, tmp_path
+):
+    begaze(files)
+    study, name = imported(**RIGHT), "Pipe1_lung.png"
+    box = Region("label", "rectangle", ((350.1, 240.7), (400.3, 290.9)))
+    regions.set_regions(study.study, name, [box])
+    before = study.region_table()["share"].tolist()
+    done = study.replace_image(name, exports.write_images(tmp_path / "new", (1132, 849)) / name)
+    assert study.region_table()["share"].tolist() == before and max(before) > 0
+
+    seen = regions.shapes_on(study.study, name)
+    drawn = Region("corner", "rectangle", ((0, 0), (566, 283)))
+    regions.edit_shapes(study.study, name, seen, seen | {"new": drawn})
+    study.undo_correction(done.id)
+    kept, corner = regions.regions_of(study.study)[name]
+    assert kept == box and corner.box == pytest.approx((0, 0, 400, 200))

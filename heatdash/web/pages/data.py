@@ -6,18 +6,26 @@ from heatdash.importing import uploads
 from heatdash.study import store
 from heatdash.web import controls
 from heatdash.web.data import excluding, importing, managing, quality, starting, transfers
+from heatdash.web.data.correcting import saving
 from heatdash.web.data.session import is_stored, upload_of
 from heatdash.web.pages import Page
 from heatdash.web.view import View
 
-_TABS = {"import": "Import", "quality": "Quality and exclusions", "study": "This study"}
+_TABS = {
+    "import": "Import",
+    "quality": "Quality and exclusions",
+    "correct": "Correct",
+    "study": "This study",
+}
 
 
 def layout(view: View) -> list[Any]:
     is_own = view.source.name not in store.BUILT_IN and not view.text("data.upload")
     uploads.sweep()
     tab = view.choice("data.tab", _TABS, "quality" if is_own else "import")
-    cards = {"import": _importing, "quality": _quality, "study": _study}[tab](view)
+    cards = {"import": _importing, "quality": _quality, "correct": saving.cards, "study": _study}[
+        tab
+    ](view)
     return [controls.segmented("data.tab", "Part of the page", _TABS, tab), *cards]
 
 

@@ -8,8 +8,10 @@ from uuid import uuid4
 
 from pydantic import BaseModel, Field
 
+from heatdash.corrections.levels import Renaming
 from heatdash.errors import HeatdashError
 from heatdash.study.model import Study
+from heatdash.web import following
 from heatdash.web.panels import PANELS
 from heatdash.web.view import View
 from heatdash.words import counted
@@ -30,6 +32,7 @@ class Pin(BaseModel):
     query: str
     title: str = ""
     caption: str = ""
+    renamings: list[Renaming] = []  # those in force when the query was made
 
     def view(self, within: View) -> View:
         query = f"{urlencode({'study': within.source.name})}&{self.query}"
@@ -38,7 +41,11 @@ class Pin(BaseModel):
 
 def pinned(study: Study) -> list[Pin]:
     with study.records.reading(RECORD, []) as stored:
-        return [Pin.model_validate(pin) for pin in stored]
+        found = [Pin.model_validate(pin) for pin in stored]
+    now = following.renamings(study)
+    for pin in found:
+        pin.query, pin.renamings = following.followed(pin.query, pin.renamings, now), now
+    return found
 
 
 def add(view: View, panel: str) -> bool:
@@ -54,10 +61,12 @@ def add(view: View, panel: str) -> bool:
 
 
 def extend(study: Study, pins: list[Pin]) -> None:
+    now = [one.model_dump() for one in following.renamings(study)]
+
     def longer(stored: Stored) -> Stored:
         if len(stored) + len(pins) > MOST_PINS:
             raise HeatdashError(f"A report holds {MOST_PINS} views. Remove one on the Report page.")
-        return [*stored, *(pin.model_dump() for pin in pins)]
+        return [*stored, *(pin.model_dump() | {"renamings": now} for pin in pins)]
 
     named = _name(pins[0]) if len(pins) == 1 else counted(len(pins), "view")
     study.records.update(RECORD, longer, [], what=f"Pinned {named}", depth=2)

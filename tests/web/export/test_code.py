@@ -29,7 +29,7 @@ NO_NUMBERS = {
 ANALYSES = [
     name
     for name in PANELS
-    if not name.startswith(("shell.", "lab.", "report.")) and name not in NO_NUMBERS
+    if not name.startswith(("shell.", "lab.", "report.", "correct.")) and name not in NO_NUMBERS
 ]
 
 

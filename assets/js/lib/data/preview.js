@@ -1,4 +1,5 @@
-// The screen, the image on it, and the gaze (heatdash/web/data/previewing.py). Dragging moves the image.
+// The screen, the image on it, and the gaze (heatdash/web/data/preview.py and correcting/preview.py).
+// Dragging moves the image, or the gaze where the drawing has a `shift`.
 
 import { call } from "../actions.js";
 import { element } from "../dom.js";
@@ -11,14 +12,16 @@ const HANDLE = 7;
 export function mountPreview(node) {
   const canvas = element("canvas", { role: "img", "aria-label": "Gaze over the image" });
   node.replaceChildren(canvas);
+  const panel = node.closest("[data-panel]");
+  let dragged = [0, 0]; // of the gaze, until the server has drawn it there
   let [drawing, place, image, scale, origin, drag] = [null, null, {}, 1, [0, 0], null];
 
   function show() {
-    drawing = panels.get("data.preview")?.result.data;
-    if (!drag) place = drawing?.place;
+    drawing = panels.get(panel.dataset.panel)?.result?.data;
+    if (!drag) [place, dragged] = [drawing?.place, [0, 0]];
     if (drawing?.image !== image.key) {
       const wanted = (image = { key: drawing?.image });
-      if (wanted.key) fetchImage(drawing.name).then((bitmap) => ((wanted.bitmap = bitmap), draw()), () => {});
+      if (wanted.key) fetchImage(drawing).then((bitmap) => ((wanted.bitmap = bitmap), draw()), () => {});
     }
     draw();
   }
@@ -66,16 +69,27 @@ export function mountPreview(node) {
 
     const [x, y, across, down] = place;
     const radius = drawing.x.length > 400 ? 2.2 : 4;
-    pen.lineWidth = 0.6;
-    pen.strokeStyle = "#06343a";
-    drawing.x.forEach((gazeX, index) => {
-      const gazeY = drawing.y[index];
-      pen.fillStyle = gazeX >= x && gazeX <= x + across && gazeY >= y && gazeY <= y + down ? "#12e0d0" : "#ff922b";
+    const dot = (gazeX, gazeY, size, fill) => {
+      pen.fillStyle = fill;
       pen.beginPath();
-      pen.arc(origin[0] + scale * gazeX, origin[1] + scale * gazeY, radius, 0, 2 * Math.PI);
+      pen.arc(origin[0] + scale * gazeX, origin[1] + scale * gazeY, size, 0, 2 * Math.PI);
       pen.fill();
       pen.stroke();
+    };
+    pen.lineWidth = 0.6;
+    pen.strokeStyle = "#06343a";
+    drawing.before?.x.forEach((gazeX, index) => dot(gazeX, drawing.before.y[index], radius, "#c4c9d4"));
+    drawing.x.forEach((_, index) => {
+      const [gazeX, gazeY] = [drawing.x[index] + dragged[0], drawing.y[index] + dragged[1]];
+      dot(gazeX, gazeY, radius, gazeX >= x && gazeX <= x + across && gazeY >= y && gazeY <= y + down ? "#12e0d0" : "#ff922b");
     });
+    pen.lineWidth = 2;
+    pen.strokeStyle = "#e6007e";
+    for (const [ringX, ringY, milliseconds] of drawing.rings ?? []) dot(ringX, ringY, Math.sqrt(milliseconds), "#e6007e22");
+    if (drawing.cross) {
+      const [crossX, crossY] = box([...drawing.cross, 0, 0]);
+      pen.stroke(new Path2D(`M${crossX - 14} ${crossY}h28M${crossX} ${crossY - 14}v28`));
+    }
     if (!drawing.movable) return;
     pen.lineWidth = 1.5;
     pen.fillStyle = pen.strokeStyle = colour("accent");
@@ -84,6 +98,7 @@ export function mountPreview(node) {
   }
 
   function gripAt({ offsetX, offsetY }) {
+    if (drawing?.shift) return "grab";
     if (!drawing?.movable) return null;
     const [left, top, width, height] = box(place);
     if (Math.hypot(offsetX - left - width, offsetY - top - height) < 2 * HANDLE) return "nwse-resize";
@@ -99,31 +114,35 @@ export function mountPreview(node) {
   canvas.addEventListener("pointermove", (event) => {
     canvas.style.cursor = drag?.grip ?? gripAt(event) ?? "";
     // A click that slips a little must not move the image.
-    if (!drag || (place === drag.from && Math.hypot(event.clientX - drag.x, event.clientY - drag.y) < 4)) return;
+    if (!drag || (!drag.hasMoved && Math.hypot(event.clientX - drag.x, event.clientY - drag.y) < 4)) return;
     const [byX, byY, [x, y, width, height]] = [(event.clientX - drag.x) / scale, (event.clientY - drag.y) / scale, drag.from];
     const growth = Math.max(0.05, 1 + (byX + byY) / (width + height));
-    place = drag.grip === "move" ? [x + byX, y + byY, width, height] : [x, y, width * growth, height * growth];
+    drag.hasMoved = true;
+    if (drawing.shift) dragged = [byX, byY];
+    else place = drag.grip === "move" ? [x + byX, y + byY, width, height] : [x, y, width * growth, height * growth];
     draw();
   });
   canvas.addEventListener("lostpointercapture", () => {
-    const hasMoved = drag && place !== drag.from;
+    const hasMoved = drag?.hasMoved;
     drag = null;
     if (!hasMoved) return;
-    const numbers = [..."xywh"].map((letter, index) => [`import.rectangle.${letter}`, Math.round(place[index])]);
-    view.set({ "import.placement": "rectangle", ...Object.fromEntries(numbers) });
+    if (drawing.shift) return view.set(Object.fromEntries(Object.entries(drawing.shift).map(([key, was], axis) => [key, Math.round(was + dragged[axis])])));
+    const prefix = drawing.prefix ?? "import.";
+    const numbers = [..."xywh"].map((letter, index) => [`${prefix}rectangle.${letter}`, Math.round(place[index])]);
+    view.set({ [`${prefix}placement`]: "rectangle", ...Object.fromEntries(numbers) });
   });
 
   const listening = new AbortController();
   const resizes = new ResizeObserver(draw);
   resizes.observe(node);
   addEventListener("heatdash:theme", draw, { signal: listening.signal });
-  node.closest("[data-panel]").addEventListener("heatdash:shown", show, { signal: listening.signal });
+  panel.addEventListener("heatdash:shown", show, { signal: listening.signal });
   show();
   return () => (listening.abort(), resizes.disconnect());
 }
 
-async function fetchImage(stimulus) {
-  const picture = element("img", { src: (await call("data.image", { stimulus })).data });
+async function fetchImage({ name: stimulus, address }) {
+  const picture = element("img", { src: address ?? (await call("data.image", { stimulus })).data });
   await picture.decode();
   return picture;
 }

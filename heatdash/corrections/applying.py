@@ -1,5 +1,6 @@
 """Reading corrections back, and applying a list of them."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
@@ -9,7 +10,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from heatdash.cache import digest
 from heatdash.corrections.base import Correction, Draft
 from heatdash.corrections.detection import ChooseFixations
-from heatdash.corrections.drift import AlignToCross, Shift
+from heatdash.corrections.drift import AlignToCross, Shift, shifted_by_hand
 from heatdash.corrections.factors import CutScore, FactorFromName
 from heatdash.corrections.levels import EditLevels, Recode, TreatAs
 from heatdash.corrections.replacing import ReplaceImage, ReplaceRecording
@@ -33,6 +34,7 @@ AnyCorrection = (
     | TrialScores
     | ChooseFixations
 )
+_log = logging.getLogger(__name__)
 _RECORD = TypeAdapter(list[Annotated[AnyCorrection, Field(discriminator="kind")]])
 
 
@@ -47,7 +49,11 @@ def parsed(stored: Any) -> list[Correction]:
 
 
 def applied(study: Study, corrections: Sequence[Correction]) -> Study:
-    return drafted(study, corrections).finished()
+    corrected = drafted(study, corrections).finished()
+    for one in corrected.corrections:
+        if one.problem:
+            _log.warning("A correction no longer applies: %s. %s", one.summary, one.problem)
+    return corrected
 
 
 def drafted(
@@ -59,13 +65,15 @@ def drafted(
     if not corrections:
         return draft
     for place, one in sorted(enumerate(corrections), key=lambda entry: entry[1].stage):
-        draft.is_new, draft.later = one is new, corrections[place + 1 :]
+        draft.is_new, draft.place = one is new, place
         try:
             outcomes[one.id] = Applied(one.id, one.apply(draft))
         except HeatdashError as error:
             if draft.is_new:
                 raise
             outcomes[one.id] = Applied(one.id, one.summary, str(error))
+    if any(isinstance(one, Shift) for one in corrections):
+        draft.methods["shift"] = shifted_by_hand(draft)
     draft.change(
         fingerprint=digest(
             stored, [one.model_dump_json(exclude={"summary"}) for one in corrections]

@@ -1,6 +1,6 @@
 """What every correction is, and the study that is being corrected."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
@@ -41,14 +41,15 @@ class Draft:
     is_new
         The correction at hand is being made, so all that it names must be there. An older one
         passes over what has since gone.
-    later
-        The corrections that were made after the one at hand.
+    place, replaced
+        Places in the record: of the one at hand, and of each person's latest new recording.
     """
 
     study: Study
     methods: dict[str, str] = field(default_factory=dict)
     is_new: bool = False
-    later: Sequence["Correction"] = ()
+    place: int = 0
+    replaced: dict[str, int] = field(default_factory=dict)
 
     @cached_property
     def viewings(self) -> Viewings:

@@ -11,7 +11,6 @@ from pydantic import Field
 
 from heatdash.core.arrays import Floats
 from heatdash.corrections.base import Correction, Draft, Mask, OfParticipants, Stage
-from heatdash.corrections.replacing import ReplaceRecording
 from heatdash.errors import HeatdashError
 from heatdash.importing.settings import Position
 from heatdash.study.fixations import DEGREE_AS_SHARE_OF_WIDTH
@@ -34,24 +33,19 @@ class Shift(Correction):
     def apply(self, draft: Draft) -> str:
         if not (self.right or self.down):
             raise HeatdashError("Drag the gaze, or say how far to shift it.")
-        replaced = {one.participant for one in draft.later if isinstance(one, ReplaceRecording)}
-        if self.participant in replaced:
+        if draft.replaced.get(self.participant, -1) > draft.place:
             raise HeatdashError("The recording that it shifted has been replaced.")
-        trials = draft.trials_of([self.participant], None if self.image is None else [self.image])
-        if self.trial is not None:
-            trials &= (draft.study.trials["trial"].astype("str") == self.trial).to_numpy()
-            if not trials.any():
-                raise HeatdashError(f"{self.participant} has no trial “{self.trial}”.")
         viewings = draft.viewings
-        viewings.shifts[trials] += self.right, self.down
-        viewings.by_hand[trials] += self.right, self.down
-        if not any(
-            isinstance(one, Shift) and one.participant not in replaced for one in draft.later
-        ):
-            extent = _extent(draft, viewings.by_hand)
-            draft.methods["shift"] = (
-                extent and f"To correct drift, gaze was shifted by hand in {extent}."
-            )
+        draft.require("participant", [self.participant], viewings.trials)
+        rows = [
+            row
+            for row, image, label in viewings.trials.get(self.participant, ())
+            if self.image in (None, image) and self.trial in (None, label)
+        ]
+        if not rows:
+            raise HeatdashError(f"{self.participant} has no such trial.")
+        viewings.shifts[rows] += self.right, self.down
+        viewings.by_hand[rows] += self.right, self.down
         ways = [
             f"{abs(length):g} px {words[length > 0]}"
             for length, words in ((self.right, ("left", "right")), (self.down, ("up", "down")))
@@ -162,6 +156,12 @@ class AlignToCross(OfParticipants):
             f"{sentence} No shift was made in {counted(unshifted.sum(), 'trial')} where the offset "
             f"was unknown or above {self.limit_deg:g}°."
         )
+
+
+def shifted_by_hand(draft: Draft) -> str:
+    """One sentence for all such shifts."""
+    extent = _extent(draft, draft.viewings.by_hand)
+    return extent and f"To correct drift, gaze was shifted by hand in {extent}."
 
 
 def _degrees(draft: Draft) -> Floats:

@@ -135,6 +135,7 @@ class ReplaceRecording(Correction):
                 (study, kept[kept >= first]),
             ]
         )
+        draft.replaced[self.participant] = draft.place
         return (
             f"Replaced the recording of {self.participant}: {counted(len(new.trials), 'trial')} "
             f"in place of {is_old.sum():,}"

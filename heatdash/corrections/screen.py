@@ -82,6 +82,8 @@ class ChangeScreen(OfParticipants):
         viewings = draft.viewings
         trials = draft.trials_of(self.participants, self.images)
         trials &= viewings.where(lambda viewing: self._imported(viewing) in self.replaces)
+        if not trials.any():
+            raise HeatdashError("Its trials have since been given other answers.")
         for viewing in viewings.among(trials):
             self._require_enough(self._changed(viewing))
         viewings.change(trials, self._changed)

@@ -1,8 +1,9 @@
 """How each trial was shown, as imported and as corrected, and the move of gaze between the two."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from heatdash.gaze.angles import pixels_per_degree
 from heatdash.importing.geometry import Setup, Size, Transform
 from heatdash.importing.retained import setup_from_json
 from heatdash.readers.recording import Rectangle
-from heatdash.study.model import Gaze, Stimulus, Study
+from heatdash.study.model import TRIAL_KEYS, Gaze, Stimulus, Study
 from heatdash.study.splicing import setups_of
 
 _ON_THE_IMAGE = Setup("px", "top-left", "image", None, None, None, False, False, None, None)
@@ -92,8 +93,17 @@ class Viewings:
         self.names: list[str] = list(names)
         self.stored, self.stimuli = study.stimuli, dict(study.stimuli)
         self.shown = {name: _size(stimulus) for name, stimulus in study.stimuli.items()}
+        self._keys = study.trials[list(TRIAL_KEYS)]
         self.is_changed = np.zeros(len(self.codes), bool)
         self.shifts, self.by_hand = np.zeros((2, len(self.codes), 2))
+
+    @cached_property
+    def trials(self) -> dict[str, list[tuple[int, str, str]]]:
+        """Each person's rows, with their images and labels."""
+        found = defaultdict(list)
+        for row, (who, image, label) in enumerate(self._keys.astype("str").to_numpy().tolist()):
+            found[who].append((row, image, label))
+        return dict(found)
 
     def of_trial(self, row: int) -> Viewing:
         return self.distinct[self.codes[row]]

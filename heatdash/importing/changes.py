@@ -10,6 +10,11 @@ from heatdash.importing.questions import questions_of
 from heatdash.importing.settings import ANSWERS, ImportSettings
 from heatdash.importing.trials import SEGMENTING_ANSWERS
 
+_CORRECTED = (
+    "This page shows the study without its corrections. Keep the answers as they are, and the new "
+    "trials are corrected like the stored ones."
+)
+
 
 def changed_answers(contents: Contents) -> list[str]:
     """The fields of the settings by which new trials would be read unlike the stored ones."""
@@ -41,6 +46,8 @@ def about_changes(contents: Contents, changed: list[str]) -> list[Notice]:
         "and may be the same ones. Leave them out, or import the study again from all its files",
         blocks=True,
     )
+    if contents.existing and contents.existing.study.records.read("corrections"):
+        notices.append(Notice(_CORRECTED))
     if not changed:
         return notices
     if not (contents.trials or contents.arriving):

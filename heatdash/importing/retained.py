@@ -69,7 +69,8 @@ def _identity(trial: Trial) -> tuple[Any, ...]:
 
 def _is_binocular(file: GazeFile) -> bool:
     recording = file.recording
-    return any(len(rows.eyes) > 1 for rows in (recording.samples, recording.fixations) if rows)
+    kinds = (recording.samples, recording.fixations)
+    return any({"left", "right"} <= set(rows.eyes) for rows in kinds if rows)
 
 
 def _as_json(setup: Setup) -> str:

@@ -126,7 +126,8 @@ def test_people_added_later_are_corrected_if_they_had_the_same_answer(imported, 
     study = imported(**RIGHT | {"screen_px": (1920, 1080)})
     study.correct_screen(screen_px=(1280, 1024))
     name, other = study.study.name, {"screen_px": (1600, 1200)}
-    hd.import_study(exports.begaze(files / "second.txt", ["P3"]), name, add=True)
+    added = hd.import_study(exports.begaze(files / "second.txt", ["P3"]), name, add=True)
+    assert "corrected like the stored ones" in " ".join(added.notices)
     assert_same(hd.open_study(name), imported(**RIGHT))
 
     second_lab = exports.begaze(tmp_path / "lab/raw.txt", ["P4"])
@@ -225,3 +226,23 @@ def test_regions_stay_on_the_same_things_when_an_image_is_replaced_and_that_is_u
     study.undo_correction(done.id)
     kept, corner = regions.regions_of(study.study)[name]
     assert kept == box and corner.box == pytest.approx((0, 0, 400, 200))
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        "eyelink_asc/bino_one_eye_lost_duo.asc",
+        "smi_events/begaze35_comma_Events.txt",  # a row for each eye
+        "tobii_prolab/v1241_no_units_microseconds_video.tsv",
+        "tobii_studio/v345_web_media_offset_bom.tsv",
+    ],
+)
+def test_real_binocular_exports(imported, shared, export):
+    file, answers = shared / "exports" / export, {"stimulus_from": "(one image)", **RIGHT}
+    study = imported(file, **answers | {"screen_px": (1600, 1200), "flip_y": True})
+    study.correct_screen(screen_px=RIGHT["screen_px"], flip_y=False)
+    for eye in ("left", "right"):
+        expected = imported(file, eye=eye, **answers)
+        assert_differ(study, expected)
+        study.use_eye(eye)
+        assert_same(study, expected)

@@ -1,6 +1,4 @@
-"""Drift, the choice of fixations, and studies that lack what a correction needs."""
-
-from pathlib import Path
+"""Drift, and the choice of fixations."""
 
 import numpy as np
 import pandas as pd
@@ -96,20 +94,3 @@ def test_the_trackers_fixations_or_heatdashs_with_its_limits(imported, files):
         study.use_fixations(dispersion_deg=2)
     study.use_fixations("tracker")
     pd.testing.assert_frame_equal(study.fixations(), trackers)
-
-
-@pytest.mark.parametrize("version", [1, 2])
-def test_an_old_study_says_what_it_lacks_and_takes_the_other_corrections(version):
-    packed = Path(__file__).parents[1] / f"study/version-{version}.heatdash"
-    study = hd.open_study(store.unpack(packed))
-    with pytest.raises(HeatdashError, match="without its screen"):
-        study.correct_screen(screen_px=(800, 600))
-    with pytest.raises(HeatdashError, match="gaze of one eye"):
-        study.use_eye("left")
-    study.correct_screen(rectangle=(10, 10, 40, 30))
-    assert (study.study.gaze.x[0], study.study.stimuli["a.png"].pixels_per_degree) == (20, 20)
-    study.correct_screen(image_width_cm=8, distance_cm=57.3)
-    assert study.study.stimuli["b.png"].pixels_per_degree == pytest.approx(10, abs=0.01)
-    study.rename_levels("size", {"small": "tiny"})
-    assert study.study.opening_filter == {"size": ("tiny",)}
-    assert study.quality().table["excluded"].tolist() == [False, True, True, True]

@@ -78,6 +78,12 @@ def contents(view: View) -> Content:
     if is_stored(view):
         history = History.model_validate(store.manifest(study.name).provenance.settings)
         lines |= settings_used(history, len(study.trials))
+    lines["Corrected since"] = listed(
+        (c.summary for c in study.corrections if not c.problem), 4, ". "
+    )
+    lines["No longer applies"] = listed(
+        (c.summary for c in study.corrections if c.problem), 4, ". "
+    )
     sizes = (
         (len(study.participants), "participant"),
         (len(study.stimuli), "image"),

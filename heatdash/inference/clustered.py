@@ -1,6 +1,6 @@
 """Weighted least squares with errors clustered by person: CR2, with Satterthwaite df."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,11 +20,26 @@ class Estimates:
     error: Floats
     df: Floats
 
-    def interval(self) -> tuple[Floats, Floats]:
+    @property
+    def margin(self) -> Floats:
         from scipy.special import stdtrit
 
-        margin = stdtrit(self.df, 0.975) * self.error
-        return self.value - margin, self.value + margin
+        return stdtrit(self.df, 0.975) * self.error
+
+    def interval(self) -> tuple[Floats, Floats]:
+        return self.value - self.margin, self.value + self.margin
+
+    def or_wider(self, error: Floats, df: Floats) -> "Estimates":
+        """With this other error wherever its interval is wider, or unknown."""
+        own = (self.margin >= Estimates(self.value, error, df).margin) | np.isnan(self.error)
+        return Estimates(self.value, np.where(own, self.error, error), np.where(own, self.df, df))
+
+    def no_surer_than(self, p_values: Floats) -> "Estimates":
+        """With errors widened, where need be, to agree with an exact test. NaN changes nothing."""
+        from scipy.special import stdtrit
+
+        least = np.abs(self.value) / stdtrit(self.df, 1 - p_values / 2)
+        return replace(self, error=np.maximum(self.error, np.nan_to_num(least)))
 
     def p_values(self) -> Floats:
         """Two-sided, against zero. Where every person shows the same value, the sign test's."""
@@ -39,12 +54,13 @@ class Estimates:
 class OverallTest:
     f: float
     df: tuple[float, float]
+    p_value: float
 
-    @property
-    def p_value(self) -> float:
+    @classmethod
+    def of(cls, f: float, df: tuple[float, float]) -> "OverallTest":
         from scipy.special import fdtrc
 
-        return float(fdtrc(*self.df, self.f))
+        return cls(f, df, float(fdtrc(*df, f)))
 
 
 class ClusteredFit:
@@ -102,7 +118,7 @@ class ClusteredFit:
         spread = np.trace(covariance) ** 2 / np.sum(covariance**2)
         if df_each > spread + 1e-6:  # Huynh and Feldt's correction of its bias
             spread = np.clip(((df_each + 1) * spread - 2) / (df_each - spread), 1, count - 1)
-        return OverallTest(float(f), (float(spread), float(spread * df_each)))
+        return OverallTest.of(float(f), (float(spread), float(spread * df_each)))
 
     def _loadings(self, contrasts: Floats) -> Floats:
         """(people, each person's own axes, contrasts)"""

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from heatdash.core.arrays import Floats
 from heatdash.inference.familywise import cellwise_test
 from heatdash.inference.grouping import Codes
-from heatdash.inference.resampling import percentile_interval, resample_people
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import ALPHA, Seed
+from heatdash.inference.slope import slope, slope_weights
 
 LEAST_ATTENTION = 0.1  # of an even spread, in the mean of all the maps
 
@@ -79,7 +79,7 @@ def difference_map(
     labels = _touching(direction.reshape(shape), change)
     inside = labels.ravel() == np.arange(1, labels.max() + 1)[:, None]
     shares = flat @ inside.T.astype(flat.dtype) * (100 / flat.shape[1])
-    low, high = _slope_interval(shares, scheme, seed)
+    low, high = slope(shares, scheme).interval() if len(inside) else np.empty((2, 0))
     areas = []
     for index, cells in enumerate(inside):
         row, column = np.unravel_index(np.argmax(np.abs(change) * cells), shape)
@@ -95,36 +95,6 @@ def difference_map(
     return Difference(
         change.reshape(shape), p_values.reshape(shape), labels, tuple(areas), scheme.people
     )
-
-
-def predictor(scheme: Scheme) -> Floats:
-    """For each row, the factor's number, or 1 for the later of two levels and 0 for the other."""
-    term = scheme.term
-    if term.continuous:
-        return np.asarray(term.levels, dtype=float)[term.codes]
-    return (term.codes == term.codes[scheme.rows].max()).astype(float)
-
-
-def slope_weights(scheme: Scheme) -> Floats:
-    """Weights on the rows that give the slope on `predictor`, all else being equal."""
-    (contrast,) = scheme.contrasts
-    weights = scheme.row_weights(contrast)
-    return weights / (weights @ predictor(scheme))
-
-
-def _slope_interval(values: Floats, scheme: Scheme, seed: Seed) -> tuple[Floats, Floats]:
-    term, (contrast,) = scheme.term, scheme.contrasts
-    groups = None if term.continuous else term.codes[scheme.unit_rows]
-    counts, person = resample_people(term.people[scheme.unit_rows], groups, seed=seed)
-    weights = counts[:, person] * contrast
-    with np.errstate(invalid="ignore", divide="ignore"):
-        slopes = (
-            weights @ scheme.reduce(values) / (weights @ scheme.reduce(predictor(scheme)))[:, None]
-        )
-    people = scheme.people
-    if scheme.kind == "between" and groups is not None:
-        people = np.unique(groups, return_counts=True)[1].min()
-    return percentile_interval(slopes, people) if values.size else (np.empty(0), np.empty(0))
 
 
 def _touching(direction: NDArray, change: Floats) -> Codes:

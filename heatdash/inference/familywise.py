@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from heatdash.core.arrays import Floats
+from heatdash.inference.image_sample import ImageSample
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import Seed
 
@@ -19,6 +20,11 @@ class Familywise:
 
     statistic: Floats
     p_values: Floats
+
+    def and_also(self, other: "Familywise") -> "Familywise":
+        """A cell counts only if it stands out in both tests."""
+        p_values = np.maximum(self.p_values, np.nan_to_num(other.p_values, nan=1))
+        return Familywise(self.statistic, p_values)
 
 
 def max_statistic(observed: ArrayLike, null: Iterable[NDArray]) -> Familywise:
@@ -56,7 +62,20 @@ def cellwise_test(
         if len(varies):
             parts.append(scaled.astype(np.float32))
     null = (_largest(batch, parts) for batch in scheme.shuffled_contrasts(permutations, seed))
-    return max_statistic(observed.reshape(values.shape[1:]), null)
+    found = max_statistic(observed.reshape(values.shape[1:]), null)
+    return among_images(found, values, scheme, permutations, seed)
+
+
+def among_images(
+    found: Familywise, values: NDArray, scheme: Scheme, permutations: int, seed: Seed
+) -> Familywise:
+    """A test over people, held to the same test over images where those are a sample."""
+    if scheme.of_images is None:
+        return found
+    sample, flat = ImageSample(scheme), values.reshape(len(values), -1)
+    parts = np.array_split(flat, 1 + flat.shape[1] // _CELLS_AT_ONCE, axis=1)
+    means = np.hstack([sample.values(part) for part in parts]).reshape(-1, *values.shape[1:])
+    return found.and_also(cellwise_test(means, sample.scheme, permutations=permutations, seed=seed))
 
 
 def _largest(contrasts: NDArray, parts: list[NDArray]) -> NDArray:

@@ -12,18 +12,21 @@ import numpy as np
 
 from heatdash.core.arrays import Floats
 from heatdash.core.strips import on_both_sides
+from heatdash.inference.effect_size import Shuffled, cluster_products, corrected, sampling_variance
 from heatdash.inference.grouping import (
     Codes,
     centre,
     combine,
+    distinct_per_group,
+    group_means,
     group_sums,
     indicators,
     orthonormal,
     rows_of_each,
 )
-from heatdash.inference.permanova import Comparison, effect_size, person_products, within_strata
-from heatdash.inference.scheme_choice import scheme_for
-from heatdash.inference.significance import ALPHA, Seed, UntestableError, batch_sizes, p_value
+from heatdash.inference.permanova import Comparison, pseudo_f, within_strata
+from heatdash.inference.scheme_choice import TooFewImagesError, scheme_for
+from heatdash.inference.significance import ALPHA, Seed, UntestableError, batch_sizes
 from heatdash.inference.term import Term
 
 _FEWEST_PEOPLE = ceil(log2(2 / ALPHA))  # below it, no pattern of signs is rare enough
@@ -32,7 +35,59 @@ _FEWEST_PEOPLE = ceil(log2(2 / ALPHA))  # below it, no pattern of signs is rare 
 def interaction(
     products: Floats, first: Term, second: Term, *, permutations: int = 9999, seed: Seed = 0
 ) -> Comparison:
-    """Test the interaction of two factors that share their people and their held factors."""
+    """Test the interaction of two factors that share their people and their held factors.
+
+    Where images are a sample, it has to stand out with the images in the part of people too.
+    """
+    found = _among_people(products, first, second, permutations, seed)
+    sampled = [term.images for term in (first, second) if term.images is not None]
+    if not sampled:
+        return found
+    try:
+        of_images = _among_people(
+            *_by_image(products, first, second, combine(*sampled), found), permutations, seed
+        )
+    except UntestableError:
+        raise TooFewImagesError(
+            f"The images are too few to test the interaction of {first.name} and {second.name}."
+        ) from None
+    # Means of images vary less than maps do, so their shares are put on the scale of the maps.
+    scale = found.r_squared / max(of_images.r_squared, 1e-300)
+    low, high = (scale * end for end in of_images.interval)
+    return replace(
+        found,
+        p_value=max(found.p_value, of_images.p_value),
+        corrected_r_squared=min(found.corrected_r_squared, scale * of_images.corrected_r_squared),
+        interval=(min(found.interval[0], low), max(found.interval[1], min(high, 1))),
+        pseudo_f=of_images.pseudo_f,
+        scheme=f"{found.scheme} The same was done with the images in place of the people.",
+    )
+
+
+def _by_image(
+    products: Floats, first: Term, second: Term, images: Codes, found: Comparison
+) -> tuple[Floats, Term, Term]:
+    """A row for each image and combination of levels: the mean of its maps."""
+    rows = np.flatnonzero((first.codes >= 0) & (second.codes >= 0))
+    cells = combine(images[rows], first.codes[rows], second.codes[rows])
+    one_each = rows[np.unique(cells, return_index=True)[1]]
+    habits = combine(first.people[rows]) * (found.varies != "between")
+    means = on_both_sides(lambda values: group_means(centre(values[rows], habits), cells), products)
+    held = {
+        name: column[one_each]
+        for name, column in first.held.items()
+        if distinct_per_group(column[rows], cells).max() == 1
+    }
+    one, other = (
+        replace(term, codes=term.codes[one_each], people=images[one_each], held=held, images=None)
+        for term in (first, second)
+    )
+    return means, one, other
+
+
+def _among_people(
+    products: Floats, first: Term, second: Term, permutations: int, seed: Seed
+) -> Comparison:
     rows = np.flatnonzero((first.codes >= 0) & (second.codes >= 0))
     kinds = [
         scheme_for(replace(one, held={**one.held, other.name: other.codes})).kind
@@ -50,7 +105,7 @@ def interaction(
         return centred - nuisance @ (nuisance.T @ centred)
 
     own = within_strata(products, rows, strata).diagonal().copy()
-    shares = person_products(on_both_sides(residuals, products), basis, people)
+    shares = cluster_products(on_both_sides(residuals, products), basis, people)
     # Fitting the main effects took some of each person's noise with it; this puts it back.
     lost = sum(
         np.square(group_sums(nuisance * column[:, None], people)).sum(axis=1) for column in basis.T
@@ -62,13 +117,14 @@ def interaction(
     for size in batch_sizes(permutations, len(shares)):
         signs = scale * rng.choice([-1.0, 1.0], (size, len(shares)))
         null.append(np.vecdot(signs @ shares, signs))
-    r_squared, interval, pseudo_f = effect_size(shares, own, basis, people, strata, seed)
+    test = Shuffled(float(shares.sum()), np.concatenate(null), len(shares) * np.trace(shares))
+    r_squared, df = float(shares.sum() / own.sum()), basis.shape[1]
     return Comparison(
-        p_value=p_value(shares.sum(), np.concatenate(null)),
-        r_squared=r_squared,
-        interval=interval,
-        pseudo_f=pseudo_f,
-        df=basis.shape[1],
+        test.p_value,
+        r_squared,
+        *corrected(r_squared, sampling_variance(shares, own, basis, people, seed), test),
+        pseudo_f=pseudo_f(r_squared, df, len(rows) - (strata.max() + 1) - df),
+        df=df,
         maps=len(rows),
         people=int(np.count_nonzero(leverage > 1e-9)),
         permutations=permutations,

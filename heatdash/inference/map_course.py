@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from heatdash.core.arrays import Floats
 from heatdash.inference.familywise import Familywise, max_statistic
 from heatdash.inference.grouping import Codes, centre, combine, group_sums
+from heatdash.inference.image_sample import ImageSample
 from heatdash.inference.resampling import percentile_interval, resample_people
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import Seed
@@ -81,9 +82,16 @@ class MapTest:
             observed = scheme.contrasts[0]
             shuffled = np.concatenate(list(scheme.shuffled_contrasts(permutations, seed)))[:, 0]
         self._weights = np.vstack([observed, shuffled]).astype(np.float32)
+        self._images = None
+        if scheme.of_images:
+            test = MapTest(scheme.of_images, permutations=permutations, seed=seed)
+            self._images = ImageSample(scheme), test
 
     def add(self, roots: Floats) -> None:
         """Take the next moment."""
+        if self._images:
+            sample, test = self._images
+            test.add(sample.values(roots, jointly=True))
         scores = person_scores(roots, self._scheme).astype(np.float32)
         products = scores @ scores.T
         np.fill_diagonal(products, 0)
@@ -94,7 +102,8 @@ class MapTest:
 
     def result(self) -> Familywise:
         statistics = np.transpose(self._moments)
-        return max_statistic(statistics[0], [statistics[1:]])
+        found = max_statistic(statistics[0], [statistics[1:]])
+        return found.and_also(self._images[1].result()) if self._images else found
 
 
 def person_scores(roots: Floats, scheme: Scheme) -> Floats:

@@ -11,17 +11,16 @@ from heatdash import progress
 from heatdash.core.arrays import Floats, as_distances
 from heatdash.core.parallel import in_parallel
 from heatdash.core.scaling import gower
-from heatdash.core.strips import on_both_sides, strips
+from heatdash.core.strips import on_both_sides
 from heatdash.errors import HeatdashError
+from heatdash.inference.effect_size import Shuffled, cluster_products, corrected, sampling_variance
 from heatdash.inference.familywise import holm
-from heatdash.inference.grouping import Codes, centre, combine, group_sums, orthonormal
-from heatdash.inference.resampling import percentile_interval, resample_people
+from heatdash.inference.grouping import Codes, centre, combine, orthonormal
+from heatdash.inference.image_sample import ImageSample
 from heatdash.inference.scheme_choice import scheme_for
 from heatdash.inference.schemes import Scheme
-from heatdash.inference.significance import Seed, UntestableError, batch_sizes, p_value
+from heatdash.inference.significance import Seed, UntestableError, batch_sizes
 from heatdash.inference.term import Held, Term, encode_term
-
-_RESAMPLES = 1000
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,10 @@ class Comparison:
     ----------
     r_squared
         The share of the variation between maps that it explains, once held factors are removed.
-    interval
-        The 95% interval of that share, from resampling people.
+    corrected_r_squared, interval
+        That share less what chance gives, and its 95% interval.
+    pseudo_f
+        Among the maps or, where images are a sample, among the images.
     varies
         Within people, between them or, for an interaction, one of each.
     scheme
@@ -42,6 +43,7 @@ class Comparison:
 
     p_value: float
     r_squared: float
+    corrected_r_squared: float
     interval: tuple[float, float]
     pseudo_f: float
     df: int
@@ -71,6 +73,7 @@ def compare(
     seed: Seed = 0,
     *,
     held: Held = None,
+    images: ArrayLike | None = None,
 ) -> Comparison:
     """Test whether groups of maps differ.
 
@@ -85,13 +88,15 @@ def compare(
         levels, and whole people otherwise. Without it, each map counts as a different person.
     held
         Other factors by name, each with a level for every map. They are kept as they are.
+    images
+        The image of each map, where the groups are of images and those are a sample.
 
     Raises
     ------
     UntestableError
         Where the design cannot support a test.
     """
-    matrix, term = as_distances(distances), encode_term(groups, participants, held)
+    matrix, term = as_distances(distances), encode_term(groups, participants, held, images=images)
     if len(matrix) != len(term.codes):
         raise HeatdashError(
             f"There are {len(matrix)} maps but {len(term.codes)} labels. Give one for every map."
@@ -115,22 +120,30 @@ def permanova(
     products: Floats, scheme: Scheme, *, permutations: int = 9999, seed: Seed = 0
 ) -> Comparison:
     """Test the scheme's factor, given the `gower` products of the maps."""
-    observed, null = _observed_and_null(products, scheme, permutations, seed)
+    tests = [_shuffled(products, scheme, permutations, seed)]
     term = scheme.term
     rows = np.flatnonzero(term.codes >= 0)
     strata = combine(term.strata[rows])
     remaining = within_strata(products, rows, strata)
-    basis = orthonormal(centre(term.columns(rows), strata))
-    shares = person_products(remaining, basis, term.people[rows])
-    r_squared, interval, pseudo_f = effect_size(
-        shares, remaining.diagonal(), basis, term.people[rows], strata, seed
-    )
+    basis, own = orthonormal(centre(term.columns(rows), strata)), remaining.diagonal()
+    margin = 0.0
+    for clusters in (term.people, term.images):
+        if clusters is not None:
+            shares = cluster_products(remaining, basis, clusters[rows])
+            margin += sampling_variance(shares, own, basis, clusters[rows], seed)
+    r_squared, df = float(shares.sum() / own.sum()), basis.shape[1]
+    f = pseudo_f(r_squared, df, len(rows) - (strata.max() + 1) - df)
+    if scheme.of_images:
+        sample = ImageSample(scheme)
+        tests.append(_shuffled(sample.products(products), sample.scheme, permutations, seed))
+        f = pseudo_f(tests[1].observed / tests[1].total, df, sample.error_df)
+    deciding = max(reversed(tests), key=lambda test: test.p_value)
     return Comparison(
-        p_value=p_value(float(observed), null),
-        r_squared=r_squared,
-        interval=interval,
-        pseudo_f=pseudo_f,
-        df=basis.shape[1],
+        deciding.p_value,
+        r_squared,
+        *corrected(r_squared, margin, deciding),
+        pseudo_f=f,
+        df=df,
         maps=len(rows),
         people=scheme.people,
         permutations=permutations,
@@ -139,15 +152,19 @@ def permanova(
     )
 
 
-def _observed_and_null(
-    products: Floats, scheme: Scheme, permutations: int, seed: Seed
-) -> tuple[NDArray, NDArray]:
+def pseudo_f(share: float, df: int, error_df: int) -> float:
+    return float(share / df / max((1 - share) / max(error_df, 1), 1e-300))
+
+
+def _shuffled(products: Floats, scheme: Scheme, permutations: int, seed: Seed) -> Shuffled:
     reduced = reduced_products(products, scheme, np.float32)
-    if not (scheme.term.continuous or scheme.counterbalanced):
-        return _level_sums(reduced, scheme, permutations, seed)
-    batches = scheme.shuffled_contrasts(permutations, seed)
-    null = np.concatenate([sums_of_squares(batch, reduced) for batch in batches])
-    return sums_of_squares(scheme.contrasts, reduced), null
+    if scheme.term.continuous or scheme.counterbalanced:
+        batches = scheme.shuffled_contrasts(permutations, seed)
+        null = np.concatenate([sums_of_squares(batch, reduced) for batch in batches])
+        observed = sums_of_squares(scheme.contrasts, reduced)
+    else:
+        observed, null = _level_sums(reduced, scheme, permutations, seed)
+    return Shuffled(float(observed), null, max(float(np.trace(reduced)), 1e-300))
 
 
 def _level_sums(
@@ -177,43 +194,6 @@ def within_strata(products: Floats, rows: Codes, strata: Codes) -> Floats:
     if np.trace(remaining) < 1e-12:
         raise UntestableError("These maps are all the same, so there is nothing to test.")
     return remaining
-
-
-def person_products(products: Floats, basis: Floats, people: Codes) -> Floats:
-    """Inner products (people, people) of what each adds to an effect; they sum to its squares."""
-    person = combine(people)
-    by_row = [
-        group_sums((basis @ basis[rows].T) * products[:, rows], person)
-        for rows in strips(*products.shape)
-    ]
-    return group_sums(np.hstack(by_row).T, person)
-
-
-def effect_size(
-    shares: Floats, own: Floats, basis: Floats, people: Codes, strata: Codes, seed: Seed
-) -> tuple[float, tuple[float, float], float]:
-    """R², its interval and the pseudo-F, from an effect's `person_products` and its basis.
-
-    `own` is each map's squared distance from the centroid of its stratum.
-    """
-    explained, total = shares.sum(), own.sum()
-    df = basis.shape[1]
-    left = len(own) - (strata.max() + 1) - df
-    r_squared = float(explained / total)
-    pseudo_f = r_squared / df / max((1 - r_squared) / max(left, 1), 1e-300)
-
-    counts, person = resample_people(people, resamples=_RESAMPLES, seed=seed)
-    leverage = counts @ np.bincount(person, np.square(basis).sum(axis=1)) / df
-    totals = counts @ np.bincount(person, own)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        squares = np.vecdot(counts.astype(np.float32) @ shares.astype(np.float32), counts)
-        replicates = squares / (leverage * totals)
-    # Chance differences raise the sample's R² above the population's, and resampling raises it
-    # by as much again.
-    raised = np.nanmean(replicates) - r_squared
-    low, high = percentile_interval(replicates - 2 * raised, len(shares))
-    interval = max(min(float(low), r_squared), 0), min(max(float(high), r_squared), 1)
-    return r_squared, interval, float(pseudo_f)
 
 
 def pairwise(

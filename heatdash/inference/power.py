@@ -7,8 +7,10 @@ from numpy.typing import ArrayLike
 
 from heatdash.core.arrays import Floats
 from heatdash.core.strips import strips
+from heatdash.inference.effect_size import cluster_products
 from heatdash.inference.grouping import combine, group_sums
-from heatdash.inference.permanova import person_products, reduced_products
+from heatdash.inference.image_sample import ImageSample
+from heatdash.inference.permanova import reduced_products
 from heatdash.inference.scheme_choice import log_arrangements
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import ALPHA, UntestableError
@@ -99,7 +101,13 @@ class Pilot:
 
 
 def pilot(products: Floats, scheme: Scheme) -> Pilot:
-    """Measure effect and noise, given the `gower` products of a pilot study's maps."""
+    """Measure effect and noise, given the `gower` products of a pilot study's maps.
+
+    Where images are a sample, more people cannot make up for few images, so the result's `people`
+    count images.
+    """
+    if scheme.of_images:
+        return pilot(ImageSample(scheme).products(products), scheme.of_images)
     residual, contrasts = reduced_products(products, scheme), scheme.contrasts
     df = len(contrasts)
     fitted = contrasts @ residual
@@ -109,7 +117,7 @@ def pilot(products: Floats, scheme: Scheme) -> Pilot:
         residual[rows] -= contrasts.T[rows] @ fitted + across.T[rows] @ contrasts
     if scheme.kind == "within":
         people = scheme.term.people[scheme.rows]
-        residual = person_products(residual, contrasts.T, people)
+        residual = cluster_products(residual, contrasts.T, people)
         with_effect: Floats = group_sums((contrasts * across).sum(axis=0), combine(people))
         spent, copies, scale = 1, 1, scheme.people
         fewest = 6
@@ -120,9 +128,7 @@ def pilot(products: Floats, scheme: Scheme) -> Pilot:
 
     left = scheme.people - spent
     if left < 3 or np.trace(residual) <= 0:
-        raise UntestableError(
-            f"A pilot of {scheme.people} people is too small to tell effect from noise."
-        )
+        raise UntestableError("This pilot is too small to tell effect from noise.")
     covariance = residual * scale / left
     trace = np.trace(covariance)
     # The sample's own tr S² is far too large when people are few (Srivastava's correction).

@@ -16,11 +16,11 @@ from heatdash.core.mean import mean_weights
 from heatdash.core.sphere import tangent_products
 from heatdash.core.strips import among, on_both_sides
 from heatdash.errors import HeatdashError
-from heatdash.inference.difference import predictor
 from heatdash.inference.grouping import centre, combine, group_means, indicators
 from heatdash.inference.resampling import percentile_interval, resample_people
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import Seed, UntestableError, p_value
+from heatdash.inference.slope import predictor
 
 FOLDS = 10
 MOST_MODES = 20

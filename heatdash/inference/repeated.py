@@ -20,7 +20,8 @@ from heatdash.inference.clustered import (
 )
 from heatdash.inference.grouping import Codes, centre, combine, distinct_per_group, group_means
 
-MAX_BACKGROUND_TERMS = 60
+_MOST_TERMS = 60  # of background factors; one with more levels is swept out beforehand
+_MOST_SWEEPS = 200
 _COUNT_TOLERANCE = 1.5
 # The larger of two fair errors is too large on average, so the floor is set a little lower.
 _FLOOR = 0.85
@@ -36,22 +37,31 @@ class ConditionModel:
     overall: OverallTest | None
     adjusted_for: tuple[str, ...]
     confounded_with: tuple[str, ...]
+    within: bool
 
 
 def fit_conditions(
-    values: Floats, conditions: Codes, people: Codes, background: Mapping[str, Codes] | None = None
+    values: Floats,
+    conditions: Codes,
+    people: Codes,
+    background: Mapping[str, Codes] | None = None,
+    *,
+    within: bool | None = None,
 ) -> ConditionModel:
     """Fit the model to one value a trial. Conditions are numbered from 0, and each has a trial.
 
-    `background` holds other factors of the trials, such as the image, to adjust for.
+    `background` holds other factors of the trials, such as the image, to adjust for. `within` is
+    the scheme's. Without one, differences come from within people if most saw several conditions.
     """
     people = np.unique(people, return_inverse=True)[1]
     count = int(conditions.max()) + 1
     weights = once_per_person(conditions, people)
-    design, adjusted_for, confounded_with = _design(conditions, weights, background or {})
-    # Where most people saw one condition, the few who saw more must not decide the differences.
-    is_within = 2 * np.count_nonzero(distinct_per_group(conditions, people) > 1) >= people.max() + 1
-    blocks = people if is_within else combine(people, conditions)
+    if within is None:
+        within = bool(np.mean(distinct_per_group(conditions, people) > 1) >= 0.5)
+    blocks = people if within else combine(people, conditions)
+    design, adjusted_for, confounded_with, large = _design(conditions, weights, background or {})
+    swept = _swept(np.column_stack([values, design]), blocks, large)
+    values, design = swept[:, 0], swept[:, 1:]
     fit = ClusteredFit(design, values, weights, people, blocks)
 
     unit = np.eye(count, design.shape[1])
@@ -63,7 +73,7 @@ def fit_conditions(
         least = _least_errors(values - design @ fit.coefficients, conditions, people, pairs)
         differences, overall = _no_surer_than(least, differences, fit.test_equal(count))
     return ConditionModel(
-        fit.estimate(unit), pairs, differences, overall, adjusted_for, confounded_with
+        fit.estimate(unit), pairs, differences, overall, adjusted_for, confounded_with, within
     )
 
 
@@ -98,14 +108,24 @@ def proportion_interval(means: Estimates, people: Codes, trials: Codes) -> tuple
 
 def _design(
     conditions: Codes, weights: Floats, background: Mapping[str, Codes]
-) -> tuple[Floats, tuple[str, ...], tuple[str, ...]]:
-    """A column for each condition, then centred ones for factors that can be told from them."""
+) -> tuple[Floats, tuple[str, ...], tuple[str, ...], list[Codes]]:
+    """A column for each condition, then centred ones for factors that can be told from them.
+
+    Also the names of those, of the others, and the factors with too many levels for columns.
+    """
     design = indicators = np.eye(conditions.max() + 1)[conditions]
-    adjusted_for, confounded_with = [], []
+    adjusted_for: list[str] = []
+    confounded_with: list[str] = []
+    large = []
     for name, codes in background.items():
         levels, codes = np.unique(codes, return_inverse=True)
         terms = design.shape[1] - indicators.shape[1] + len(levels) - 1
-        if len(levels) == 1 or terms > MAX_BACKGROUND_TERMS:
+        if len(levels) == 1:
+            continue
+        if terms > _MOST_TERMS:
+            apart = _independent(centre(indicators[:, 1:], codes))
+            (adjusted_for if apart else confounded_with).append(name)
+            large += [codes] * apart
             continue
         columns = np.eye(len(levels))[codes, 1:]
         columns -= np.average(columns, axis=0, weights=weights)
@@ -114,7 +134,19 @@ def _design(
         elif _independent(design, columns):
             design = np.hstack([design, columns])
             adjusted_for.append(name)
-    return design, tuple(adjusted_for), tuple(confounded_with)
+    return design, tuple(adjusted_for), tuple(confounded_with), large
+
+
+def _swept(columns: Floats, blocks: Codes, factors: list[Codes]) -> Floats:
+    """The columns less their part that goes with these factors within blocks, by backfitting."""
+    columns, rounding = columns.copy(), 1e-9 * np.abs(columns).max(axis=0)
+    for _ in range(_MOST_SWEEPS if factors else 0):
+        before = columns.copy()
+        for codes in factors:
+            columns -= group_means(centre(columns, blocks), codes)[codes]
+        if (np.abs(columns - before) <= rounding).all():
+            break
+    return columns
 
 
 def _least_errors(residuals: Floats, conditions: Codes, people: Codes, pairs: Codes) -> Floats:
@@ -142,9 +174,9 @@ def _no_surer_than(
 
     error = np.maximum(differences.error, least * ndtri(0.975) / stdtrit(differences.df, 0.975))
     f = overall.f * np.sum(differences.error**2) / np.sum(error**2)
-    return replace(differences, error=error), replace(overall, f=float(f))
+    return replace(differences, error=error), OverallTest.of(float(f), overall.df)
 
 
 def _independent(*columns: Floats) -> bool:
     joined = np.hstack(columns)
-    return np.linalg.matrix_rank(joined.T @ joined, tol=1e-6, hermitian=True) == joined.shape[1]
+    return int((np.linalg.eigvalsh(joined.T @ joined) > 1e-6).sum()) == joined.shape[1]

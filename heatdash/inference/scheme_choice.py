@@ -1,5 +1,6 @@
 """Which labels may change places if a factor has no effect, worked out from the design."""
 
+from dataclasses import replace
 from math import lgamma, log
 
 import numpy as np
@@ -16,6 +17,10 @@ from heatdash.inference.significance import ALPHA, UntestableError
 from heatdash.inference.term import Held, Term, encode_term
 
 _COUNT_TOLERANCE = 1.15  # of the noise in people's means, one group against another
+
+
+class TooFewImagesError(UntestableError):
+    """Images are a sample, and too small a one."""
 
 
 def permutation_scheme(
@@ -36,6 +41,37 @@ def permutation_scheme(
 
 def scheme_for(term: Term) -> Scheme:
     """The scheme that rests on the most people, or the reason why there is none."""
+    scheme = _of_people(term)
+    return scheme if term.images is None else replace(scheme, of_images=_of_images(scheme))
+
+
+def image_term(term: Term, rows: Codes) -> Term:
+    """The term with a row for each image of these rows, where images take the part of people."""
+    assert term.images is not None
+    images = combine(term.images[rows])
+    first = rows[np.unique(images, return_index=True)[1]]
+    held = {
+        name: column[first]
+        for name, column in term.held.items()
+        if distinct_per_group(column[rows], images).max() == 1
+    }
+    units = np.arange(len(first))
+    return replace(term, codes=term.codes[first], people=units, held=held, images=None)
+
+
+def _of_images(scheme: Scheme) -> Scheme:
+    term = image_term(scheme.term, scheme.rows)
+    try:
+        return _of_people(term)
+    except UntestableError:
+        raise TooFewImagesError(
+            f"These {len(term.codes)} images are too few to tell an effect of {term.name} from the "
+            "differences between any pictures, so no p-value is given. Two levels take at least "
+            "seven images."
+        ) from None
+
+
+def _of_people(term: Term) -> Scheme:
     rows = np.flatnonzero(term.codes >= 0)
     if len(np.unique(term.codes[rows])) < 2:
         raise UntestableError(

@@ -39,6 +39,9 @@ class Scheme:
         and the test is approximate.
     thinned
         Rows were left out so that people have like numbers of them in every group.
+    of_images
+        Where images are a sample, the scheme in which they change places. Its rows are the images
+        of `rows`. An effect has to stand out under both schemes.
     """
 
     term: Term
@@ -48,6 +51,7 @@ class Scheme:
     blocks: Codes
     counterbalanced: bool = False
     thinned: bool = False
+    of_images: "Scheme | None" = None
 
     @property
     def people(self) -> int:
@@ -77,6 +81,11 @@ class Scheme:
             text += f", {how}." if held else "."
         if self.thinned:
             text += " The groups had unlike numbers of trials, so some were left out to match them."
+        if self.of_images:
+            text += (
+                " The images count as a sample too, so the effect also had to stand out from the "
+                "differences among them (Clark, 1973)."
+            )
         return text[0].upper() + text[1:]
 
     def relabellings(self, count: int, seed: Seed = 0) -> Iterator[Codes]:

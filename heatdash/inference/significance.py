@@ -23,6 +23,12 @@ def batch_sizes(permutations: int, values_each: int) -> list[int]:
     return [min(size, permutations - done) for done in range(0, permutations, size)]
 
 
+def critical_value(null: NDArray) -> float:
+    """What a statistic must exceed for p ≤ 0.05; with too few shuffles for that, their largest."""
+    allowed = int(ALPHA * (len(null) + 1) + 1e-9)
+    return float(np.sort(null)[-max(allowed, 1)])
+
+
 def p_value(observed: float, null: NDArray) -> float:
     """(b + 1) / (m + 1). Statistics that tie but for rounding count against the effect."""
     return float((np.count_nonzero(null >= observed - 1e-5 * abs(observed)) + 1) / (len(null) + 1))

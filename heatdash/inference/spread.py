@@ -16,6 +16,8 @@ from heatdash.inference.scheme_choice import scheme_for
 from heatdash.inference.significance import Seed, UntestableError
 from heatdash.inference.term import Term
 
+_CROSSED = 1000  # resamples of people and images together
+
 
 @dataclass(frozen=True, eq=False)
 class Spread:
@@ -45,7 +47,7 @@ class Spread:
 def spread(distances: Floats, term: Term, *, seed: Seed = 0) -> Spread:
     """The Karcher variance of each level, with intervals from resampling people."""
     plain, corrected = np.full((2, len(distances)), np.nan)
-    cells = combine(term.codes, term.strata)
+    cells = combine(term.codes, term.strata, *([] if term.images is None else [term.images]))
     for cell in np.unique(cells[term.codes >= 0]):
         rows = np.flatnonzero(cells == cell)
         people = combine(term.people[rows])
@@ -58,12 +60,13 @@ def spread(distances: Floats, term: Term, *, seed: Seed = 0) -> Spread:
     measured = np.unique(term.codes[rows])
     member = indicators(term.codes[rows])
     counts, person = resample_people(term.people[rows], term.codes[rows], seed=seed)
-    maps_of = group_sums(member, person)
+    people = np.count_nonzero(group_sums(member, person), axis=0)
+    if term.images is not None:  # they are drawn too, so each map has a count of its own
+        drawn, image = resample_people(term.images[rows], term.codes[rows], seed=seed)
+        counts, person = counts[:_CROSSED, person] * drawn[-_CROSSED:, image], np.arange(len(rows))
     with np.errstate(invalid="ignore"):
-        replicates = (
-            counts @ group_sums(member * corrected[rows, None], person) / (counts @ maps_of)
-        )
-    people = np.count_nonzero(maps_of, axis=0)
+        sums = counts @ group_sums(member * corrected[rows, None], person)
+        replicates = sums / (counts @ group_sums(member, person))
     variances = plain[rows] @ member / member.sum(axis=0)
     low, high = np.transpose(
         [percentile_interval(its, n) for its, n in zip(replicates.T, people, strict=True)]

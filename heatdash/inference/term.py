@@ -23,7 +23,10 @@ Held: TypeAlias = Mapping[str, ArrayLike] | pd.DataFrame | None
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """A factor, the people and the other factors, as codes with one entry a row."""
+    """A factor, the people and the other factors, as codes with one entry a row.
+
+    `images` is given where they are a sample: each belongs to one level of the factor.
+    """
 
     name: str
     levels: list
@@ -31,6 +34,7 @@ class Term:
     people: Codes
     held: dict[str, Codes]
     continuous: bool = False
+    images: Codes | None = None
 
     @cached_property
     def strata(self) -> Codes:
@@ -40,6 +44,19 @@ class Term:
     def only(self, levels: tuple[int, ...]) -> "Term":
         """With every other level marked as missing."""
         return replace(self, codes=np.where(np.isin(self.codes, levels), self.codes, -1))
+
+    def take(self, rows: NDArray) -> "Term":
+        """Only these rows, none of which is missing, and the levels that they have."""
+        present, codes = np.unique(self.codes[rows], return_inverse=True)
+        held = {name: column[rows] for name, column in self.held.items()}
+        return replace(
+            self,
+            levels=[self.levels[code] for code in present],
+            codes=codes,
+            people=self.people[rows],
+            held={name: column for name, column in held.items() if np.ptp(column)},
+            images=None if self.images is None else self.images[rows],
+        )
 
     def columns(self, rows: NDArray) -> Floats:
         """The factor as regressors: its standardised values, or an indicator a level."""
@@ -56,6 +73,7 @@ def encode_term(
     *,
     name: str = "the factor",
     continuous: bool = False,
+    images: ArrayLike | None = None,
 ) -> Term:
     """Encode the labels. Without `participants`, every row is a different person."""
     codes, levels = encode(groups)
@@ -70,4 +88,5 @@ def encode_term(
     if (people < 0).any():
         raise HeatdashError("Some maps have no participant. Name one for every map.")
     varying = {key: column for key, column in others.items() if len(np.unique(column)) > 1}
-    return Term(name, levels, codes, people, varying, continuous)
+    sampled = None if images is None else encode(images)[0]
+    return Term(name, levels, codes, people, varying, continuous, sampled)

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from heatdash.core.arrays import Floats
-from heatdash.inference.familywise import Familywise, max_statistic
+from heatdash.inference.familywise import Familywise, among_images, max_statistic
 from heatdash.inference.grouping import Codes, combine, group_means, rows_of_each
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import Seed
@@ -46,7 +46,8 @@ def curve_test(
 
     observed = statistic(scheme.contrasts[None].astype(np.float32))[0]
     null = map(statistic, scheme.shuffled_contrasts(permutations, seed))
-    return max_statistic(observed, null), np.sign(scheme.contrasts[0] @ reduced)
+    found = among_images(max_statistic(observed, null), values, scheme, permutations, seed)
+    return found, np.sign(scheme.contrasts[0] @ reduced)
 
 
 def once_each(scheme: Scheme) -> Floats:

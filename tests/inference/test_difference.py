@@ -3,8 +3,9 @@ import pytest
 
 from benchmarks.population import GRID, crossed, draw_maps, pull, spot_position, with_gaps
 from heatdash.core.sphere import distance, geodesic, to_roots
-from heatdash.inference.difference import difference_map, slope_weights
+from heatdash.inference.difference import difference_map
 from heatdash.inference.scheme_choice import permutation_scheme
+from heatdash.inference.slope import slope_weights
 from heatdash.inference.trend import fit_trend
 
 

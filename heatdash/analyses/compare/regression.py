@@ -18,11 +18,12 @@ from heatdash.analyses.wording import describe_selection
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats
 from heatdash.core.strips import among
-from heatdash.inference.difference import Difference, difference_map, predictor, slope_weights
+from heatdash.inference.difference import Difference, difference_map
 from heatdash.inference.permanova import Comparison, permanova
 from heatdash.inference.prediction import FOLDS, Prediction, predict
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import ALPHA
+from heatdash.inference.slope import predictor, slope_weights
 from heatdash.inference.trend import Trend, fit_trend
 from heatdash.study.model import Stimulus
 from heatdash.study.regions import Regions, regions_of

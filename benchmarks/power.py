@@ -71,12 +71,12 @@ def show_coverage(rng, simulations):
     print("|---" + "|--:" * 3 + "|")
     variance = karcher_mean(draw_maps(crossed(20_000), rng)).variance
     for kind in ("within", "between"):
-        r_squared = np.mean([run(rng, 400, kind, 1.5).r_squared for _ in range(10)])
+        r_squared = np.mean([run(rng, 400, kind, 1.5).corrected_r_squared for _ in range(10)])
         for people in (16, 66):
             inside = []
             for _ in range(simulations):
                 distances, scheme = study(rng, people, kind, 1.5)
-                low, high = permanova(gower(distances), scheme, permutations=1, seed=rng).interval
+                low, high = permanova(gower(distances), scheme, permutations=199, seed=rng).interval
                 found = spread(distances, scheme.term, seed=rng)
                 inside.append([low <= r_squared <= high, found.low[0] <= variance <= found.high[0]])
             first, second = np.mean(inside, axis=0)

@@ -14,7 +14,7 @@ from benchmarks.interactions import changes
 from benchmarks.timing import empty_home, seconds, show
 from heatdash.analyses.regions.first_look import first_look
 from heatdash.analyses.regions.long_table import long_table
-from heatdash.analyses.regions.ranking import rank_conditions
+from heatdash.analyses.regions.ranking import rank
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.time.curves import distance_over_time, share_over_time
 from heatdash.analyses.time.playback import playback
@@ -58,7 +58,7 @@ def analyses() -> None:
     for selection in (Selection(study, study.opening_filter), Selection(study), Selection(large)):
         size, is_small = f"{len(selection.trials):,} trials", len(selection.trials) < 1000
         by_placement = selection, LABEL, "placement"
-        ranking = seconds(afresh(rank_conditions, *by_placement, "dwell_ms"), 3)
+        ranking = seconds(afresh(rank, *by_placement, "dwell_ms"), 3)
         show(f"Ranking, {size}", ranking, {"statsmodels MixedLM": mixed_model(selection)})
         show(f"First look, {size}", seconds(afresh(first_look, *by_placement), 3))
         show(f"Long table, {size}", seconds(afresh(long_table, selection), 3))

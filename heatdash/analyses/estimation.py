@@ -1,7 +1,7 @@
 """From points of gaze to heat maps and their distances, under the settings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TypeVar
 
@@ -61,6 +61,14 @@ def maps_of(sources: MapSources) -> Floats:
 def bandwidths_of(sources: MapSources) -> Floats:
     """(hx, hy) of each map, in the unit square."""
     return np.concatenate(_in_batches(lambda _, __, found: found, sources, "Choosing bandwidths"))
+
+
+def without_solution(sources: MapSources) -> int:
+    """For how many maps the Sheather–Jones equation had none, so that Silverman's rule answered."""
+    if sources.rule != "isj":
+        return 0
+    fallback = replace(sources, settings=sources.settings.changed(bandwidth="silverman"))
+    return int((bandwidths_of(sources) == bandwidths_of(fallback)).all(axis=1).sum())
 
 
 @cached

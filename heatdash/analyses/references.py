@@ -1,21 +1,24 @@
 """Any map as a short text, so that it can be selected, linked to, and made an end of a geodesic.
 
 A person's map is its id in `Selection.ids`. Any other is JSON: `[kind, filters, group, *details]`.
+That keeps the gaze that it was made of, whatever is selected later; only its smoothing follows.
 """
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from heatdash.analyses import lasso
 from heatdash.analyses.estimation import bandwidths_for
+from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.settings import BANDWIDTHS
 from heatdash.analyses.sources import MapSources, points_of
-from heatdash.analyses.wording import describing_columns
+from heatdash.analyses.wording import describe_window, describing_columns
 from heatdash.core.arrays import Floats
 from heatdash.core.density import estimate
 from heatdash.errors import HeatdashError
@@ -34,12 +37,16 @@ class NamedMap:
     sources: MapSources | None = None
     bandwidth: tuple[float, float] | None = None  # in the unit square
     reference: str = ""
+    sample: Sample = field(default=None)  # type: ignore[assignment]  # `resolve` sets it
+    person: str = ""  # the id, of a person's map
 
     def gaze(self) -> Floats | None:
         """Its points, of shape (2, n) in the unit square."""
         return points_of(self.sources)[0].xy if self.sources else None
 
 
+_OWN = "~own"  # among the filters
+_OF_GAZE = ("window_ms", "pool_images", "pool_within", "single_trials")
 Maker = Callable[..., NamedMap]
 _makers: dict[str, Maker] = {}
 
@@ -55,10 +62,58 @@ def map_kind(kind: str) -> Callable[[Maker], Maker]:
 
 
 def reference(kind: str, selection: Selection, *details: Any) -> str:
-    """The text for a map made from this selection. It is remade under the settings of the day."""
+    """The text for a map made from this selection."""
     group = selection.group if lasso.COLUMN in selection.filters else ""
-    parts = [kind, dict(sorted(selection.filters.items())), group, *details]
+    chosen, usual = _own_choices(selection), _own_choices(Selection(selection.study))
+    own = {name: value for name, value in chosen.items() if value != usual[name]}
+    parts = [kind, {**dict(sorted(selection.filters.items())), _OWN: own}, group, *details]
     return json.dumps(parts, separators=(",", ":"), ensure_ascii=False)
+
+
+def kept_as_it_is(selection: Selection, text: str) -> str:
+    """A reference to the map that `text` names now, which no later filter or window changes."""
+    if is_a_persons(text):
+        return reference("person", selection, text)
+    kind, own, details = _parsed(selection, text)
+    return reference(kind, own, *details)
+
+
+def lasso_of(text: str) -> str:
+    """The group, if the text names the mean of a lasso and has no title of its own."""
+    with _damage_told():
+        kind, _, group, *title = json.loads(text)
+        return str(group) if kind == "mean" and not title else ""
+
+
+def _own_choices(selection: Selection) -> dict[str, Any]:
+    """What decides which gaze a map has. JSON has no infinity, so an open window ends in None."""
+    chosen = {name: getattr(selection.settings, name) for name in _OF_GAZE}
+    if window := chosen["window_ms"]:
+        chosen["window_ms"] = [end if math.isfinite(end) else None for end in window]
+    return chosen | {"hold": selection.hold}
+
+
+def _parsed(selection: Selection, text: str) -> tuple[str, Selection, list[Any]]:
+    with _damage_told():
+        kind, filters, group, *details = json.loads(text)
+        own = replace(selection, filters={}, group=str(group))
+        if _OWN in filters:
+            chosen = _own_choices(Selection(selection.study)) | filters.pop(_OWN)
+            if window := chosen["window_ms"]:
+                chosen["window_ms"] = window[0] or 0, math.inf if window[1] is None else window[1]
+            hold = chosen.pop("hold")
+            own = replace(own.with_settings(**chosen), hold=None if hold is None else tuple(hold))
+        return kind, own.where(filters), details
+
+
+@contextmanager
+def _damage_told() -> Iterator[None]:
+    try:
+        yield
+    except HeatdashError:
+        raise
+    except (ValueError, TypeError, KeyError, IndexError, AttributeError) as error:
+        raise HeatdashError("The link to this map is damaged. Choose the map again.") from error
 
 
 def is_a_persons(text: str) -> bool:
@@ -69,22 +124,13 @@ def resolve(selection: Selection, text: str) -> NamedMap:
     """The map that a text names, inside the selection's filters or not."""
     if is_a_persons(text):
         return _persons_map(selection, text)
-    try:
-        kind, filters, group, *details = json.loads(text)
-        maker, its_own = _makers[kind], replace(selection, filters={}, group=str(group))
-        return replace(maker(its_own.where(filters), *details), reference=text)
-    except HeatdashError:
-        raise
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise HeatdashError("The link to this map is damaged. Choose the map again.") from error
+    kind, own, details = _parsed(selection, text)
+    with _damage_told():
+        found = _makers[kind](own, *details)
+    return replace(found, reference=text, sample=found.sample or Sample.of_maps(own))
 
 
-def under_each_rule(selection: Selection, text: str) -> dict[str, NamedMap]:
-    """The map that a text names, as each bandwidth rule makes it."""
-    rules = [rule for rule in BANDWIDTHS if rule != "auto"]
-    return {rule: resolve(selection.with_settings(bandwidth=rule), text) for rule in rules}
-
-
+@map_kind("person")
 def _persons_map(selection: Selection, text: str) -> NamedMap:
     for place in (selection, replace(selection, filters={})):
         if text in place.ids:
@@ -95,6 +141,7 @@ def _persons_map(selection: Selection, text: str) -> NamedMap:
             person, *rest = (place.levels(name)[index[0]] for name in describing_columns(place))
             points = counted(gaze.xy.shape[1], "sample" if place.study.samples else "fixation")
             trials = f" in {len(sources.trials)} trials" if len(sources.trials) > 1 else ""
+            rest += [describe_window(*window)] if (window := place.settings.window_ms) else []
             return NamedMap(
                 title=" · ".join([f"Participant {person}" if person.isdigit() else person, *rest]),
                 detail=points + trials,
@@ -103,5 +150,7 @@ def _persons_map(selection: Selection, text: str) -> NamedMap:
                 sources=sources,
                 bandwidth=tuple(bandwidths[0].tolist()),
                 reference=text,
+                sample=Sample.of_maps(place, index),
+                person=text,
             )
     raise HeatdashError(f"There is no map “{text}” under these settings and exclusions.")

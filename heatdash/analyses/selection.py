@@ -1,7 +1,7 @@
 """The part of a study that an analysis works on."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,8 +17,9 @@ from heatdash.analyses.trial_table import TrialTable, trial_table
 from heatdash.cache import digest
 from heatdash.core.arrays import Floats, Integers
 from heatdash.errors import HeatdashError, require_choice
+from heatdash.figures.theme import level_colour
 from heatdash.study.model import Stimulus, Study
-from heatdash.study.scores import columns_from_gaze
+from heatdash.study.scores import columns_from_gaze, how_made
 
 Filters = Mapping[str, tuple[str, ...]]
 
@@ -27,7 +28,8 @@ Filters = Mapping[str, tuple[str, ...]]
 class Selection:
     """A study, the levels to keep of any of its columns, and the settings for its maps.
 
-    `group` is a lassoed group (see `lasso`), which becomes the factor "lasso". A selection works
+    `group` is a lassoed group (see `lasso`), which becomes the factor "lasso". `hold` and
+    `images_are` overrule what a comparison's design would choose (see `terms`). A selection works
     things out as they are asked for and keeps them, so make a new one after a study's records
     change.
     """
@@ -36,6 +38,8 @@ class Selection:
     filters: Filters = field(default_factory=dict)
     settings: Settings = field(default_factory=Settings)
     group: str = ""
+    hold: tuple[str, ...] | None = None
+    images_are: str = "auto"
 
     def where(self, levels: Mapping[str, str | Iterable[str]]) -> "Selection":
         """The same, with these columns' filters replaced."""
@@ -50,12 +54,13 @@ class Selection:
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         """Travel without what has been worked out."""
-        return Selection, (self.study, self.filters, self.settings, self.group)
+        return Selection, tuple(getattr(self, one.name) for one in fields(self))
 
     @cached_property
     def fingerprint(self) -> str:
         filters = sorted((name, sorted(kept)) for name, kept in self.filters.items())
-        return digest(self.study.name, self.trial_table, filters, self.settings, self.group)
+        chosen = self.settings, self.group, self.hold, self.images_are
+        return digest(self.study.name, self.trial_table, filters, chosen)
 
     # Columns
 
@@ -89,6 +94,14 @@ class Selection:
         """Columns made from the gaze itself. A test of them against the maps would be circular."""
         return columns_from_gaze(self.study) | ({lasso.COLUMN} if self.group else set())
 
+    def how_made(self, column: str) -> str:
+        """For a methods section: how a column was made from the gaze, if it was."""
+        if column not in self.from_gaze:
+            return ""
+        if column == lasso.COLUMN:
+            return "The lassoed group was picked by hand, on a scatter plot of the maps."
+        return how_made(self.study, column)
+
     def why_circular(self, column: str) -> str:
         """Why a test of a column would only repeat how the gaze was grouped or picked, if so."""
         if column in self.from_gaze:
@@ -112,15 +125,23 @@ class Selection:
         require_choice("factor", column, self.trial_table.columns)
         return list(self.trial_table.level_names[column])
 
+    def colour(self, column: str | None, level: str) -> str:
+        return level_colour(self.all_levels(column).index(level) if column else 0)
+
     def levels(self, column: str) -> pd.Categorical:
         """Each map's level, among `all_levels`. Scores come in thirds, and nothing is missing."""
         require_choice("factor", column, [*self.factors, *self.scores, "participant"])
         return self.trial_table.columns[column][self._first_trials]
 
+    def known(self, columns: Iterable[str]) -> NDArray[np.bool_]:
+        """Whether each map has a value in all of these columns."""
+        codes = [self.trial_table.codes(name)[self._first_trials] for name in columns]
+        return np.all([np.ones(len(self), bool), *(its >= 0 for its in codes)], axis=0)
+
     def level_count(self, column: str) -> int:
         """How many levels the trials in use have."""
-        codes = self.trial_table.columns[column].codes[self._trials_in_use]
-        return int(np.count_nonzero(np.bincount(codes)))
+        codes = self.trial_table.codes(column)[self._trials_in_use]
+        return int(np.count_nonzero(np.bincount(codes + 1)[1:]))
 
     def require_known_levels(self) -> None:
         for column, kept in self.filters.items():
@@ -165,6 +186,10 @@ class Selection:
         kept = dict.fromkeys(["participant", "stimulus", *columns])
         return self.trial_table.table.iloc[self._first_trials][list(kept)].reset_index(drop=True)
 
+    @property
+    def table_by_id(self) -> pd.DataFrame:
+        return self.table.set_axis(pd.Index(self.ids, name="map"))
+
     @cached_property
     def ids(self) -> list[str]:
         """A name for each map that holds under any filter, such as `P07/face.png/correct`."""
@@ -201,7 +226,8 @@ class Selection:
 
     def images(self, maps: Integers | slice = slice(None)) -> list[Stimulus]:
         """The images of these maps, the most frequent first."""
-        counts = np.bincount(self._codes("stimulus")[maps])
+        trials = self.sources.take(np.arange(len(self))[maps]).trials
+        counts = np.bincount(self.trial_table.codes("stimulus")[trials])
         present = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
         names = self.trial_table.level_names["stimulus"]
         return [self.study.stimuli[names[code]] for code in present]

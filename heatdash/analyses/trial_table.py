@@ -46,6 +46,17 @@ class TrialTable:
         """Those of `levels`. A page looks up hundreds, which is slow in a data frame."""
         return {name: column.array for name, column in self.levels.items()}
 
+    def codes(self, column: str) -> Integers:
+        """Places among `level_names`, with −1 for a missing value, which is no level."""
+        return self._codes[column]
+
+    @cached_property
+    def _codes(self) -> dict[str, Integers]:
+        return {
+            name: np.where(self.table[name].isna(), -1, column.codes).astype(np.intp)
+            for name, column in self.columns.items()
+        }
+
     @cached_property
     def level_names(self) -> dict[str, list[str]]:
         return {name: column.categories.tolist() for name, column in self.columns.items()}

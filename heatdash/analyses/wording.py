@@ -1,4 +1,4 @@
-"""Maps and selections in a researcher's words."""
+"""Selections, columns and numbers in a researcher's words."""
 
 import math
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ def describe_maps(selection: Selection) -> list[str]:
     return list(map(" · ".join, zip(*columns, strict=True)))
 
 
-def describe_selection(selection: Selection) -> str:
+def describe_selection(selection: Selection, otherwise: str = "the whole study") -> str:
     """The filters in a few words, such as "Brass · Mouth"."""
     parts = []
     for name, kept in selection.filters.items():
@@ -29,7 +29,7 @@ def describe_selection(selection: Selection) -> str:
         parts.append(levels if speaks_for_itself else f"{name.replace('_', ' ')} {levels}")
     if window := selection.settings.window_ms:
         parts.append(describe_window(*window))
-    return " · ".join(parts) or "the whole study"
+    return " · ".join(parts) or otherwise
 
 
 def describe_window(start_ms: float, end_ms: float) -> str:
@@ -48,7 +48,36 @@ def joined(words: Sequence[str]) -> str:
 
 def numeral(value: float, form: str) -> str:
     """A number with a true minus sign, which a zero never has. `form` is such as ",.2f"."""
-    return format(value, f"z{form}").replace("-", "−")
+    return format(value, f"+z{form[1:]}" if form[0] == "+" else f"z{form}").replace("-", "−")
+
+
+def p_digits(p: float) -> str:
+    """Such as "< 0.001", "0.049" or "0.31". It never rounds a p-value down to 0.05."""
+    digits = 4 if 0.05 < p < 0.0505 else 3 if p < 0.1 else 2
+    return "< 0.001" if p < 0.001 else f"{p:.{digits}f}"
+
+
+def p_text(p: float) -> str:
+    """Such as "p < 0.001" or "p = 0.31"."""
+    return f"p {p_digits(p)}" if p < 0.001 else f"p = {p_digits(p)}"
+
+
+def percent(share: float) -> str:
+    """With a decimal below 10%, two below 1%, and a true minus sign."""
+    digits = 0 if not share or abs(share) >= 0.0995 else 1 if abs(share) >= 0.00995 else 2
+    return numeral(share, f".{digits}%")
+
+
+def spoken(column: str) -> str:
+    """A column's name inside a sentence: `age_group` is "age group"."""
+    return "the image" if column == "stimulus" else column.replace("_", " ")
+
+
+def at_level(column: str | None, level: str, *, again: bool = False) -> str:
+    """Such as "where smoker is no" or, `again`, "where it is yes". A bare level says little."""
+    if column in (None, "stimulus"):
+        return f"on {level}" if column else ""
+    return f"where {'it' if again else spoken(str(column))} is {level}"
 
 
 def describing_columns(selection: Selection) -> list[str]:
@@ -67,18 +96,10 @@ def heading(column: str) -> str:
 
 
 def describe_size(selection: Selection) -> str:
-    return f"{counted(len(selection), 'map')} of {_people(selection)}"
-
-
-def describe_trials(selection: Selection) -> str:
-    """A test's subtitle. It counts trials, since a test may take pooled maps apart."""
-    size = f"{counted(len(selection.sources.trials), 'trial')} of {_people(selection)}"
-    return f"{heading(describe_selection(selection))} · {size}"
-
-
-def describe_sample(selection: Selection) -> str:
-    """A figure's subtitle, such as "Brass · Mouth · 198 maps of 66 people"."""
-    return f"{heading(describe_selection(selection))} · {describe_size(selection)}"
+    return (
+        f"{counted(len(selection), 'map')} of "
+        f"{people(len(np.unique(selection.levels('participant').codes)))}"
+    )
 
 
 def groupings(selection: Selection) -> dict[str, str]:
@@ -93,7 +114,3 @@ def groupings(selection: Selection) -> dict[str, str]:
     )
     listed = [name for name in names if len(selection.all_levels(name)) > 1] or names
     return {name: heading(name) for name in [*first, *varying, *listed]}
-
-
-def _people(selection: Selection) -> str:
-    return people(len(np.unique(selection.levels("participant").codes)))

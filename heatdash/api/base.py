@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import pandas as pd
 
+from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import describe_sample
+from heatdash.core.arrays import Floats
 from heatdash.corrections.record import corrected
 from heatdash.figures.figure import Figure
 from heatdash.study.model import Study
@@ -71,6 +72,21 @@ class Selected:
         narrowed.require_known_levels()
         return replace(self, chosen=narrowed)
 
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row a map, indexed by its id: participant, stimulus, factors and scores."""
+        return self.selection.table_by_id
+
+    @property
+    def maps(self) -> Floats:
+        """(maps, y, x), in the order of `table`."""
+        return self.selection.maps
+
+    @property
+    def distances(self) -> pd.DataFrame:
+        selection = self.selection
+        return pd.DataFrame(selection.distances, selection.ids, selection.ids)
+
     def with_lasso(self, group: str) -> Self:
         """Make a group that was lassoed on a page the factor "lasso". `group` is from its URL."""
         return replace(self, chosen=replace(self.chosen, group=group))
@@ -81,4 +97,4 @@ class Selected:
 
     def __repr__(self) -> str:
         mark = " (simulated data)" if self.study.simulated else ""
-        return f"<{self.study.name}{mark}: {describe_sample(self.selection)}>"
+        return f"<{self.study.name}{mark}: {Sample.of_maps(self.selection).text}>"

@@ -8,44 +8,18 @@ from typing import Any
 import pandas as pd
 from natsort import natsorted
 
-from heatdash.analyses import left_out
-from heatdash.api.base import Result, Selected
+from heatdash.api.base import Selected
 from heatdash.errors import HeatdashError, require_choice
-from heatdash.figures import quality as figures
 from heatdash.study import exclusions, quality, store
 from heatdash.study.fixations import fixation_table
-from heatdash.study.model import Gaze
 
 
 class DataQuality(Selected):
     """These concern the whole study, whatever is selected."""
 
-    def quality(
-        self, measure: str = "off_image", *, participant: str | None = None
-    ) -> Result[pd.DataFrame]:
-        """Every measure for each trial, or for one person's. The figure shows `measure`."""
-        require_choice("measure of quality", measure, quality.MEASURES)
-        whole = quality.trial_quality(self.study)
-        whole["excluded"] = exclusions.excluded_trials(self.study)
-        whole["left_out"] = left_out.reasons(self.selection)
-        unused = (whole["left_out"] != "").to_numpy()
-        table = whole
-        if participant is not None:
-            require_choice("participant", participant, self.study.participants.index)
-            table = whole[whole["participant"] == participant]
-        return Result(
-            table, table, self.study, lambda: figures.by_participant(whole, measure, unused)
-        )
-
     def participant_quality(self) -> pd.DataFrame:
         table = quality.participant_quality(self.study)
         return table.loc[natsorted(table.index)]
-
-    def trial_gaze(self, trial: int) -> Result[pd.DataFrame]:
-        """The samples or fixations of one trial, by its row in `quality().table`."""
-        require_choice("trial", trial, range(len(self.study.trials)))
-        table = _as_table(self.study.gaze).iloc[self.study.gaze.rows(trial)].copy()
-        return Result(table, table, self.study, lambda: figures.trial_gaze(self.study, trial))
 
     def fixations(self) -> pd.DataFrame:
         """A row for each fixation, in image pixels: the tracker's own, or else detected."""
@@ -111,11 +85,3 @@ def import_study(
             raise HeatdashError(" ".join(asked))
         notices = [notice.in_full for notice in reviewed.notices]
         return Imported(assembly.commit(reviewed, name), summary.understood(reviewed), notices)
-
-
-def _as_table(gaze: Gaze) -> pd.DataFrame:
-    """A view of the study's own read-only columns."""
-    columns = {name: getattr(gaze, name) for name in ("x", "y", "time_ms", "duration_ms")}
-    return pd.DataFrame(
-        {name: rows for name, rows in columns.items() if rows is not None}, copy=False
-    )

@@ -7,6 +7,11 @@ from typing import Any
 import pandas as pd
 
 from heatdash.analyses.strategies import keeping, relations, scores, sentences
+from heatdash.analyses.strategies.figures import groups as group_figures
+from heatdash.analyses.strategies.figures import known_groups as known_figures
+from heatdash.analyses.strategies.figures import models as model_figures
+from heatdash.analyses.strategies.figures import relations as relation_figures
+from heatdash.analyses.strategies.figures.planning import needs_figure
 from heatdash.analyses.strategies.groups import Groups, Suggestion, find_groups, suggest_groups
 from heatdash.analyses.strategies.held_out import HeldOut, check_groups
 from heatdash.analyses.strategies.known_groups import (
@@ -26,11 +31,6 @@ from heatdash.analyses.strategies.scanpaths import Scanpaths, scanpaths_of
 from heatdash.analyses.strategies.sensitivity import keep_d_prime
 from heatdash.api.base import Result, Selected
 from heatdash.errors import require_choice
-from heatdash.figures.strategies import groups as group_figures
-from heatdash.figures.strategies import known_groups as known_figures
-from heatdash.figures.strategies import models as model_figures
-from heatdash.figures.strategies import relations as relation_figures
-from heatdash.figures.strategies.planning import needs_figure
 from heatdash.hmm import storage
 from heatdash.study.regions import regions_of
 

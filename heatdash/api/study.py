@@ -5,27 +5,23 @@ from typing import Any
 
 from heatdash import catalog
 from heatdash.analyses.selection import Selection
-from heatdash.api.comparing import Comparisons
+from heatdash.api.analyses import Analyses
 from heatdash.api.correcting import Corrections
 from heatdash.api.data import DataQuality
 from heatdash.api.history import StudyHistory
-from heatdash.api.maps import MapAnalyses
-from heatdash.api.regions import RegionAnalyses
+from heatdash.api.regions import Regions
 from heatdash.api.strategies import StrategyAnalyses
-from heatdash.api.time import TimeAnalyses
 
 
 class OpenStudy(
-    MapAnalyses,
-    Comparisons,
+    Analyses,
     Corrections,
     DataQuality,
-    RegionAnalyses,
-    TimeAnalyses,
+    Regions,
     StrategyAnalyses,
     StudyHistory,
 ):
-    """A study with every analysis. Each base class is the interface of one or two pages."""
+    """A study with every analysis. The other base classes read and change what it stores."""
 
 
 def open_study(name_or_folder: str | Path = catalog.DEFAULT, **settings: Any) -> OpenStudy:

@@ -22,12 +22,11 @@ from plotly.io.json import to_json_plotly
 
 from heatdash import paths, progress
 from heatdash.errors import HeatdashError
+from heatdash.export.entries import Entry
 from heatdash.figures.stimuli import image_file
 from heatdash.figures.theme import TEMPLATES
 from heatdash.study.model import Study
 from heatdash.web.fonts import font_file
-from heatdash.web.rendering import figure_json
-from heatdash.web.report.assembly import Shown
 
 _ORIGIN = "https://heatdash.invalid/"  # a name that is reserved never to resolve
 _PATIENCE_SECONDS = 180
@@ -57,10 +56,10 @@ def find_browser() -> str:
     return found
 
 
-def draw(browser: str, study: Study, shown: Sequence[Shown]) -> dict[str, Drawing]:
-    """By the id of the pin."""
+def draw(browser: str, study: Study, entries: Sequence[Entry]) -> dict[str, Drawing]:
+    """By the id of the entry."""
     try:
-        return asyncio.run(_draw(browser, study, shown))
+        return asyncio.run(_draw(browser, study, entries))
     except (BrowserFailedError, BrowserClosedError, TimeoutError) as error:
         raise HeatdashError(
             f"The browser {browser} failed to draw the figures. Set BROWSER_PATH to another, or "
@@ -68,21 +67,21 @@ def draw(browser: str, study: Study, shown: Sequence[Shown]) -> dict[str, Drawin
         ) from error
 
 
-async def _draw(program: str, study: Study, shown: Sequence[Shown]) -> dict[str, Drawing]:
+async def _draw(program: str, study: Study, entries: Sequence[Entry]) -> dict[str, Drawing]:
     drawings = {}
     async with Browser(program, enable_extensions=False) as browser:
         tab = await browser.create_tab("")
         await _open_studio(tab, study)
-        for done, one in enumerate(shown):
-            progress.report(done / len(shown), "Drawing the figures")
-            if figure := one.content.figure:
+        for done, one in enumerate(entries):
+            progress.report(done / len(entries), "Drawing the figures")
+            if figure := one.finding.chart:
                 given = to_json_plotly(
-                    [{"figure": figure_json(figure, study)}, one.view.query, one.title]
+                    [{"figure": figure.to_json(study)}, one.painting, one.heading]
                 )
                 forms = await _evaluate(tab, f"everyForm(...JSON.parse({json.dumps(given)}))")
                 dpi = forms.pop("dpi")
                 decoded = {name: b64decode(content) for name, content in forms.items()}
-                drawings[one.pin.id] = Drawing(**decoded, dpi=dpi)
+                drawings[one.id] = Drawing(**decoded, dpi=dpi)
     return drawings
 
 

@@ -21,10 +21,9 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Print the Karcher variance of each stratum of a study."""
-    from heatdash.analyses.means import means
+    from heatdash.analyses.maps.means import means
     from heatdash.analyses.selection import Selection
     from heatdash.analyses.settings import Settings
-    from heatdash.analyses.wording import describe_sample
     from heatdash.catalog import locate
     from heatdash.cli._terminal import print_table, progress_bar
 
@@ -34,9 +33,7 @@ def command(
         found = means(selection, by or [])
     opened = selection.study
     if not as_json:
-        print(
-            f"{opened.name}{' (simulated data)' * opened.simulated}: {describe_sample(selection)}\n"
-        )
+        print(f"{opened.name}{' (simulated data)' * opened.simulated}: {found.sample.text}\n")
         print_table(found.table)
         return
     strata = [

@@ -6,8 +6,10 @@ import typer
 from heatdash.errors import HeatdashError
 
 if TYPE_CHECKING:
+    from heatdash.catalog import Source
     from heatdash.cli._drawing import Drawing
-    from heatdash.web.report.assembly import Draft
+    from heatdash.export.entries import Entry
+    from heatdash.study.model import Study
 
 _WRITTEN = ".heatdash-report"  # lists the files of the last report, which the next one replaces
 
@@ -24,47 +26,57 @@ def command(
     from heatdash.catalog import locate
     from heatdash.cli._drawing import draw, find_browser
     from heatdash.cli._terminal import progress_bar
-    from heatdash.web.pages import all_pages
-    from heatdash.web.report import pins
-    from heatdash.web.report.assembly import draft
-    from heatdash.web.report.standard import standard_pins
-    from heatdash.web.view import WaitingView
+    from heatdash.export.standard import standard_entries
 
     source, browser = locate(study), find_browser()
-    all_pages()  # which declare the panels
-    view = WaitingView("", {source.name: source})
-    listed = pins.pinned(view.study) if pinned else standard_pins(view)
-    if not listed:
-        raise HeatdashError("Nothing is pinned. Pin views in the dashboard, or leave out --pinned.")
-    out.mkdir(parents=True, exist_ok=True)
+    opened = source.open()
     with progress_bar():
         with progress.part(0, 0.5):
-            drafted = draft(view, listed)
+            entries, left_out = _pinned(source) if pinned else standard_entries(opened)
         with progress.part(0.5, 1):
-            drawings = draw(browser, view.study, drafted.shown)
-        _write(out, _files(drafted, drawings))
-    for reason in drafted.left_out:
+            drawings = draw(browser, opened, entries)
+        out.mkdir(parents=True, exist_ok=True)
+        _write(out, _files(opened, entries, left_out, drawings))
+    for reason in left_out:
         typer.echo(f"Left out. {reason}", err=True)
-    tables = sum(one.content.table is not None for one in drafted.shown)
-    mark = " of simulated data" * view.study.simulated
+    tables = sum(one.finding.shown is not None for one in entries)
+    mark = " of simulated data" * opened.simulated
     print(f"Wrote the report{mark} to {out}: {len(drawings)} figures and {tables} tables.")
 
 
-def _files(drafted: "Draft", drawings: dict[str, "Drawing"]) -> dict[str, bytes]:
+def _pinned(source: "Source") -> tuple[list["Entry"], list[str]]:
+    from heatdash.web.report import pins
+    from heatdash.web.report.assembly import entries_of
+    from heatdash.web.view import WaitingView
+
+    view = WaitingView("", {source.name: source})
+    if not (listed := pins.pinned(view.study)):
+        raise HeatdashError("Nothing is pinned. Pin views in the dashboard, or leave out --pinned.")
+    return entries_of(view, listed)
+
+
+def _files(
+    study: "Study", entries: list["Entry"], left_out: list[str], drawings: dict[str, "Drawing"]
+) -> dict[str, bytes]:
     from heatdash.export import pictures, tables
     from heatdash.export.deck import to_pptx
+    from heatdash.export.names import file_name
+    from heatdash.export.report import Report
     from heatdash.export.webpage import to_html
-    from heatdash.web.export.requests import file_name
 
-    report = drafted.report({pin: drawing.html for pin, drawing in drawings.items()})
-    slides = drafted.report({pin: drawing.pptx for pin, drawing in drawings.items()})
+    report, slides = (
+        Report.of(
+            study, entries, {key: getattr(one, form) for key, one in drawings.items()}, left_out
+        )
+        for form in ("html", "pptx")
+    )
     files = {
         "report.html": to_html(report),
         "slides.pptx": to_pptx(slides),
         "methods.txt": str(report.methods).encode(),
     }
     # They are numbered as in report.html.
-    figures = [(one.title, drawings[one.pin.id]) for one in drafted.shown if one.content.figure]
+    figures = [(one.heading, drawings[one.id]) for one in entries if one.finding.chart]
     for number, (title, drawing) in enumerate(figures, 1):
         png, pdf = pictures.to_png(drawing.png, drawing.dpi), pictures.to_pdf(drawing.svg)
         for kind, content in {"png": png, "pdf": pdf, "svg": drawing.svg}.items():
@@ -72,7 +84,7 @@ def _files(drafted: "Draft", drawings: dict[str, "Drawing"]) -> dict[str, bytes]
     for number, table in enumerate(filter(None, (one.table for one in report.sections)), 1):
         for kind, write in tables.WRITERS.items():
             name = file_name(f"{number:02}", table.title, extension=kind)
-            files[f"tables/{name}"] = write(table.frame, report.study)
+            files[f"tables/{name}"] = write(table.frame, study, table.subtitle)
     return files
 
 

@@ -10,10 +10,15 @@ _WORKS = [
     "Angeles, D., Kurtek, S., Klein, E., Brinkman, M., & Ferketich, A. (2023). Geometric framework "
     "for statistical analysis of eye tracking heat maps, with application to a tobacco waterpipe "
     "study. Journal of Applied Statistics. doi:10.1080/02664763.2023.2233143",
+    "Bell, R. M., & McCaffrey, D. F. (2002). Bias reduction in standard errors for linear "
+    "regression with multi-stage samples. Survey Methodology, 28, 169–181.",
     "Botev, Z. I., Grotowski, J. F., & Kroese, D. P. (2010). Kernel density estimation via "
     "diffusion. Annals of Statistics, 38, 2916–2957.",
     "Chuk, T., Chan, A. B., & Hsiao, J. H. (2014). Understanding eye movements in face recognition "
     "using hidden Markov models. Journal of Vision, 14(11), 8. doi:10.1167/14.11.8",
+    "Clark, H. H. (1973). The language-as-fixed-effect fallacy: A critique of language "
+    "statistics in psychological research. Journal of Verbal Learning and Verbal Behavior, 12, "
+    "335–359.",
     "Coviello, E., Chan, A. B., & Lanckriet, G. R. G. (2014). Clustering hidden Markov models with "
     "variational HEM. Journal of Machine Learning Research, 15, 697–747.",
     "Dunn, M. J., Alexander, R. G., Amiebenomo, O. M., et al. (2024). Minimal reporting guideline "
@@ -30,7 +35,7 @@ _WORKS = [
     "Journal of the American Statistical Association, 53, 457–481.",
     "Lan, H., Liu, Z., Hsiao, J. H., Yu, D., & Chan, A. B. (2021). Clustering hidden Markov models "
     "with variational Bayesian hierarchical EM. IEEE Transactions on Neural Networks and Learning "
-    "Systems.",
+    "Systems, 34(3), 1537–1551.",
     "Nichols, T. E., & Holmes, A. P. (2002). Nonparametric permutation tests for functional "
     "neuroimaging: A primer with examples. Human Brain Mapping, 15, 1–25.",
     "Salvucci, D. D., & Goldberg, J. H. (2000). Identifying fixations and saccades in eye-tracking "

@@ -1,15 +1,17 @@
-"""The few lines of Python that give a view's numbers."""
+"""The few lines of Python that give a finding's numbers."""
 
 import keyword
 import math
 from dataclasses import fields
 
+from heatdash.analyses.finding import Call
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import Settings
 
 
-def script(study: str, selection: Selection, expression: str) -> str:
-    """`study` is a name or a folder, and `expression` is a panel's `Content.code`."""
+def script(study: str, call: Call) -> str:
+    """`study` is a name or a folder."""
+    selection = call.selection
     usual, chosen = Settings(), selection.settings
     settings = [
         f"{field.name}={_literal(getattr(chosen, field.name))}"
@@ -22,7 +24,7 @@ def script(study: str, selection: Selection, expression: str) -> str:
         lines.append(f"study = study.with_lasso({selection.group!r})")
     if selection.filters:
         lines.append(f"study = study.select({_levels(selection)})")
-    return "\n".join(["import heatdash as hd", *lines, f"result = {expression}", "print(result)"])
+    return "\n".join(["import heatdash as hd", *lines, f"result = {call!r}", "print(result)"])
 
 
 def _levels(selection: Selection) -> str:

@@ -81,7 +81,9 @@ class _Deck:
         _write(subtitle.text_frame, list(filter(None, lines)), 18, _MUTED, gap=10)
 
     def figure(self, section: Section, picture: bytes) -> None:
-        slide, top, bottom = self._captioned(section, section.title, section.subtitle)
+        slide, top, bottom = self._captioned(
+            section, section.title, section.labels[0], section.subtitle
+        )
         with opened(picture) as image:
             scale = min(INSIDE / image.width, (bottom - top) / image.height)
             width, height = image.width * scale, image.height * scale
@@ -98,7 +100,9 @@ class _Deck:
         shown = 0
         for part in range(_MOST_TABLE_SLIDES):
             heading = f"{title} (continued)" if part else title
-            slide, top, bottom = self._captioned(section, heading, table.subtitle)
+            slide, top, bottom = self._captioned(
+                section, heading, section.labels[1], table.subtitle
+            )
             heights = [row_height(header, widths, size)]
             for row in rows[shown:]:
                 if len(heights) > 1 and top + sum(heights) + row_height(row, widths, size) > bottom:
@@ -145,10 +149,10 @@ class _Deck:
         _text_box(slide, [textwrap.shorten(footer, 42)], _BOTTOM + 0.06, 11, _MUTED, width=3.4)
         return slide
 
-    def _captioned(self, section: Section, title: str, subtitle: str) -> tuple[Any, float, float]:
+    def _captioned(self, section: Section, title: str, *beneath: str) -> tuple[Any, float, float]:
         """A slide, and the top and bottom of what its heading and caption leave free."""
         slide, top, bottom = self._slide(title), _TITLE_TOP + _TITLE_HEIGHT, _BOTTOM
-        if subtitle:
+        if subtitle := " · ".join(filter(None, beneath)):
             _text_box(slide, [subtitle], top, 14, _MUTED)
             top += text_height(subtitle, INSIDE, 14)
         if caption := section.caption or (section.lead if section.lead != title else ""):

@@ -1,4 +1,4 @@
-"""A methods section, written from the selections and the analyses that were really used."""
+"""A methods section, written from the findings of a report."""
 
 import platform
 from collections.abc import Iterable, Sequence
@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from heatdash import __version__
-from heatdash.analyses.estimation import bandwidths_of
+from heatdash.analyses.estimation import bandwidths_of, without_solution
+from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import Settings
 from heatdash.analyses.sources import MapSources
@@ -18,6 +19,7 @@ from heatdash.core.arrays import Floats
 from heatdash.corrections.methods import processing_methods
 from heatdash.export.bibliography import cited_in
 from heatdash.export.checklist import checklist
+from heatdash.export.entries import Entry, cited, labels_of
 from heatdash.study import exclusions
 from heatdash.study.model import Study
 from heatdash.study.timeline import image_sizes
@@ -47,35 +49,59 @@ class Methods:
         return "\n\n".join([*paragraphs, "References", *self.references]) + "\n"
 
 
-@dataclass(frozen=True)
-class Analysis:
-    """What one view was made from, and its own sentences under a heading that others may share."""
+def methods(study: Study, entries: Sequence[Entry]) -> Methods:
+    """Each statement names the figures and tables that it is about."""
+    labels, findings = labels_of(entries), [entry.finding for entry in entries]
+    samples = [
+        (at, one)
+        for at, found in enumerate(findings)
+        for one in (found.sample, *found.sample.others)
+    ]
+    selections = [sample.selection for _, sample in samples]
 
-    selection: Selection
-    heading: str
-    sentences: Sequence[str]
-    uses_maps: bool = True
+    def attributed(statements: Iterable[tuple[int, str]]) -> str:
+        about: dict[str, list[int]] = {}
+        for at, sentence in statements:
+            about.setdefault(sentence, []).append(at)
+        together: dict[tuple[int, ...], list[str]] = {}
+        for sentence, places in about.items():
+            together.setdefault(tuple(dict.fromkeys(places)), []).append(sentence)
+        return _sentences(
+            *(
+                f"{cited([labels[at] for at in places])}: {_sentences(*said)}"
+                for places, said in together.items()
+            )
+        )
 
-
-def methods(study: Study, analyses: Sequence[Analysis]) -> Methods:
-    selections = [analysis.selection for analysis in analyses]
-    mapped = _by_settings(analysis.selection for analysis in analyses if analysis.uses_maps)
-    own: dict[str, list[str]] = {}
-    for analysis in analyses:
-        said = {sentence for sentences in own.values() for sentence in sentences}
-        new = [sentence for sentence in analysis.sentences if sentence not in said]
-        own.setdefault(analysis.heading, []).extend(new)
+    mapped: dict[Settings, list[tuple[int, Sample]]] = {}
+    for at, sample in samples:
+        if sample.maps:
+            mapped.setdefault(sample.selection.settings, []).append((at, sample))
+    topics = dict.fromkeys(found.call.topic for found in findings)
     paragraphs = [
         ("Data", _data(study)),
         ("Recording", _recording(study)),
         ("Processing", " ".join(processing_methods(study))),
         ("Exclusions", _exclusions(study, selections)),
+        ("Samples", attributed((at, f"{found.sample.text}.") for at, found in enumerate(findings))),
         *(
-            ("Heat maps" + (f", setting {place}" if len(mapped) > 1 else ""), _maps(alike))
-            for place, alike in enumerate(mapped.values(), 1)
+            ("Heat maps", attributed((at, text) for at, _ in alike))
+            for alike in mapped.values()
+            for text in [_maps([sample for _, sample in alike])]
         ),
         *([("Geometry", _GEOMETRY)] if mapped else []),
-        *((heading, " ".join(sentences)) for heading, sentences in own.items()),
+        *(
+            (
+                topic,
+                attributed(
+                    (at, text)
+                    for at, one in enumerate(findings)
+                    if one.call.topic == topic
+                    for text in one.methods
+                ),
+            )
+            for topic in topics
+        ),
         ("Software", _software()),
     ]
     written = [(heading, text) for heading, text in paragraphs if text]
@@ -86,13 +112,6 @@ def summary(study: Study) -> str:
     sizes = {"participant": study.trials["participant"], "image": study.trials["stimulus"]}
     counts = [counted(column.nunique(), noun) for noun, column in sizes.items()]
     return joined([*counts, counted(len(study.trials), "trial")])
-
-
-def _by_settings(selections: Iterable[Selection]) -> dict[Settings, list[Selection]]:
-    groups: dict[Settings, list[Selection]] = {}
-    for selection in {one.fingerprint: one for one in selections}.values():
-        groups.setdefault(selection.settings, []).append(selection)
-    return groups
 
 
 def _data(study: Study) -> str:
@@ -156,12 +175,20 @@ def _exclusions(study: Study, selections: Sequence[Selection]) -> str:
     return _sentences(*said)
 
 
-def _maps(selections: Sequence[Selection]) -> str:
+def _maps(samples: Sequence[Sample]) -> str:
+    selections = [sample.selection for sample in samples]
     first = selections[0]
     study, settings = first.study, first.settings
-    by_map: dict[str, Floats] = {}
-    for selection in selections:
-        by_map.update(zip(selection.ids, _kernel_pixels(selection.sources), strict=True))
+    by_map: dict[tuple[int, ...], Floats] = {}
+    unsolved = 0
+    for sample in {
+        (one.selection.fingerprint, one.trials.tobytes()): one for one in samples
+    }.values():
+        sources = sample.selection.sources
+        used = sources.take(np.flatnonzero(np.isin(sources.first_trials, sample.trials)))
+        pools = map(tuple, np.split(used.trials, used.offsets[1:-1]))
+        by_map.update(zip(pools, _kernel_pixels(used), strict=True))
+        unsolved += without_solution(used)
     widths = np.array(list(by_map.values()))
     if settings.single_trials:
         unit = ["trial"]
@@ -183,6 +210,7 @@ def _maps(selections: Sequence[Selection]) -> str:
         f"{', and '.join(dropped)}{',' * (len(dropped) > 1)} were left out.",
         f"Only gaze in a time window was used: {describe_window(*window)}." if window else "",
         _bandwidths(first, widths),
+        "Where that method had no solution, Silverman’s rule was used." * bool(unsolved),
         "Sampling rates differed, so the rule counted samples at the lowest rate."
         * (rates_differ and first.sources.rule != "fixed"),
     )

@@ -1,17 +1,23 @@
-"""A report, before it is a deck or a web page."""
+"""A list of findings as a report, before it is a deck or a web page."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from heatdash.export.checklist import Item
-from heatdash.export.methods import Methods
+from heatdash.errors import HeatdashError
+from heatdash.export import code
+from heatdash.export.checklist import Item, checklist
+from heatdash.export.entries import Entry, labels_of
+from heatdash.export.methods import Methods, methods, summary
 from heatdash.figures.table import Table
 from heatdash.study.model import Study
 
 
 @dataclass(frozen=True)
 class Section:
-    """One view. `picture` is its figure as a PNG or JPEG, with no title. Text is plain text."""
+    """One finding. `picture` is its figure as a PNG or JPEG, with no title. Text is plain text.
+
+    `labels` are those of the figure and of the table, by which the methods refer to them.
+    """
 
     title: str
     subtitle: str = ""
@@ -21,6 +27,7 @@ class Section:
     table: Table | None = None
     notes: Sequence[str] = ()
     code: str = ""
+    labels: tuple[str, str] = ("", "")
 
 
 @dataclass(frozen=True)
@@ -33,3 +40,39 @@ class Report:
     methods: Methods
     checklist: Sequence[Item]
     left_out: Sequence[str] = ()
+
+    @classmethod
+    def of(
+        cls,
+        study: Study,
+        entries: Sequence[Entry],
+        pictures: Mapping[str, bytes],
+        left_out: Sequence[str] = (),
+    ) -> "Report":
+        """`pictures` are by the id of the entry."""
+        if any(entry.finding.chart and entry.id not in pictures for entry in entries):
+            raise HeatdashError("The report changed while it was being made. Try again.")
+        sections = [
+            _section(entry, pictures.get(entry.id), labels)
+            for entry, labels in zip(entries, labels_of(entries), strict=True)
+        ]
+        return cls(
+            study, summary(study), sections, methods(study, entries), checklist(study), left_out
+        )
+
+
+def _section(entry: Entry, picture: bytes | None, labels: tuple[str, str]) -> Section:
+    found = entry.finding
+    subtitle = found.chart.subtitle if found.chart else ""
+    return Section(
+        title=entry.heading,
+        subtitle=subtitle,
+        caption=entry.caption,
+        lead=found.sentence,
+        picture=picture if found.chart else None,
+        table=found.shown,
+        notes=[note for note in found.notes if note not in subtitle],
+        # A report is passed on, so it names a folder and not where that is.
+        code=code.script(found.study.name, found.call),
+        labels=labels,
+    )

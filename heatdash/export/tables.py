@@ -14,15 +14,15 @@ _MOST_EXCEL_CELLS = 5_000_000
 _WIDEST_COLUMN = 60
 
 
-def to_csv(frame: pd.DataFrame, study: Study) -> bytes:
+def to_csv(frame: pd.DataFrame, study: Study, sample: str = "") -> bytes:
     """UTF-8 with the mark that Excel needs. Text that looks like a formula gets an apostrophe."""
-    safe = _marked(frame, study).apply(
+    safe = _marked(frame, study, sample).apply(
         lambda column: column if pd.api.types.is_numeric_dtype(column) else column.map(_as_text)
     )
     return safe.rename(columns=_as_text).to_csv(index=False).encode("utf-8-sig")
 
 
-def to_excel(frame: pd.DataFrame, study: Study) -> bytes:
+def to_excel(frame: pd.DataFrame, study: Study, sample: str = "") -> bytes:
     """Cells have types here, so text needs no apostrophe."""
     from xlsxwriter import Workbook
 
@@ -31,7 +31,7 @@ def to_excel(frame: pd.DataFrame, study: Study) -> bytes:
             f"{len(frame):,} rows of {frame.shape[1]:,} columns are too many for an Excel file. "
             "Save them as CSV."
         )
-    marked, content = _marked(frame, study), BytesIO()
+    marked, content = _marked(frame, study, sample), BytesIO()
     with Workbook(content, {"constant_memory": True, "remove_timezone": True}) as book:
         book.set_properties({"subject": study.name, "comments": study.credit})
         sheet = book.add_worksheet("Simulated data" if study.simulated else "Data")
@@ -56,8 +56,14 @@ def to_excel(frame: pd.DataFrame, study: Study) -> bytes:
 WRITERS = {"csv": to_csv, "xlsx": to_excel}
 
 
-def _marked(frame: pd.DataFrame, study: Study) -> pd.DataFrame:
-    return frame.assign(simulated=True) if study.simulated else frame
+def _marked(frame: pd.DataFrame, study: Study, sample: str) -> pd.DataFrame:
+    """In columns, which go wherever a row is pasted."""
+    marks = {"sample": sample, "simulated": study.simulated}
+    added = pd.DataFrame({name: mark for name, mark in marks.items() if mark}, frame.index)
+    return pd.concat(
+        [frame.drop(columns="simulated", errors="ignore") if study.simulated else frame, added],
+        axis=1,
+    )
 
 
 def _as_text(value: object) -> object:

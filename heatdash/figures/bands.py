@@ -5,13 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from heatdash.analyses.selection import Selection
 from heatdash.figures.figure import Json, escape
-from heatdash.figures.theme import level_colour, rgba
+from heatdash.figures.theme import rgba
 
-
-def condition_colour(selection: Selection, factor: str | None, level: str) -> str:
-    return level_colour(selection.all_levels(factor).index(level) if factor else 0)
+CURVES_LAYOUT = {"margin": {"l": 56, "r": 16, "t": 8, "b": 48}, "hovermode": "x unified"}
 
 
 def legend_room(names: Iterable[str]) -> int:

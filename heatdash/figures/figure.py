@@ -55,6 +55,10 @@ class Figure:
             "height": self.size[1] + _TITLE_HEIGHT,
         }
 
+    def to_json(self, study: Study) -> Json:
+        """For the browser's scripts, which draw it on a page or for a file."""
+        return vars(self) | {"study": study_json(study)}
+
     def to_plotly(self, study: Study, theme: str = "light") -> "go.Figure":
         """A Plotly figure that needs no server, with its images inside it."""
         import plotly.graph_objects as go
@@ -67,6 +71,10 @@ class Figure:
         ]
         layout = {**self.layout, **self.frame(study), "images": images}
         return go.Figure(self.data, layout | {"template": TEMPLATES[theme]})
+
+
+def study_json(study: Study) -> Json:
+    return {"name": study.name, "version": study.fingerprint, "simulated": study.simulated}
 
 
 def escape(text: object) -> str:

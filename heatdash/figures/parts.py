@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from heatdash.figures.figure import Json, escape
+from heatdash.figures.figure import Figure, Json, escape
 from heatdash.figures.theme import NEUTRAL
+
+_ROOMY_ROWS = 12
 
 
 def level_axis(names: Sequence[str], *, downwards: bool = False) -> Json:
@@ -41,6 +43,29 @@ def dots(values: pd.Series, place: int, colour: str) -> Json:
         "hovertemplate": "%{hovertext}: %{y:.3g}<extra></extra>",
         "showlegend": False,
     }
+
+
+def forest(
+    title: str,
+    names: Sequence[str],
+    values: pd.DataFrame,
+    colours: Sequence[str],
+    texts: Sequence[str],
+) -> Figure:
+    """A row for each of `values`: an estimate and the two ends of its interval."""
+    roomy, data = len(names) <= _ROOMY_ROWS, []
+    near_the_axis = 0.12 * values.max(axis=None)
+    for place, row in enumerate(values.to_numpy().tolist()):
+        point = estimate(place, row, colours[place], names[place], texts[place], roomy=roomy)
+        data.append(point | ({"textposition": "top right"} if row[0] < near_the_axis else {}))
+    layout = {
+        "xaxis": {"fixedrange": True},
+        "yaxis": level_axis(names)
+        | {"range": [len(names) - 0.55, -0.7], "tickfont": {"size": 13 if roomy else 10}},
+        "margin": {"l": 8, "r": 24, "t": 8, "b": 48},
+        "showlegend": False,
+    }
+    return Figure(title, data, layout, size=(720, 90 + (46 if roomy else 16) * len(names)))
 
 
 def estimate(

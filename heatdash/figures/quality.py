@@ -76,7 +76,7 @@ def by_participant(
         "shapes": [] if limit is None else [guide(limit, "dash")],
         "meta": {"namesMayThin": True},
     }
-    subtitle = f"A dot for each of {len(values):,} trials of {len(people):,} participants"
+    subtitle = "a dot for each trial"
     if len(values) > MOST_DOTS:
         subtitle = f"The worst {MOST_DOTS:,} of {len(values):,} trials"
         layout["xaxis"]["title"] = {"text": subtitle}

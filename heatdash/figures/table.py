@@ -9,6 +9,7 @@ import pandas as pd
 
 from heatdash.figures.figure import Figure, Json, escape
 
+Format = str | Callable[[Any], str]
 _ROW_HEIGHT = 26
 
 
@@ -19,7 +20,8 @@ class Table:
     Attributes
     ----------
     formats
-        By column: a format such as "{:.0%}", or a function. Decimals default to three places.
+        By column: a format such as "{:.0%}", a function, or a list of functions with one for each
+        row. Decimals default to three places.
     references, on_click
         For each row, the map that a click selects, or else the changes that it makes to the view.
     strong
@@ -33,7 +35,7 @@ class Table:
     title: str
     frame: pd.DataFrame
     subtitle: str = ""
-    formats: Mapping[str, str | Callable[[Any], str]] = field(default_factory=dict)
+    formats: Mapping[str, Format | list[Callable[[Any], str]]] = field(default_factory=dict)
     references: Sequence[str] | None = None
     on_click: Sequence[Json] | None = None
     strong: Collection[tuple[int, str]] = ()
@@ -46,14 +48,16 @@ class Table:
 
     def texts(self, column: str, most_rows: int | None = None) -> list[str]:
         values = self.frame[column].iloc[:most_rows]
-        usual: str | Callable[[Any], str] = "{}"
+        usual: Format = "{}"
         if pd.api.types.is_bool_dtype(values):
             usual = {True: "yes", False: "no"}.__getitem__
         elif self.is_numeric(column):
             usual = "{:.3f}" if pd.api.types.is_float_dtype(values) else "{:,}"
         form = self.formats.get(column, usual)
         write = form.format if isinstance(form, str) else form
-        texts = ["–" if pd.isna(value) else write(value) for value in values.tolist()]
+        writers = write if isinstance(write, list) else [write] * len(values)
+        cells = zip(writers, values.tolist(), strict=False)
+        texts = ["–" if pd.isna(value) else write(value) for write, value in cells]
         return [re.sub("^-", "−", text) for text in texts] if self.is_numeric(column) else texts
 
     def figure(self) -> Figure:

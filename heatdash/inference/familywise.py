@@ -66,6 +66,20 @@ def cellwise_test(
     return among_images(found, values, scheme, permutations, seed)
 
 
+def counts_test(
+    counts: Floats, scheme: Scheme, *, permutations: int = 9999, seed: Seed = 0
+) -> Familywise:
+    """`cellwise_test` of the chances behind `counts` (rows, situations, outcomes).
+
+    It takes what a row did, less what everyone's chances predict. A trial that never left a region
+    then says nothing about where gaze goes from there.
+    """
+    totals = counts.sum(axis=0)
+    chances = totals / np.maximum(totals.sum(axis=-1, keepdims=True), 1e-300)
+    expected = chances * counts.sum(axis=-1, keepdims=True)
+    return cellwise_test(counts - expected, scheme, permutations=permutations, seed=seed)
+
+
 def among_images(
     found: Familywise, values: NDArray, scheme: Scheme, permutations: int, seed: Seed
 ) -> Familywise:

@@ -19,6 +19,7 @@ from heatdash.inference.clustered import (
     OverallTest,
 )
 from heatdash.inference.grouping import Codes, centre, combine, distinct_per_group, group_means
+from heatdash.inference.term import Term
 
 _MOST_TERMS = 60  # of background factors; one with more levels is swept out beforehand
 _MOST_SWEEPS = 200
@@ -75,6 +76,37 @@ def fit_conditions(
     return ConditionModel(
         fit.estimate(unit), pairs, differences, overall, adjusted_for, confounded_with, within
     )
+
+
+def plain_means(values: Floats, term: Term) -> Estimates:
+    """The mean of each level's rows, with its error clustered by person and by any sampled image.
+
+    A level without rows has NaN.
+    """
+
+    def of_level(rows: Codes) -> tuple[float, float, float]:
+        if not len(rows):
+            return np.nan, np.nan, np.nan
+        mean = values[rows].mean()
+
+        def variance(clusters: Codes) -> tuple[float, float]:
+            shares = np.bincount(cluster := combine(clusters)) / len(rows)
+            influence = np.bincount(cluster, values[rows] - mean) / len(rows)
+            if len(shares) < 2:
+                return np.nan, np.nan
+            return float(influence**2 @ (1 / (1 - shares))), max(1 / float(shares @ shares) - 1, 1)
+
+        total, df = variance(term.people[rows])
+        if term.images is not None:
+            of_images, image_df = variance(term.images[rows])
+            if (added := of_images - variance(rows)[0]) > 0:
+                df = (total + added) ** 2 / (total**2 / df + added**2 / image_df)
+                total += added
+        return mean, np.sqrt(total), df
+
+    known = ~np.isnan(values)
+    levels = [np.flatnonzero(known & (term.codes == code)) for code in range(len(term.levels))]
+    return Estimates(*np.transpose([of_level(rows) for rows in levels]))
 
 
 def once_per_person(conditions: Codes, people: Codes) -> Floats:

@@ -28,20 +28,21 @@ class Spread:
     ----------
     variances
         Karcher variances, as in Equation 5 of Angeles et al.
-    low, high
-        The 95% interval for the population, whose variance a sample's understates.
+    corrected, low, high
+        The estimate and 95% interval for the population, whose variance a sample's understates.
     lowest_share
         The share of resamples of people in which the level has the lowest variance.
     squares
         Each map's squared distance from its mean, corrected for that understatement.
     """
 
+    people: Codes
+    squares: Floats
     variances: Floats
+    corrected: Floats
     low: Floats
     high: Floats
     lowest_share: Floats
-    people: Codes
-    squares: Floats
 
 
 def spread(distances: Floats, term: Term, *, seed: Seed = 0) -> Spread:
@@ -67,17 +68,17 @@ def spread(distances: Floats, term: Term, *, seed: Seed = 0) -> Spread:
     with np.errstate(invalid="ignore"):
         sums = counts @ group_sums(member * corrected[rows, None], person)
         replicates = sums / (counts @ group_sums(member, person))
-    variances = plain[rows] @ member / member.sum(axis=0)
+    variances, estimates = np.array([plain, corrected])[:, rows] @ member / member.sum(axis=0)
     low, high = np.transpose(
         [percentile_interval(its, n) for its, n in zip(replicates.T, people, strict=True)]
     )
     lowest = np.nan_to_num(replicates, nan=np.inf).argmin(axis=1)
 
-    by_level = np.full((4, len(term.levels)), np.nan)
+    by_level = np.full((5, len(term.levels)), np.nan)
     share = np.bincount(lowest, minlength=len(measured)) / len(lowest)
-    by_level[:, measured] = variances, np.minimum(low, variances), high, share
+    by_level[:, measured] = variances, estimates, low, high, share
     people_by_level = np.bincount(measured, people, len(term.levels)).astype(np.intp)
-    return Spread(by_level[0], by_level[1], by_level[2], by_level[3], people_by_level, corrected)
+    return Spread(people_by_level, corrected, *by_level)
 
 
 def _squares(gram: Floats, people: Codes) -> tuple[Floats, Floats]:
@@ -125,4 +126,4 @@ def against_lowest(
         except UntestableError:
             continue
     pairs[upper] = holm(pairs[upper])
-    return np.fmin(pairs, pairs.T)[np.nanargmin(found.variances)]
+    return np.fmin(pairs, pairs.T)[np.nanargmin(found.corrected)]

@@ -46,8 +46,10 @@ class Term:
         return replace(self, codes=np.where(np.isin(self.codes, levels), self.codes, -1))
 
     def take(self, rows: NDArray) -> "Term":
-        """Only these rows, none of which is missing, and the levels that they have."""
-        present, codes = np.unique(self.codes[rows], return_inverse=True)
+        """Only these rows, and the levels that they have."""
+        own = self.codes[rows]
+        present = np.unique(own[own >= 0])
+        codes = np.where(own >= 0, np.searchsorted(present, own), -1)
         held = {name: column[rows] for name, column in self.held.items()}
         return replace(
             self,

@@ -8,10 +8,13 @@ from heatdash.study.model import Study
 RECORD = "scores"
 
 
-def save_scores(study: Study, source: str, scores: pd.DataFrame, *, from_gaze: bool = True) -> None:
+def save_scores(
+    study: Study, source: str, scores: pd.DataFrame, *, from_gaze: bool = True, method: str = ""
+) -> None:
     """Keep columns indexed by participant, in place of those that `source` saved before.
 
     `from_gaze` marks them as computed from the gaze, so that no test sets them against it.
+    `method` says how, for the methods text of any finding that uses them.
     """
     columns = {
         str(name): {
@@ -31,7 +34,8 @@ def save_scores(study: Study, source: str, scores: pd.DataFrame, *, from_gaze: b
             raise HeatdashError(
                 f"The study already has a column named “{min(clashes)}”. Choose another name."
             )
-        return others | ({source: {"from_gaze": from_gaze, "columns": columns}} if columns else {})
+        entry = {"from_gaze": from_gaze, "columns": columns, "method": method}
+        return others | ({source: entry} if columns else {})
 
     study.records.update(RECORD, replace, {})
 
@@ -49,6 +53,13 @@ def participant_table(study: Study) -> pd.DataFrame:
             if name not in table:
                 table[name] = pd.Series(column["values"], dtype=dtype).reindex(table.index)
     return table
+
+
+def how_made(study: Study, column: str) -> str:
+    entries = study.records.read(RECORD, {}).values()
+    method = next((entry.get("method") for entry in entries if column in entry["columns"]), "")
+    made = f"“{column.replace('_', ' ')}” was made from hidden Markov models of this same gaze."
+    return f"{made} {method or ''}".strip()
 
 
 def columns_from_gaze(study: Study) -> set[str]:

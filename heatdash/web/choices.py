@@ -2,16 +2,34 @@
 
 from collections.abc import Collection, Iterable
 
+from heatdash.analyses.design import comparable
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import heading
+from heatdash.errors import HeatdashError
 from heatdash.web.view import View
 
 FACTOR = "by"  # a factor that is chosen on one page is the subject of the others too
-NOTHING = "~none"
 
 
 def labelled(columns: Iterable[str]) -> dict[str, str]:
     return {name: "Image" if name == "stimulus" else heading(name) for name in columns}
+
+
+def factors(view: View) -> dict[str, str]:
+    if options := labelled(comparable(view.selection)):
+        return options
+    raise HeatdashError(
+        "Nothing varies among these trials but the people. Widen the filter, or add a table of "
+        "factors on the Data page."
+    )
+
+
+def factor(view: View) -> str:
+    """A lasso that has just been drawn is what most want to know about."""
+    options = factors(view)
+    return view.choice(
+        FACTOR, options, "lasso" if view.selection.group and "lasso" in options else None
+    )
 
 
 def own_factor(view: View, key: str, options: Collection[str], default: str | None = None) -> str:

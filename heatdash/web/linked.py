@@ -4,35 +4,61 @@ from typing import Any
 
 from dash import html
 
-from heatdash.analyses import map_methods, means, modes  # noqa: F401 (they declare kinds of map)
-from heatdash.analyses.references import NamedMap, is_a_persons, resolve
-from heatdash.figures.maps import details, overlay_figure
+from heatdash.analyses.analysis import all_analyses
+from heatdash.analyses.maps import single
+from heatdash.analyses.maps.means import typical_pair
+from heatdash.analyses.maps.similarity import MOST_CLUSTERS, usual_cluster_count
+from heatdash.analyses.references import is_a_persons, kept_as_it_is, lasso_of, reference
+from heatdash.core.clustering import METHODS
 from heatdash.web import controls
 from heatdash.web.markup import attributes
 from heatdash.web.panels import Content, panel
 from heatdash.web.settings_menu import paint_sliders
 from heatdash.web.view import View
 
+CLUSTER = "~cluster"  # no column's name, and no map's
 
-def selected_map(view: View) -> NamedMap:
-    """A person's map that the filter leaves out gives way to a typical one that it keeps."""
+all_analyses()  # they declare the kinds of map
+
+
+def clustering(view: View) -> tuple[int, str]:
+    """The number of clusters, and the method."""
+    usual, most = usual_cluster_count(view.selection), min(MOST_CLUSTERS, len(view.selection))
+    return view.integer("k", usual, 1, most), view.choice("method", METHODS)
+
+
+def selected_map(view: View) -> str:
+    """Its reference. A cluster follows the clustering, and a map that is gone gives way to a
+    typical one: a person's that the filter leaves out, or that of a lasso that was cleared."""
     chosen, selection = view.text("map"), view.selection
-    if is_a_persons(chosen) and chosen not in selection.ids:
-        chosen, _ = means.typical_pair(selection)
-    return resolve(selection, chosen)
+    if chosen.startswith(CLUSTER):
+        number, method = clustering(view)
+        if (label := chosen.removeprefix(CLUSTER)) in map(str, range(number)):
+            return reference("cluster", selection, int(label), number, method)
+    gone = (
+        chosen not in selection.ids
+        if is_a_persons(chosen)
+        else lasso_of(chosen) not in ("", selection.group)
+    )
+    return typical_pair(selection)[0] if gone else chosen
 
 
-def end_buttons() -> list[Any]:
-    """They make the panel's map an end of the geodesic."""
+def end_buttons(name: str = "") -> list[Any]:
+    """They make this map an end of the geodesic, or else the one that the panel's sliders show."""
     return [
         html.Button(
             f"Set {end.upper()}",
             className="button",
             title=f"Make this map end {end.upper()} of the geodesic",
-            **attributes(data_end=end),
+            **(attributes(data_set={end: name}) if name else attributes(data_end=end)),
         )
         for end in "ab"
     ]
+
+
+def _controls(view: View) -> list[Any]:
+    ends = end_buttons(kept_as_it_is(view.selection, selected_map(view)))
+    return [controls.switch("gaze", "Gaze", view.flag("gaze")), *ends]
 
 
 @panel(
@@ -40,16 +66,9 @@ def end_buttons() -> list[Any]:
     "Selected map",
     "Each point of gaze is spread by a Gaussian kernel, and the kernels are summed over the image. "
     "Colour covers the smallest area that holds the share of attention that you choose.",
-    controls=lambda view: [controls.switch("gaze", "Gaze", view.flag("gaze")), *end_buttons()],
+    controls=_controls,
 )
 def overlay(view: View) -> Content:
-    shown = selected_map(view)
-    return Content(
-        lead=shown.title,
-        figure=overlay_figure(shown, gaze=view.flag("gaze")),
-        body=paint_sliders(),
-        notes=[details(shown)],
-        implied={"map": shown.reference},
-        code=f"study.map({shown.reference!r}{', gaze=True' * view.flag('gaze')})",
-        methods=[map_methods.OVERLAY],
-    )
+    name = selected_map(view)
+    found = single.map(view.selection, name, gaze=view.flag("gaze"))
+    return Content.of(found, body=paint_sliders(), implied={"map": name})

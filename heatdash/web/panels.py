@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from dash import html
 
-from heatdash.analyses.selection import Selection
+from heatdash.analyses.analysis import running_long_work
+from heatdash.analyses.finding import Call, Finding
+from heatdash.analyses.sample import Sample
 from heatdash.figures.figure import Figure
 from heatdash.figures.table import Table
 from heatdash.web.markup import attributes
@@ -31,13 +33,8 @@ class Content:
         Keys of the view for which the panel chose a value, so that other panels can mark it.
     data
         JSON for a script of the page's own, as `panel.result.data`.
-    code
-        Python that gives the same numbers: an expression in `study`, which is `hd.open_study` under
-        the view's filter and settings. Its value is a `Result` with the panel's table or figure.
-    methods
-        Sentences for a paper's methods section, on what this panel did to the maps or the gaze.
-    sample
-        The selection whose trials and maps the methods count, where it is not the view's.
+    finding
+        What the card shows. Its Python, its entry in a report and its methods text come from this.
     """
 
     controls: Sequence[Any] = ()
@@ -48,13 +45,48 @@ class Content:
     notes: Sequence[str] = ()
     implied: Mapping[str, str] = field(default_factory=dict)
     data: Any = None
+    finding: Finding[Any] | None = None
+    # Only for the cards of Strategies, until they are findings.
     code: str = ""
     methods: Sequence[str] = ()
-    sample: Selection | None = None
+
+    @classmethod
+    def of(cls, finding: Finding[Any], **parts: Any) -> "Content":
+        """A finding's card. `parts` are added, or take the place of the finding's own."""
+        notes = [" ".join(finding.notes)]
+        own: dict[str, Any] = {
+            "lead": finding.sentence,
+            "figure": finding.chart,
+            "table": finding.shown,
+            "notes": notes,
+        }
+        return cls(**own | parts, finding=finding)
+
+    def as_finding(self, view: View) -> Finding[Any] | None:
+        """Only for the cards of Strategies, until they are findings."""
+        if self.finding or not (self.figure or self.table):
+            return self.finding
+        code = self.code
+
+        class Written(Call):
+            def __repr__(self) -> str:
+                return code
+
+        return Finding(
+            None,
+            Sample.of_trials(view.selection),
+            self.lead,
+            lambda: self.figure,
+            self.table,
+            notes=self.notes,
+            methods=self.methods,
+            call=Written("", "Strategies", view.selection),
+        )
 
 
 Render = Callable[[View], Content]
 Controls = Callable[[View], Sequence[Any]]
+Shown = TypeVar("Shown")
 
 
 @dataclass(frozen=True)
@@ -134,7 +166,17 @@ def panel(
 
     def declare(render: Render) -> Panel:
         assert name not in PANELS, f"two panels are named {name}"
-        PANELS[name] = Panel(name, title, help, render, controls)
+        PANELS[name] = Panel(
+            name, title, help, _with_jobs(render), controls and _with_jobs(controls)
+        )
         return PANELS[name]
 
     return declare
+
+
+def _with_jobs(function: Callable[[View], Shown]) -> Callable[[View], Shown]:
+    def run(view: View) -> Shown:
+        with running_long_work(view.long_work):
+            return function(view)
+
+    return run

@@ -18,7 +18,7 @@ from plotly.utils import PlotlyJSONEncoder
 
 from heatdash import progress
 from heatdash.errors import HeatdashError
-from heatdash.figures.figure import Figure, Json
+from heatdash.figures.figure import Json, study_json
 from heatdash.figures.table import Table
 from heatdash.study.model import Study
 from heatdash.web import jobs
@@ -81,21 +81,6 @@ def answer(panel: Panel, view: View, ticket: str) -> Answer:
     return done
 
 
-def figure_json(figure: Figure, study: Study) -> Json:
-    return {
-        "title": figure.title,
-        "subtitle": figure.subtitle,
-        "data": figure.data,
-        "layout": figure.layout,
-        "size": figure.size,
-        "study": _study_json(study),
-    }
-
-
-def _study_json(study: Study) -> Json:
-    return {"name": study.name, "version": study.fingerprint, "simulated": study.simulated}
-
-
 def _render(panel: Panel, view: View, listener: progress.Listener) -> Answer:
     controls, body = None, []
     try:
@@ -120,12 +105,12 @@ def _render(panel: Panel, view: View, listener: progress.Listener) -> Answer:
 def _content_json(content: Content, view: View) -> Json:
     return {
         "lead": content.lead,
-        "figure": content.figure and figure_json(content.figure, view.study),
+        "figure": content.figure and content.figure.to_json(view.study),
         "table": content.table and _table_json(content.table, view.study),
         "notes": [note for note in content.notes if note],
         "implied": dict(content.implied),
         "data": content.data,
-        "code": bool(content.code),
+        "code": bool(content.finding or content.code),
     }
 
 
@@ -144,7 +129,7 @@ def _table_json(table: Table, study: Study) -> Json:
     return {
         "title": table.title,
         "subtitle": table.subtitle,
-        "study": _study_json(study),
+        "study": study_json(study),
         "columns": columns,
         "rows": len(table.frame),
         "references": table.references and list(table.references[:_MOST_ROWS_SHOWN]),

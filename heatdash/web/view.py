@@ -7,8 +7,10 @@ from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import parse_qs
 
+from heatdash.analyses.analysis import running_long_work
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import BANDWIDTHS, WIDTH_UNITS, Settings
+from heatdash.analyses.terms import IMAGES_ARE
 from heatdash.catalog import Source
 from heatdash.core.density import GRID_RANGE
 from heatdash.errors import require_choice
@@ -19,6 +21,9 @@ from heatdash.web import jobs
 Result = TypeVar("Result")
 
 FILTER = "f."  # `f.pipe=Brass&f.pipe=Steel`
+HOLD, IMAGES = "compare.hold", "images"
+NOTHING = "~none"
+_MOST_TRIALS_SIDE_BY_SIDE = 4000  # above it, a test takes from 0.3 to 0.7 GB
 
 
 @dataclass(eq=False)
@@ -115,7 +120,20 @@ class View:
 
     @cached_property
     def selection(self) -> Selection:
-        return Selection(self.study, self.filters, self.settings, self.text("group"))
+        plain = Selection(self.study, self.filters, self.settings, self.text("group"))
+        images = self.choice(IMAGES, IMAGES_ARE)
+        if not (chosen := self.values(HOLD)):
+            return replace(plain, images_are=images)
+        known = tuple(name for name in chosen if name in plain.trial_table.columns)
+        return replace(plain, hold=known if known or NOTHING in chosen else None, images_are=images)
+
+    def long_work(
+        self, trials: int, function: Callable[..., Result], *args: Any, **kwargs: Any
+    ) -> Result:
+        """How a panel runs what an analysis declares to be long: as a job."""
+        if trials > _MOST_TRIALS_SIDE_BY_SIDE:
+            return self.in_background(jobs.alone, function, *args, **kwargs)
+        return self.in_background(function, *args, **kwargs)
 
     def in_background(self, function: Callable[..., Result], *args: Any, **kwargs: Any) -> Result:
         """`function(*args, **kwargs)` as a job, with progress and cancel in the panel that asks.
@@ -135,4 +153,5 @@ class WaitingView(View):
     """A view with no page to show progress on, which does long work in place."""
 
     def in_background(self, function: Callable[..., Result], *args: Any, **kwargs: Any) -> Result:
-        return function(*args, **kwargs)
+        with running_long_work(None):
+            return function(*args, **kwargs)

@@ -128,7 +128,7 @@ def test_exclusions_and_saved_scores_reach_an_open_study(tmp_path):
     assert study.means().table["maps"].item() == 18
     exclusions.exclude(study.study, "slept", participants=["P2"])
     scores.save_scores(study.study, "test", pd.DataFrame({"style": {"P1": "A", "P3": "B"}}))
-    assert study.means("style").table["maps"].tolist() == [2, 2, 12]
+    assert study.means("style").table["maps"].tolist() == [2, 2], "those without are no stratum"
     assert study.selection.from_gaze == {"style"}
     with pytest.raises(hd.HeatdashError, match="already has a column named “age”"):
         scores.save_scores(study.study, "test", pd.DataFrame({"age": {"P1": 1.0}}))

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 import heatdash as hd
-from heatdash.analyses import landmarks, similarity
+from heatdash.analyses.maps import landmarks
 from heatdash.analyses.references import reference
 from tests.plain_study import two_sided
 
@@ -29,7 +29,7 @@ def test_clusters_and_their_centres_find_the_planted_sides(study):
     found = study.clusters(2)
     assert study.agreement("side").table["adjusted_rand"].tolist() == [1]
     side = study.table["side"].iloc[found.labels.argmin()]
-    centre = study.map(similarity.cluster_centre(study.selection, found.value, 0))
+    centre = study.map(reference("cluster", study.selection, 0, 2, "kmeans"))
     assert centre.density == pytest.approx(study.select(side=side).means().densities[0])
 
 
@@ -137,9 +137,9 @@ def test_landmarks_stand_in_for_a_large_selection_and_say_so(empty_home, monkeyp
 
 def test_the_matrix_of_too_many_maps_holds_those_that_its_figure_shows(study, monkeypatch):
     whole = study.distances
-    monkeypatch.setattr("heatdash.api.maps.MOST_COMPARED", 10)
-    monkeypatch.setattr("heatdash.figures.similarity.MOST_IN_MATRIX", 6)
+    monkeypatch.setattr("heatdash.analyses.maps.similarity.MOST_COMPARED", 10)
+    monkeypatch.setattr("heatdash.analyses.maps.similarity_figures.MOST_IN_MATRIX", 6)
     found = study.matrix()
     names = found.figure().data[0].meta["pairs"]
     assert list(found.table.index) == list(names) and len(names) == 6
-    np.testing.assert_allclose(found.value, whole.loc[list(names), list(names)])
+    np.testing.assert_allclose(found.table, whole.loc[list(names), list(names)])

@@ -2,17 +2,25 @@ import numpy as np
 import pytest
 
 import heatdash as hd
+from heatdash.analyses.finding import Call, Finding
 from heatdash.analyses.references import resolve
+from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import Settings
 from heatdash.export import checklist
-from heatdash.export.methods import Analysis, methods
+from heatdash.export.entries import Entry
+from heatdash.export.methods import methods
+from heatdash.figures.table import Table
 from heatdash.study import exclusions
 
 
 def written(*selections, sentences=(), uses_maps=True):
-    analyses = [Analysis(one, "Tests", sentences, uses_maps) for one in selections]
-    return str(methods(selections[0].study, analyses))
+    def entry(selection):
+        sample = (Sample.of_maps if uses_maps else Sample.of_trials)(selection)
+        table, call = Table("A table", selection.table), Call("test", "Tests", selection)
+        return Entry("", Finding(None, sample, summary_table=table, methods=sentences, call=call))
+
+    return str(methods(selections[0].study, list(map(entry, selections))))
 
 
 def test_it_says_what_was_set(study):

@@ -3,8 +3,8 @@
 import pytest
 
 from heatdash import catalog, progress
-from heatdash.web import jobs
-from heatdash.web.compare import testing
+from heatdash.analyses.analysis import long_work, running_long_work
+from heatdash.web import jobs, view
 from heatdash.web.view import WaitingView
 
 pytestmark = pytest.mark.usefixtures("empty_home")
@@ -14,22 +14,28 @@ def give_up(share_done, activity):
     raise progress.Cancelled(activity)
 
 
+@long_work(above_trials=100)
 def count(selection):
     return len(selection.trials)
 
 
+def on_the_page(own):
+    with running_long_work(own.long_work):
+        return count(own.selection)
+
+
 def test_a_large_test_waits_for_another_and_a_small_one_does_not(monkeypatch):
-    monkeypatch.setattr(testing, "_MOST_TRIALS_SIDE_BY_SIDE", 2000)
+    monkeypatch.setattr(view, "_MOST_TRIALS_SIDE_BY_SIDE", 2000)
     large, small = (WaitingView(query, catalog.named_sources()) for query in ("", "f.pipe=Brass"))
-    assert testing.worked_out(large, count) == 2376
+    assert on_the_page(large) == 2376
 
     def meanwhile():
-        assert testing.worked_out(small, count) == 594
+        assert on_the_page(small) == 594
         with progress.listening(give_up), pytest.raises(progress.Cancelled, match="another test"):
-            testing.worked_out(large, count)
+            on_the_page(large)
 
     jobs.alone(meanwhile)
-    assert testing.worked_out(large, count) == 2376
+    assert on_the_page(large) == 2376
 
 
 def test_a_large_test_that_fails_gives_up_its_turn():

@@ -1,211 +1,269 @@
 """The overall and pairwise tests of one factor, and the tests of several together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from heatdash import progress
-from heatdash.analyses.compare import methods
-from heatdash.analyses.compare.question import PERMUTATIONS, Hold, Question, pose, usual_hold
-from heatdash.analyses.evidence import evidence, percent, spoken
+from heatdash.analyses.analysis import analysis, long_work
+from heatdash.analyses.compare.shuffling import PERMUTATIONS, QUICK_TRIALS, permanova_method
+from heatdash.analyses.design import Design
+from heatdash.analyses.effects import HIGH, IMAGES, LOW, PEOPLE, Effect, effects_table
+from heatdash.analyses.finding import Finding
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import heading
-from heatdash.cache import cached
+from heatdash.analyses.wording import heading, joined, p_text, percent, spoken
 from heatdash.core.mean import centre_weights
+from heatdash.core.scaling import gower
 from heatdash.core.sphere import angles
 from heatdash.errors import HeatdashError
+from heatdash.figures.figure import Figure, escape
+from heatdash.figures.parts import forest
+from heatdash.figures.table import Table
+from heatdash.figures.theme import ACCENT, NEUTRAL
+from heatdash.inference.conditions import MOST_PAIRED_LEVELS
 from heatdash.inference.interaction import interaction
 from heatdash.inference.permanova import Comparison, pairwise, permanova
-from heatdash.inference.significance import ALPHA, UntestableError
+from heatdash.inference.significance import UntestableError
 
-MOST_PAIRED_LEVELS = 12
 MOST_FACTORS = 4
-_SMALL_PRINT = (
-    "R² includes the sample’s chance differences and its interval does not, so the interval can "
-    "sit low. The conclusion holds for the images shown, not for images in general."
-)
+_FORMATS = dict.fromkeys(["R²", LOW, HIGH], percent) | {"Distance": "{:.2f}", "Pseudo-F": "{:.1f}"}
+_CORRECTED = "R² is corrected for chance."
 
 
 @dataclass(frozen=True, eq=False)
 class FactorTest:
-    """`table` has a row for all levels, then one for each pair if there are more than two.
+    """`rows` has one for all levels, then one for each pair if there are more than two.
 
-    Without a test, `test` is None, `sentence` says why, and the table has distances only.
+    Without a test, `test` is None and the rows have distances only.
     """
 
     factor: str
     test: Comparison | None
-    sentence: str
-    table: pd.DataFrame
-    notes: list[str]
-    methods: list[str]
+    rows: pd.DataFrame
+    refusals: list[str]
 
 
 @dataclass(frozen=True, eq=False)
 class JointTest:
-    """`table` has a row for each factor, with the others held, then one for each interaction."""
+    """`rows` has one for each factor, with the others held, then one for each interaction."""
 
     factors: tuple[str, ...]
-    sentence: str
-    table: pd.DataFrame
-    notes: list[str]
-    methods: list[str]
+    rows: pd.DataFrame
+    refusals: dict[int, str]
 
 
-@cached
-def factor_test(
+@analysis("Tests")
+def compare(
     selection: Selection,
-    factor: str,
-    hold: Hold = None,
+    factors: str | Sequence[str],
+    *,
     permutations: int = PERMUTATIONS,
     seed: int = 0,
-) -> FactorTest:
-    question = pose(selection, factor, hold)
-    levels = question.design.levels
-    paired = 2 <= len(levels) <= MOST_PAIRED_LEVELS
-    apart = _distances_between_means(question) if paired else {}
-    try:
-        scheme, products = question.scheme(), question.products()
-        with progress.part(0, 0.4):
-            test = permanova(products, scheme, permutations=permutations, seed=seed)
-    except UntestableError as refusal:
-        if not apart:
-            raise
-        table = pd.DataFrame({"Comparison": list(apart), "Distance": list(apart.values())})
-        return FactorTest(factor, None, str(refusal), table, question.notes(), [])
-
-    notes = question.notes(scheme)
-    done = [
-        methods.permanova(question.name, permutations, seed),
-        *methods.shuffling(question, scheme),
-        methods.INTERVALS,
-    ]
-    if len(levels) == 2:
-        ((name, distance),) = apart.items()
-        rows = [{"Comparison": name, "Distance": distance, **_cells(test)}]
-    else:
-        rows = [{"Comparison": f"All {len(levels)} levels", "Distance": np.nan, **_cells(test)}]
-    if paired and len(levels) > 2:
-        with progress.part(0.4, 1):
-            pairs = pairwise(products, question.design, permutations=permutations, seed=seed)
-        rows += [
-            {"Comparison": name, "Distance": distance, **_cells(pair.test), "p": pair.p_holm}
-            for (name, distance), pair in zip(apart.items(), pairs, strict=True)
-        ]
-        notes += dict.fromkeys(pair.refusal for pair in pairs if pair.refusal)
-        notes.append("The pairs’ p-values are Holm-adjusted.")
-        done.append(methods.PAIRS)
-    elif not paired:
-        notes.append(f"Filter down to {MOST_PAIRED_LEVELS} levels or fewer to see them in pairs.")
-    sentence = _sentence(question.name, test)
-    return FactorTest(factor, test, sentence, _frame(rows), [*notes, _SMALL_PRINT], done)
-
-
-@cached
-def joint_test(
-    selection: Selection,
-    factors: Sequence[str],
-    hold: Hold = None,
-    permutations: int = PERMUTATIONS,
-    seed: int = 0,
-) -> JointTest:
-    if not 2 <= len(set(factors)) == len(factors) <= MOST_FACTORS:
+) -> Finding[Any]:
+    """Test a factor, overall and in pairs, or several factors and their interactions."""
+    names = (factors,) if isinstance(factors, str) else tuple(factors)
+    if len(names) == 1:
+        return _of_one(selection, names[0], permutations, seed)
+    if not 2 <= len(set(names)) == len(names) <= MOST_FACTORS:
         raise HeatdashError(f"Choose from 2 to {MOST_FACTORS} different factors to test together.")
-    terms = [*combinations(factors, 1), *combinations(factors, 2)]
-    tests: dict[tuple[str, ...], Comparison | None] = {}
-    refusals = {}
-    for done, term in enumerate(terms):
-        held = _held_beside(selection, term, factors, hold)
-        one, *other = (pose(selection, name, held, beside=factors) for name in term)
-        selection = one.selection  # the same for every term
-        if not done:
-            products, notes = one.products(), one.notes()
-        try:
-            with progress.part(done / len(terms), (done + 1) / len(terms)):
-                if other:
-                    one.require_independent()
-                    other[0].require_independent()
-                    designs = one.design, other[0].design
-                    test = interaction(products, *designs, permutations=permutations, seed=seed)
-                else:
-                    test = permanova(products, one.scheme(), permutations=permutations, seed=seed)
-            tests[term] = test
-        except UntestableError as refusal:
-            tests[term], refusals[term] = None, str(refusal)
-
-    rows = [
-        {
-            "Effect": " × ".join(map(heading, term)),
-            "Varies": test.varies if test else None,
-            **_cells(test),
-        }
-        for term, test in tests.items()
-    ]
-    first_pair = tuple(factors[:2])
-    sentence = refusals.get(first_pair) or _interaction_sentence(first_pair, tests[first_pair])
-    notes += [text for text in dict.fromkeys(refusals.values()) if text != sentence]
-    notes.append("Each factor is tested with the others held. The p-values are not adjusted.")
-    overall = methods.permanova(" and ".join(map(spoken, factors)), permutations, seed)
-    schemes = [test.scheme for term, test in tests.items() if test and len(term) == 1]
-    how = [overall, *schemes, methods.INTERACTIONS, methods.INTERVALS] if schemes else []
-    return JointTest(tuple(factors), sentence, _frame(rows), notes, how)
+    return _of_several(selection, names, permutations, seed)
 
 
-def _held_beside(
-    selection: Selection, term: tuple[str, ...], factors: Sequence[str], hold: Hold
-) -> list[str]:
-    if hold is None:
-        # The images cannot be held while one of their own factors is tested.
-        of_images = [name for name in term if name in (*selection.study.design, "stimulus")]
-        hold = usual_hold(selection, (of_images or term)[0])
-    return [name for name in dict.fromkeys([*hold, *factors]) if name not in term]
-
-
-def _distances_between_means(question: Question) -> dict[str, float]:
-    """In radians, between the Karcher means of every two levels."""
-    gram, levels = np.cos(question.selection.distances), question.design.levels
-    weights = centre_weights(gram, question.design.codes)
-    apart = angles(weights.T @ gram @ weights)
-    return {
-        f"{levels[a]} vs {levels[b]}": float(apart[a, b])
-        for a, b in combinations(range(len(levels)), 2)
-    }
-
-
-def _cells(test: Comparison | None) -> dict[str, float]:
-    names = ["R²", "95% from", "95% to", "Pseudo-F", "p", "People"]
+def effect_cells(test: Comparison | None, images: int = 0) -> dict[str, float]:
+    names = ["R²", LOW, HIGH, "Pseudo-F", "p", PEOPLE]
     if test is None:
         return dict.fromkeys(names, np.nan)
-    values = [test.r_squared, *test.interval, test.pseudo_f, test.p_value, test.people]
-    return dict(zip(names, values, strict=True))
+    values = [test.corrected_r_squared, *test.interval, test.pseudo_f, test.p_value, test.people]
+    return dict(zip(names, values, strict=True)) | ({IMAGES: images} if images else {})
 
 
-def _frame(rows: list[dict]) -> pd.DataFrame:
-    return pd.DataFrame(rows).astype({"People": "Int64"})
+def accounts_for(subject: str, effect: Effect, column: str = "R²") -> str:
+    return f"{subject} accounts for {effect[column]} of the variation between maps{effect.evidence}"
 
 
-def effect_sentence(claim: str, subject: str, test: Comparison) -> str:
-    details = evidence(test.interval, percent, test.p_value, test.people)
-    return (
-        f"{claim}: {subject} accounts for {percent(test.r_squared)} of the variation between maps "
-        f"{details}."
+def _of_one(selection: Selection, factor: str, permutations: int, seed: int) -> Finding[FactorTest]:
+    design = Design.for_maps(selection, factor)
+    count = len(design.levels)
+    if not (design.test or design.too_few_images or 2 <= count <= MOST_PAIRED_LEVELS):
+        raise UntestableError(design.refusal)
+    found = _factor_test(selection, factor, permutations, seed)
+    rows, notes, methods = found.rows, [*design.notes(), *found.refusals], []
+    if design.too_few_images:
+        rows = pd.concat([_factor_test(selection, "stimulus", permutations, seed).rows[:1], rows])
+        rows.iloc[0, :2] = f"These {design.sample().images} images", np.nan
+    table = effects_table(_title([factor]), rows, _FORMATS)
+    sentence, effect = design.refusal, Effect(table)
+    if design.too_few_images and effect.has("p"):
+        differ = "are viewed differently" if effect.is_clear else "do not clearly differ"
+        sentence = (
+            f"{effect['Comparison']} {differ} ({effect.test}; {effect.size}), but they are too few "
+            f"to tell whether {design.name} matters: any pictures draw different gaze."
+        )
+        methods = [permanova_method("the image", permutations, seed)]
+    elif design.test:
+        claim = "Where people look depends on" if effect.is_clear else "There is no clear effect of"
+        sentence = f"{claim} {design.name}{design.scope}: {accounts_for('it', effect)}."
+        methods = [permanova_method(design.name, permutations, seed), *design.notes()]
+        notes.append(_CORRECTED)
+        if count > MOST_PAIRED_LEVELS:
+            notes.append(
+                f"Filter down to {MOST_PAIRED_LEVELS} levels or fewer to see them in pairs."
+            )
+        elif count > 2:
+            notes.append("The pairs’ p-values are Holm-adjusted, and their intervals are not.")
+            methods.append("Pairwise p-values were adjusted by the method of Holm (1979).")
+    return Finding(
+        found,
+        design.sample(),
+        sentence,
+        lambda: _figure(table),
+        table,
+        notes=notes,
+        methods=methods,
+        design=design,
     )
 
 
-def _sentence(name: str, test: Comparison) -> str:
-    claim = (
-        "Where people look depends on" if test.p_value <= ALPHA else "There is no clear effect of"
-    )
-    return effect_sentence(f"{claim} {name}", "it", test)
+@long_work(QUICK_TRIALS)
+def _factor_test(selection: Selection, factor: str, permutations: int, seed: int) -> FactorTest:
+    design = Design.for_maps(selection, factor)
+    count = len(design.levels)
+    rows = _distances_between_means(design) if 2 <= count <= MOST_PAIRED_LEVELS else []
+    if design.test is None:
+        return FactorTest(factor, None, pd.DataFrame(rows, columns=["Comparison", "Distance"]), [])
+    products, refusals = gower(design.selection.distances), []
+    with progress.part(0, 0.4):
+        test = permanova(products, design.test, permutations=permutations, seed=seed)
+    if len(rows) > 1:
+        with progress.part(0.4, 1):
+            pairs = pairwise(products, design.term, permutations=permutations, seed=seed)
+        for row, pair, codes in zip(rows, pairs, design.pairs, strict=True):
+            row |= effect_cells(pair.test, design.sampled_images(codes)) | {"p": pair.p_holm}
+        refusals = [pair.refusal for pair in pairs]
+    if count > 2:
+        rows.insert(0, {"Comparison": f"All {count} levels", "Distance": np.nan})
+    rows[0] |= effect_cells(test, design.sampled_images())
+    return FactorTest(factor, test, pd.DataFrame(rows), refusals)
 
 
-def _interaction_sentence(pair: tuple[str, ...], test: Comparison | None) -> str:
-    assert test is not None
-    first, second = map(spoken, pair)
-    depends = "depends" if test.p_value <= ALPHA else "does not clearly depend"
-    return effect_sentence(
-        f"The effect of {first} {depends} on {second}", "their interaction", test
+def _of_several(
+    selection: Selection, factors: tuple[str, ...], permutations: int, seed: int
+) -> Finding[JointTest]:
+    found, designs = (
+        _joint_test(selection, factors, permutations, seed),
+        _designs(selection, factors),
     )
+    table = effects_table(_title(factors), found.rows, _FORMATS)
+    effect, (first, second, *_) = Effect(table, len(factors)), designs
+    depends = "depends" if effect.is_clear else "does not clearly depend"
+    sentence = found.refusals.get(len(factors)) or (
+        f"The effect of {first.name} {depends} on {second.name}{first.scope or second.scope}: "
+        f"{accounts_for('their interaction', effect)}."
+    )
+    methods = [
+        permanova_method(joined([one.name for one in designs]), permutations, seed),
+        *(note for one in designs for note in one.notes()),
+        "Each factor was tested with the others held. Two-way interactions were tested by a wild "
+        "bootstrap of the residuals from the additive model.",
+    ]
+    return Finding(
+        found,
+        first.sample(),
+        sentence,
+        lambda: _figure(table),
+        table,
+        notes=[
+            *(note for one in designs for note in one.lacking),
+            *(text for text in found.refusals.values() if text != sentence),
+            f"Each factor is tested with the others held. {_CORRECTED} The p-values are not "
+            f"adjusted.",
+        ],
+        methods=methods if table.frame["p"].notna().any() else [],
+        design=first,
+    )
+
+
+def _designs(
+    selection: Selection, factors: Sequence[str], term: Sequence[str] = ()
+) -> list[Design]:
+    """Of each factor with the others held or, for an interaction, of its two. All share their
+    maps."""
+    alone = {name: Design.for_maps(selection, name) for name in factors}
+
+    def beside(name: str, tested: Sequence[str]) -> Design:
+        # The images cannot be held while one of their own factors is tested.
+        leading = max(tested, key=lambda one: alone[one].of_images)
+        held = tuple(one for one in (*alone[leading].held, *factors) if one not in tested)
+        return Design.for_maps(replace(selection, hold=held), name)
+
+    if any(one.unpooled for one in (*alone.values(), *(beside(name, [name]) for name in factors))):
+        selection = selection.with_settings(single_trials=True)
+    return [beside(name, term or [name]) for name in term or factors]
+
+
+@long_work(QUICK_TRIALS)
+def _joint_test(
+    selection: Selection, factors: tuple[str, ...], permutations: int, seed: int
+) -> JointTest:
+    terms = [[one] for one in _designs(selection, factors)]
+    terms += [_designs(selection, factors, pair) for pair in combinations(factors, 2)]
+    products, rows, refusals = gower(terms[0][0].selection.distances), [], {}
+    options: dict[str, Any] = {"permutations": permutations, "seed": seed}
+    for place, designs in enumerate(terms):
+        test = None
+        try:
+            with progress.part(place / len(terms), (place + 1) / len(terms)):
+                for design in designs:
+                    design.require_independent()
+                if len(designs) == 1:
+                    test = permanova(products, design.scheme(), **options)
+                else:
+                    test = interaction(products, designs[0].term, design.term, **options)
+        except UntestableError as refusal:
+            refusals[place] = str(refusal)
+        name = " × ".join(heading(str(one.column)) for one in designs)
+        images = max(one.sampled_images() for one in designs)
+        rows.append({"Effect": name, "Varies": test and test.varies, **effect_cells(test, images)})
+    return JointTest(factors, pd.DataFrame(rows), refusals)
+
+
+def _distances_between_means(design: Design) -> list[dict[str, Any]]:
+    """In radians, between the Karcher means of every two levels."""
+    gram, levels = np.cos(design.selection.distances), design.levels
+    weights = centre_weights(gram, design.term.codes)
+    apart = angles(weights.T @ gram @ weights)
+    return [
+        {"Comparison": f"{levels[a]} vs {levels[b]}", "Distance": float(apart[a, b])}
+        for a, b in design.pairs
+    ]
+
+
+def _title(factors: Sequence[str]) -> str:
+    return f"The effect of {joined([spoken(name) for name in factors])} on where people look"
+
+
+def _figure(table: Table) -> Figure | None:
+    """Each effect's share of the variation: in colour where it is beyond chance."""
+    tested = [one for row in range(len(table.frame)) if (one := Effect(table, row)).has("R²")]
+    if not tested:
+        return None
+    frame = table.frame.dropna(subset="R²")
+    figure = forest(
+        table.title,
+        frame.iloc[:, 0].tolist(),
+        frame[["R²", LOW, HIGH]],
+        [ACCENT if one.is_clear else NEUTRAL for one in tested],
+        [f"<b>{one['R²']}</b> · {escape(p_text(one.p_value))}" for one in tested],
+    )
+    top = frame[HIGH].max()
+    figure.layout["xaxis"] |= {
+        "title": {"text": "Share of the variation between maps (R²), with 95% interval"},
+        "tickformat": ".3~%",
+        "range": [-0.03 * top, 1.2 * top],
+        "zeroline": True,
+    }
+    return figure

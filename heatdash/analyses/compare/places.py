@@ -1,18 +1,35 @@
-"""The areas of a difference map, named after the study's regions or their place on the image."""
+"""Where attention changes: the patches of a difference map, and the regions that hold them."""
 
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from heatdash.analyses.compare.shuffling import draws
+from heatdash.analyses.design import Design
+from heatdash.analyses.effects import HIGH, LOW, PEOPLE, Effect
+from heatdash.analyses.regions.trials import region_trials, selected_regions, target_of
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import numeral
+from heatdash.analyses.wording import numeral, percent
+from heatdash.errors import HeatdashError
+from heatdash.gaze.regions.measures import share
 from heatdash.gaze.regions.shapes import hits
-from heatdash.inference.difference import Difference
+from heatdash.inference.difference import LEAST_ATTENTION, Difference
 from heatdash.inference.grouping import Codes
-from heatdash.study.regions import Regions
+from heatdash.inference.significance import ALPHA
+from heatdash.inference.slope import slope
+from heatdash.study.regions import Regions, region_names
 
+WHOLE = "whole"
+COLUMNS = ["Area", "Where", "Points", LOW, HIGH, "p", "Of the image", PEOPLE]
+NOTE = (
+    "Outlined patches survive correction for all the places tested: the chance of any false "
+    "outline is 5%. A patch is picked for its large difference, so expect somewhat less in a "
+    "new study. A region’s row is its whole share of attention, as on the Regions page."
+)
 _THIRDS = (
     ("upper left", "top", "upper right"),
     ("left", "centre", "right"),
@@ -21,13 +38,91 @@ _THIRDS = (
 _LEAST_SHARE = 0.4  # of the attention in an area, for a region to give it its name
 
 
-def area_table(found: Difference, names: list[str]) -> pd.DataFrame:
-    rows = [
-        [number, name, area.change, *area.interval, area.p_value, area.share_of_image]
-        for number, (area, name) in enumerate(zip(found.areas, names, strict=True), start=1)
+def places_methods(permutations: int, seed: int) -> list[str]:
+    return [
+        f"Root densities were tested in every cell whose mean attention was at least "
+        f"{LEAST_ATTENTION:g} of an even spread, with the family-wise error held at 5% by the "
+        f"maximum statistic (Nichols and Holmes, 2002; {draws(permutations, seed)}).",
+        "Changes in a region are in its whole share of the fixation time, with errors clustered by "
+        "participant and p-values multiplied by the number of regions.",
     ]
-    columns = ["Area", "Where", "Points", "95% from", "95% to", "p", "Of the image"]
-    return pd.DataFrame(rows, columns=columns)
+
+
+def places_table(
+    found: Difference,
+    design: Design,
+    sides: Sequence[tuple[str, Codes]],
+    regions: Regions,
+    scale: float,
+    pair: tuple[int, int] | None = None,
+) -> pd.DataFrame:
+    """The regions that hold a patch and clearly change as it does, then the patches.
+
+    `sides` are the name and the maps of the level that gains and of that which loses, or one entry
+    for all maps. `scale` takes a slope to the change that `found` shows.
+    """
+    patches, wholes = [], set()
+    for number, area in enumerate(found.areas, start=1):
+        named = [
+            (level, region_at(found.labels == number, design.selection, maps, regions))
+            for level, maps in sides[:: 1 if area.change > 0 else -1]
+        ]
+        (level, own), (_, other) = named[0], named[-1]
+        name = f"patch at the {part_of_image(area.peak)}"
+        if own and own == other:
+            name = f"patch of “{own}”"
+            wholes.add((own, area.change > 0))
+        elif own:  # the region lies elsewhere at the other level
+            name = f"patch where {level} has “{own}”"
+        cells = [area.change, *area.interval, area.p_value, area.share_of_image, found.people]
+        patches.append([str(number), name, *cells])
+    rows = [
+        row
+        for region, gains in wholes
+        if (row := _whole_region(design, region, scale, pair)) and (row[2] > 0) == gains
+    ]
+    rows.sort(key=lambda row: -abs(row[2]))
+    return pd.DataFrame([*rows, *patches], columns=COLUMNS)
+
+
+def _whole_region(
+    maps: Design, region: str, scale: float, pair: tuple[int, int] | None
+) -> list | None:
+    """Nothing where the region is on too few of the images, or the study has no fixations."""
+    selection = maps.selection
+    with suppress(HeatdashError):
+        trials = region_trials(selection, target_of(selection, region))
+        values = 100 * trials.values(share.MEASURE)
+        design = Design.for_trials(
+            selection,
+            maps.column,
+            ~np.isnan(values),
+            continuous=maps.term.continuous,
+            of_regions=True,
+        )
+        first, second = (design.code_of(maps.levels[code]) for code in pair) if pair else (0, 0)
+        scheme = design.scheme(pair and (first, second))
+        found = slope(values[:, None], scheme)
+        low, high = sorted(scale * end.item() for end in found.interval())
+        p_value = found.p_values().item() * len(region_names(selected_regions(selection)))
+        area = trials.area[scheme.rows].mean()
+        if p_value <= ALPHA:
+            return [
+                WHOLE,
+                region,
+                scale * found.value.item(),
+                low,
+                high,
+                p_value,
+                area,
+                scheme.people,
+            ]
+    return None
+
+
+def place_of(effect: Effect) -> str:
+    """A row of `places_table`, as the subject of a sentence."""
+    return f"“{effect['Where']}”" if effect["Area"] == WHOLE else f"a {effect['Where']}"
 
 
 def region_at(
@@ -54,5 +149,8 @@ def part_of_image(peak: tuple[float, float]) -> str:
 
 
 def points(value: float) -> str:
-    """Percentage points of attention, with as many digits as they deserve."""
-    return numeral(value, ".1f" if abs(value) >= 0.95 else ".2f")
+    """Percentage points of attention, with a sign and as many digits as they deserve."""
+    return numeral(value, "+.1f" if abs(value) >= 0.95 else "+.2f")
+
+
+FORMATS = dict.fromkeys(["Points", LOW, HIGH], points) | {"Of the image": percent}

@@ -5,10 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from heatdash.analyses.compare.question import Hold, pose
+from heatdash.analyses.analysis import analysis, long_work
+from heatdash.analyses.compare.shuffling import QUICK_TRIALS
+from heatdash.analyses.design import Design
+from heatdash.analyses.finding import Finding
 from heatdash.analyses.selection import Selection
-from heatdash.cache import cached
+from heatdash.analyses.wording import percent
+from heatdash.core.scaling import gower
 from heatdash.errors import HeatdashError
+from heatdash.figures.bands import CURVES_LAYOUT, banded_curve
+from heatdash.figures.figure import Figure
+from heatdash.figures.parts import guide
+from heatdash.figures.table import Table
+from heatdash.figures.theme import ACCENT, NEUTRAL
 from heatdash.inference.power import MOST_PEOPLE, RANGE, Pilot, pilot
 from heatdash.inference.significance import ALPHA
 
@@ -17,34 +26,36 @@ _ROUND_NUMBERS = np.outer([1, 10, 100, 1000], [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 
 
 @dataclass(frozen=True, eq=False)
 class PowerPlan:
-    """`needed` is None where no study reaches `target`. `curve` is a finer `table`."""
+    """`needed` is None where the pilot cannot tell, or no study reaches `target`. `curve` is a
+    finer `table`. Both count people or, where images are a sample, images."""
 
     factor: str
     pilot: Pilot
     target: float
     needed: int | None
-    sentence: str
     curve: pd.DataFrame
-    table: pd.DataFrame
-    notes: list[str]
-    methods: list[str]
 
 
-def power_plan(
+@analysis("Planning")
+def power(
     selection: Selection,
     factor: str,
-    hold: Hold = None,
     *,
     target: float = 0.8,
     alpha: float = ALPHA,
     effect_share: float = 1.0,
-) -> PowerPlan:
-    """`effect_share` plans for an effect smaller than the pilot's: 0.5 moves half the attention."""
+) -> Finding[PowerPlan]:
+    """Power against the number of people, with the selection as the pilot.
+
+    `effect_share` plans for an effect smaller than the pilot's: 0.5 moves half the attention.
+    """
     if not 0 < alpha < target < 1:
         raise HeatdashError("The level of the test must lie above 0 and below the power, below 1.")
     if not 0 < effect_share < np.inf:
         raise HeatdashError(f"The share of the effect must be above zero, not {effect_share:g}.")
-    found, name, notes = _pilot(selection, factor, hold)
+    design = Design.for_maps(selection, factor, continuous=factor in selection.scores)
+    design.scheme()
+    found, unit = _pilot(selection, factor), "Images" if design.images_are_sampled else "People"
     # Effects are sums of squares, so half the effect is a quarter of the sum.
     planned, low, high = (effect_share**2 * one for one in (found.effect, *found.effect_range))
     effects = {"Power": planned, "Low": low, "High": high}
@@ -54,31 +65,47 @@ def power_plan(
     needed, most = sizes["Power"], _longest_study(found, sizes)
 
     def powers(people: np.ndarray) -> pd.DataFrame:
-        counts = np.unique(np.r_[found.fewest_people, people, needed or most, most].astype(int))
-        counts = counts[(counts >= found.fewest_people) & (counts <= most)]
+        quoted = [size for key in ("Power", "Low", "High") if (size := sizes[key])]
+        counts = np.unique(
+            np.r_[found.fewest_people, people[people <= most], most, quoted].astype(int)
+        )
+        counts = counts[counts >= found.fewest_people]
         values = {key: found.power(counts, effect, alpha) for key, effect in effects.items()}
-        return pd.DataFrame({"People": counts, **values})
+        # With no estimate of the effect, power is unknown. It is not the level of the test.
+        return pd.DataFrame({unit: counts, **values}).assign(**{} if planned else {"Power": np.nan})
 
-    assumed = (
-        f"Low and high are for the {RANGE:.0%} range of effects that fit the pilot. The new study "
-        "is taken to have the pilot’s images, trials per person and proportions of groups."
+    plan = PowerPlan(factor, found, target, needed, powers(np.linspace(0, most, 121)))
+    frame = powers(_ROUND_NUMBERS[most <= 10 * _ROUND_NUMBERS])
+    scaled = "" if effect_share == 1 else f", for {effect_share:.0%} of the pilot’s effect"
+    goal = f"{target:.0%} power at the {100 * alpha:g}% level{scaled}"
+    table = Table(
+        f"Power to find an effect of {design.name}",
+        frame if planned else frame.drop(columns="Power"),
+        f"{goal} · pilot of {found.people}",
+        dict.fromkeys(frame.columns[1:], _chance),
+        current=np.flatnonzero(frame[unit] == needed).tolist(),
     )
-    done = (
-        f"Power for the PERMANOVA of {name} at α = {alpha:g} was estimated from {found.people} "
-        "participants, by matching a scaled F distribution to the mean and variance of its sum of "
-        "squares. The effect was corrected for sampling noise and shrunk towards zero"
-        + ("." if effect_share == 1 else f", then scaled to {effect_share:.0%}.")
-    )
-    return PowerPlan(
-        factor=factor,
-        pilot=found,
-        target=target,
-        needed=needed,
-        sentence=_sentence(found, name, sizes, target, alpha, effect_share),
-        curve=powers(np.linspace(0, most, 121)),
-        table=powers(_ROUND_NUMBERS[most <= 10 * _ROUND_NUMBERS]),
-        notes=[assumed, *notes],
-        methods=[done],
+    kept = "people" if design.images_are_sampled else "images, trials per person"
+    return Finding(
+        plan,
+        design.sample(),
+        _sentence(design, found, unit.lower(), sizes, goal),
+        lambda: _figure(table.title, plan, most),
+        table,
+        frame=lambda: frame,
+        notes=[
+            f"Low and High are for the {RANGE:.0%} range of effects that fit the pilot. The new "
+            f"study is taken to have the pilot’s {kept} and proportions of groups.",
+            *design.notes(),
+        ],
+        methods=[
+            f"Power for the PERMANOVA of {design.name} at α = {alpha:g} was estimated by "
+            "matching a scaled F distribution to the mean and variance of its sum of squares. "
+            "The effect was corrected for sampling noise and shrunk towards zero"
+            + ("." if effect_share == 1 else f", then scaled to {effect_share:.0%}."),
+            *design.notes(),
+        ],
+        design=design,
     )
 
 
@@ -94,37 +121,82 @@ def _longest_study(found: Pilot, sizes: dict[str, int | None]) -> int:
 
 
 def _sentence(
-    found: Pilot,
-    name: str,
-    sizes: dict[str, int | None],
-    target: float,
-    alpha: float,
-    effect_share: float,
+    design: Design, found: Pilot, unit: str, sizes: dict[str, int | None], goal: str
 ) -> str:
     needed, at_least, at_most = sizes["Power"], sizes["High"], sizes["Low"]
-    goal = f"{target:.0%} power"
-    scaled = "" if effect_share == 1 else f" {effect_share:.0%} as large as the pilot’s"
-    effect = f"an effect of {name}{scaled} at the {100 * alpha:g}% level"
+    in_all = " in all" * (design.kind == "between" or design.images_are_sampled)
     if needed is not None:
         upper = f"to {at_most:,}" if at_most else "or more"
         span = f"plausibly {at_least:,} {upper}; " if at_least != at_most else ""
         floor = ", the fewest worth testing," if needed == found.fewest_people else ""
-        source = f"from a pilot of {found.people}"
-        return f"{needed:,} people{floor} give {goal} to find {effect} ({span}{source})."
+        return (
+            f"{needed:,} {unit}{in_all}{floor} give {goal} to find an effect of {design.name}"
+            f"{design.scope} ({span}from a pilot of {found.people})."
+        )
     if found.effect:
-        sentence = f"Even {MOST_PEOPLE:,} people would not give {goal} to find {effect}."
+        sentence = (
+            f"No study that can be planned here gives {goal} to find an effect of {design.name}."
+        )
     else:
         sentence = (
-            f"This pilot of {found.people} people shows no effect of {name} beyond its own noise, "
-            f"so power stays at {100 * alpha:g}% however many take part."
+            f"This pilot of {found.people} {unit} is too small to tell whether {design.name} "
+            "has an effect, so it gives no number to plan on."
         )
     if at_least:
-        sentence += f" The largest plausible effect would take {at_least:,} people for {goal}."
+        sentence += (
+            f" Even the largest plausible effect would take {at_least:,} {unit}{in_all} for {goal}."
+        )
     return sentence
 
 
-@cached
-def _pilot(selection: Selection, factor: str, hold: Hold) -> tuple[Pilot, str, list[str]]:
-    question = pose(selection, factor, hold, continuous=factor in selection.scores)
-    scheme = question.scheme()
-    return pilot(question.products(), scheme), question.name, question.notes(scheme)
+@long_work(QUICK_TRIALS)
+def _pilot(selection: Selection, factor: str) -> Pilot:
+    design = Design.for_maps(selection, factor, continuous=factor in selection.scores)
+    return pilot(gower(design.selection.distances), design.scheme())
+
+
+def _figure(title: str, plan: PowerPlan, most: int) -> Figure:
+    unit = plan.curve.columns[0]
+    curve = plan.curve[plan.curve[unit] <= most]
+    people, name, middle = curve[unit].tolist(), "Planned effect", "Power"
+    if not plan.pilot.effect:
+        name, middle = "Largest plausible effect", "High"
+    data = banded_curve(name, ACCENT, people, curve[[middle, "Low", "High"]].T, hover=".0%")
+    data += [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "name": name,
+            "x": people,
+            "y": curve[name].round(4).tolist(),
+            "line": {"color": NEUTRAL, "dash": dash, "width": 1.8},
+            "showlegend": True,
+            "hovertemplate": "%{y:.0%}",
+        }
+        for name, dash in zip(curve.columns[4:], ["dash", "dot"], strict=False)
+    ]
+    if plan.needed:
+        data.append(
+            {
+                "type": "scatter",
+                "mode": "markers+text",
+                "x": [plan.needed],
+                "y": curve["Power"][curve[unit] == plan.needed].tolist(),
+                "text": [f"<b> {plan.needed:,} {unit.lower()}</b>"],
+                "textposition": "bottom right",
+                "marker": {"color": ACCENT, "size": 11},
+                "showlegend": False,
+                "hoverinfo": "skip",
+            }
+        )
+    layout = CURVES_LAYOUT | {
+        "xaxis": {"title": {"text": f"{unit} in the study"}, "range": [0, people[-1]]},
+        "yaxis": {"title": {"text": "Power"}, "tickformat": ".0%", "range": [0, 1.03]},
+        "legend": {"traceorder": "normal"},
+        "shapes": [guide(plan.target, "solid")],
+    }
+    return Figure(title, data, layout, size=(760, 360))
+
+
+def _chance(power: float) -> str:
+    return "> 99%" if power >= 0.995 else percent(power)

@@ -6,17 +6,28 @@ import numpy as np
 import pandas as pd
 
 from heatdash import progress
+from heatdash.analyses.analysis import analysis, long_work
+from heatdash.analyses.compare.shuffling import QUICK_TRIALS
+from heatdash.analyses.design import Design
+from heatdash.analyses.effects import Effect
 from heatdash.analyses.estimation import estimate_maps
-from heatdash.analyses.means import mean_map
+from heatdash.analyses.finding import Finding
+from heatdash.analyses.maps.means import mean_map, strata
 from heatdash.analyses.references import reference
+from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
-from heatdash.cache import cached
+from heatdash.analyses.wording import at_level
 from heatdash.core.arrays import Floats
 from heatdash.core.sphere import root_products
 from heatdash.errors import HeatdashError
+from heatdash.figures.bands import CURVES_LAYOUT, banded_curve
+from heatdash.figures.figure import Figure
+from heatdash.figures.mosaic import Tile, grid
+from heatdash.figures.parts import guide
+from heatdash.figures.table import Table
+from heatdash.inference import steadiness as inference
 from heatdash.inference.grouping import combine, rows_of_each
 from heatdash.inference.significance import UntestableError
-from heatdash.inference.steadiness import STUDIES, steadiness
 from heatdash.study.model import Stimulus
 from heatdash.words import counted
 
@@ -24,21 +35,19 @@ SIZES = np.array([2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200])
 TOLERANCE = 0.15  # radians
 MOST_LEVELS = 8
 EVERYONE = "All maps"
+_STEADINESS = "How the mean map steadies"
 _PEOPLE_AT_A_TIME = 50
 
 
 @dataclass(frozen=True, eq=False)
 class MeanSteadiness:
     """`curves` has a row for each level and number of people, with the median distance and its
-    range, in radians. `table` has the medians, a column a level."""
+    range, in radians. `needed` is the number of people in the whole study."""
 
     factor: str | None
     tolerance: float
-    sentence: str
+    needed: int
     curves: pd.DataFrame
-    table: pd.DataFrame
-    notes: list[str]
-    methods: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,34 +60,83 @@ class GrowingMean:
     references: list[str]
 
 
-def mean_steadiness(
+@analysis("Planning")
+def steadiness(
     selection: Selection, by: str | None = None, *, tolerance: float = TOLERANCE, seed: int = 0
-) -> MeanSteadiness:
-    """`tolerance` is the distance from the population's mean that counts as steady."""
+) -> Finding[MeanSteadiness]:
+    """How far the mean map of so many people typically lies from the population's.
+
+    `tolerance` is the distance that counts as steady. The table has the medians, a column a level.
+    """
     if not 0 < tolerance < np.pi / 2:
         raise HeatdashError(f"The tolerance is a distance from 0 to 1.57, not {tolerance:g}.")
-    table, pilots, notes = _errors(selection, by, seed)
-    curves = {level: rows["Distance"].to_numpy() for level, rows in table.groupby("Level")}
-    hardest = max(curves, key=lambda level: _people_for(curves[level], tolerance))
-    needed = round(_people_for(curves[hardest], tolerance))
-    which = "the mean map" if len(curves) == 1 else f"the least steady mean map, {hardest},"
-    now = _distance_at(curves[hardest], pilots[hardest])
-    sentence = (
-        f"About {needed:,} people bring {which} within {tolerance:g} radians of the population’s; "
-        f"with this pilot’s {pilots[hardest]} it is typically {now:.2f} away."
-    )
-    notes = [
-        f"Lines are the median of {STUDIES} studies drawn from the pilot, and bands the middle "
-        "80%. Two maps with nothing in common are 1.57 radians apart.",
-        *notes,
+    curves, pilots, notes = _errors(selection, by, seed)
+    distances = {level: rows["Distance"].to_numpy() for level, rows in curves.groupby("Level")}
+    rows = [
+        [
+            level,
+            pilot,
+            _distance_at(distances[level], pilot),
+            round(_people_for(distances[level], tolerance)),
+        ]
+        for level, pilot in pilots.items()
     ]
-    medians = table.pivot(index="People", columns="Level", values="Distance")[list(pilots)]
+    frame = pd.DataFrame(rows, columns=["Level", "In the pilot", "Distance now", "People needed"])
+    hardest = frame["People needed"].idxmax()
+    design = Design.for_trials(selection, by)
+    apart = len(rows) > 1 and not design.people_see_several
+    needed = int(frame["People needed"][hardest]) * (len(rows) if apart else 1)
+    if apart:
+        frame.loc[len(rows)] = ["In all, in equal groups", sum(pilots.values()), np.nan, needed]
+    table = Table(_STEADINESS, frame, f"within {tolerance:g} radians", {"Distance now": "{:.2f}"})
+    least = Effect(table, hardest)
+    who = f"{least['People needed']} people" + f" a group, {needed:,} in all," * apart
+    which = "the mean map" if len(rows) == 1 else "every mean map"
+    its = "it" if len(rows) == 1 else f"the least steady, {at_level(by, least['Level'])},"
+    medians = curves.pivot(index="People", columns="Level", values="Distance")[list(pilots)]
     wide = medians.rename_axis(columns=None).reset_index(allow_duplicates=True)
-    done = (
-        "The sampling error of the Karcher mean was estimated from "
-        f"{STUDIES} resamples of participants at each sample size (seed {seed})."
+    found = MeanSteadiness(by, tolerance, needed, curves)
+    return Finding(
+        found,
+        Sample.of_maps(selection, np.flatnonzero(selection.known([by] if by else []))),
+        f"About {who} bring {which} within {tolerance:g} radians of the population’s; with this "
+        f"pilot’s {least['In the pilot']}, {its} is typically {least['Distance now']} away.",
+        lambda: _figure(
+            selection, found, "People in each group" if apart else "People in the study"
+        ),
+        table,
+        Table(_STEADINESS, wide, formats=dict.fromkeys(wide.columns[1:], "{:.2f}")),
+        frame=lambda: wide,
+        notes=[
+            f"Lines are the median of {inference.STUDIES} studies drawn from the pilot, and "
+            "bands the middle 80%. Two maps with nothing in common are 1.57 radians apart.",
+            *notes,
+            *design.lacking,
+        ],
+        methods=[
+            f"The sampling error of the Karcher mean was estimated from {inference.STUDIES} "
+            f"resamples of participants at each sample size (seed {seed})."
+        ],
     )
-    return MeanSteadiness(by, tolerance, sentence, table, wide, notes, [done])
+
+
+def _figure(selection: Selection, result: MeanSteadiness, across: str) -> Figure:
+    data = []
+    for level, rows in result.curves.groupby("Level", sort=False):
+        colour = selection.colour(result.factor, level)
+        values = rows[["Distance", "Low", "High"]].T
+        data += banded_curve(level, colour, rows["People"], values, hover=".2f")
+    layout = CURVES_LAYOUT | {
+        "xaxis": {
+            "title": {"text": across},
+            "type": "log",
+            "tickvals": [2, 5, 10, 20, 50, 100, 200],
+        },
+        "yaxis": {"title": {"text": "Radians from the population’s mean"}, "rangemode": "tozero"},
+        "legend": {"traceorder": "normal"},
+        "shapes": [guide(result.tolerance, "solid")],
+    }
+    return Figure(_STEADINESS, data, layout, size=(760, 360))
 
 
 def _distance_at(curve: Floats, people: Floats | int) -> Floats:
@@ -92,7 +150,9 @@ def _people_for(curve: Floats, tolerance: float) -> float:
     return near_enough[0] if len(near_enough) else SIZES[-1] * (curve[-1] / tolerance) ** 2
 
 
-def growing_mean(selection: Selection, seed: int = 0) -> GrowingMean:
+@analysis("Planning")
+def growing_mean(selection: Selection, seed: int = 0) -> Finding[GrowingMean]:
+    """The mean map of one person, then of more and more, in a random order."""
     everyone = np.random.default_rng(seed).permutation(
         selection.table["participant"].unique().tolist()
     )
@@ -103,15 +163,35 @@ def growing_mean(selection: Selection, seed: int = 0) -> GrowingMean:
     means = [mean_map(group).density for group in groups]
     titles = [f"Mean of {counted(size, 'person', 'people')}" for size in people]
     references = [reference("mean", *pair) for pair in zip(groups, titles, strict=True)]
-    return GrowingMean(people, means, selection.images(), references)
+    found = GrowingMean(people, means, selection.images(), references)
+    return Finding(
+        found,
+        Sample.of_maps(selection),
+        draw=lambda: _growing_figure(found),
+        frame=lambda: pd.DataFrame({"People": people}),
+        methods=[f"Participants were added to the Karcher mean in a random order (seed {seed})."],
+    )
 
 
-@cached
+def _growing_figure(result: GrowingMean) -> Figure:
+    """The scale ends at a typical peak, because one person's would drown the rest."""
+    tiles = [
+        Tile(result.images, mean, counted(people, "person", "people"), reference=name)
+        for people, mean, name in zip(result.people, result.means, result.references, strict=True)
+    ]
+    peak = float(np.median([mean.max() for mean in result.means]))
+    title = "The mean map as people are added"
+    return grid(title, [tiles], peak=peak, width=1200)
+
+
+@long_work(QUICK_TRIALS)
 def _errors(
     selection: Selection, by: str | None, seed: int
 ) -> tuple[pd.DataFrame, dict[str, int], list[str]]:
-    levels = selection.levels(by) if by else pd.Categorical([EVERYONE] * len(selection))
-    groups = pd.Series(levels).groupby(levels, observed=True).indices
+    groups = {
+        (*levels, EVERYONE)[0]: maps
+        for levels, maps in strata(selection, [by] if by else []).items()
+    }
     if len(groups) > MOST_LEVELS:
         raise HeatdashError(
             f"{by} has {len(groups)} levels, and {MOST_LEVELS} can be shown. Narrow the filter."
@@ -122,7 +202,7 @@ def _errors(
             gram = root_products(_one_a_person(selection, rows))
         try:
             with progress.part((done + 0.5) / len(groups), (done + 1) / len(groups)):
-                found = steadiness(gram, SIZES, seed=seed)
+                found = inference.steadiness(gram, SIZES, seed=seed)
         except UntestableError as refusal:
             refusals.append(f"{level}: {refusal}")
             continue
@@ -131,7 +211,7 @@ def _errors(
         tables.append(pd.DataFrame({"Level": level, **columns}))
     if not tables:
         raise UntestableError(refusals[0])
-    if sum(pilots.values()) < len(selection) and not refusals:
+    if sum(pilots.values()) < sum(map(len, groups.values())) and not refusals:
         refusals.append("A person’s several maps at a level are averaged first.")
     return pd.concat(tables, ignore_index=True), pilots, refusals
 

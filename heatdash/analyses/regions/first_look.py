@@ -1,49 +1,66 @@
 """How soon a region is seen, as a survival curve for each condition."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from heatdash.analyses.conditions import conditions_of
-from heatdash.analyses.regions.ranking import Ranking, measured, rank
-from heatdash.analyses.regions.trials import Target, region_trials, target_of
+from heatdash.analyses.analysis import analysis
+from heatdash.analyses.finding import Finding
+from heatdash.analyses.regions.conditions import Ranking
+from heatdash.analyses.regions.figures import first_look_figure
+from heatdash.analyses.regions.ranking import rank
+from heatdash.analyses.regions.trials import region_trials, target_of
 from heatdash.analyses.selection import Selection
-from heatdash.cache import cached
 from heatdash.gaze.regions.hits import Clock
 from heatdash.gaze.regions.measures import fixations_to_first_look, time_to_first_fixation
 from heatdash.inference.survival import SurvivalCurve, survival_curve
+from heatdash.study.timeline import clock_note
 
 
 @dataclass(frozen=True, eq=False)
 class FirstLook:
-    """Times count from `origin`, the start of the time window. `ranking` is by the mean wait."""
+    """Times count from `origin`, the start of the time window. `ranking` is by the wait."""
 
     clock: Clock
     origin: float
     curves: dict[str, SurvivalCurve]
     ranking: Ranking
 
-    @property
-    def medians(self) -> list[float]:
-        """In the order of the ranking."""
-        return [self.curves[level].median for level in self.ranking.conditions["level"]]
 
-
+@analysis("Regions")
 def first_look(
     selection: Selection, region: str | None = None, by: str | None = None, overlap: str = "every"
-) -> FirstLook:
-    return _first_look(selection, target_of(selection, region, overlap), by)
-
-
-@cached
-def _first_look(selection: Selection, target: Target, by: str | None) -> FirstLook:
-    trials, everyone = region_trials(selection, target), conditions_of(selection, by)
-    timeline = trials.hits.timeline
-    counted = timeline.clock is Clock.ORDER
-    measure = (fixations_to_first_look if counted else time_to_first_fixation).MEASURE
-    ranking = rank(trials, everyone, measure)
-    times, conditions, kept = measured(trials, everyone, measure)
-    seen = trials.hits.looked[kept]
-    curves = {}
-    for code, level in enumerate(conditions.levels):
-        rows = conditions.rows(code)
-        curves[level] = survival_curve(times[rows], seen[rows], conditions.people[rows])
-    return FirstLook(timeline.clock, timeline.origin, curves, ranking)
+) -> Finding[FirstLook]:
+    """Survival curves of the time to first fixation, and the levels ranked by the wait."""
+    trials = region_trials(selection, target_of(selection, region, overlap))
+    clock, origin = trials.hits.timeline.clock, trials.hits.timeline.origin
+    measure = (fixations_to_first_look if clock is Clock.ORDER else time_to_first_fixation).MEASURE
+    ranked = rank(selection, region, by, measure.name, overlap)
+    design, table, ranking, times = (
+        ranked.design,
+        ranked.summary_table,
+        ranked.value,
+        trials.values(measure),
+    )
+    assert design and table
+    curves = {
+        level: survival_curve(times[rows], trials.hits.looked[rows], design.term.people[rows])
+        for code, level in enumerate(design.levels)
+        for rows in [design.rows(code)]
+    }
+    medians = [curves[level].median for level in ranking.conditions["level"]]
+    frame = table.frame.copy()
+    frame.insert(frame.columns.get_loc("Restricted"), "Median", medians)
+    return Finding(
+        FirstLook(clock, origin, curves, ranking),
+        ranked.sample,
+        ranked.sentence,
+        lambda: first_look_figure(selection, ranking, curves, clock, origin),
+        replace(table, frame=frame, formats={**table.formats, "Median": table.formats["Mean"]}),
+        frame=lambda: ranking.conditions.assign(median=medians),
+        notes=[
+            *ranked.notes[1:],
+            f"Time counts from {origin / 1000:g} s, where the window opens." * (origin > 0),
+            clock_note(selection.study),
+        ],
+        methods=[*ranked.methods, "Curves and medians are Kaplan–Meier estimates."],
+        design=design,
+    )

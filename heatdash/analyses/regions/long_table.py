@@ -3,18 +3,34 @@
 import re
 import unicodedata
 
+import numpy as np
 import pandas as pd
 
-from heatdash.analyses.conditions import selected_timeline
-from heatdash.analyses.regions.trials import locate, required_regions
+from heatdash.analyses.analysis import analysis
+from heatdash.analyses.finding import Finding
+from heatdash.analyses.regions.trials import (
+    counting_methods,
+    locate,
+    required_regions,
+    selected_timeline,
+)
+from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
 from heatdash.cache import cached
+from heatdash.figures.table import Table
 from heatdash.gaze.regions.measure import measures_for
+from heatdash.study.fixations import fixation_source
 from heatdash.study.regions import Regions
 from heatdash.study.timeline import clock_of
+from heatdash.words import counted
 
 _LONGEST_VARIABLE = 32  # in SAS
 _RESERVED_IN_SPSS = "all and by eq ge gt le lt ne not or to with"
+_RULES = [
+    ("window_start_ms", "ms", "Where the time window opens."),
+    ("window_end_ms", "ms", "Where it closes; empty if it runs to the end of the trial."),
+    ("overlap", "", "Whether a fixation counts for every region that holds it, or the smallest."),
+]
 
 
 def long_table(selection: Selection, overlap: str = "every") -> pd.DataFrame:
@@ -33,11 +49,32 @@ def _long_table(selection: Selection, regions: Regions, overlap: str) -> pd.Data
         part = trials.assign(region=region.name, region_area=region.area, **values)
         parts.append(part[region.drawn])
     table = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True).round(6)
+    start, end = selection.settings.window_ms or (0, np.inf)
+    end = end if np.isfinite(end) else np.nan
+    table = table.assign(window_start_ms=start, window_end_ms=end, overlap=overlap)
     return table.assign(simulated=1) if selection.study.simulated else table
 
 
+@analysis("Regions")
+def region_columns(selection: Selection, overlap: str = "every") -> Finding[pd.DataFrame]:
+    """What each column of `region_table` holds, the measures first."""
+    table, book = long_table(selection, overlap), codebook(selection)
+    drawn = selection.trials["stimulus"].isin(list(required_regions(selection))).to_numpy()
+    size = f"{counted(len(table), 'row')} (trials × regions)"
+    return Finding(
+        book,
+        Sample.of_trials(selection, np.flatnonzero(drawn)),
+        f"The long table has {size} and these columns.",
+        summary_table=Table("Columns of the long table", book, size),
+        notes=[
+            "A trial without any fixation has empty measures.",
+            fixation_source(selection.study),
+        ],
+        methods=counting_methods(selection, overlap),
+    )
+
+
 def codebook(selection: Selection) -> pd.DataFrame:
-    """What each column of the long table holds, the measures first."""
     rows = []
     for measure in measures_for(clock_of(selection.study)).values():
         unit = {"share": "0 to 1", "yes or no": "0 or 1"}.get(measure.kind, measure.unit)
@@ -45,6 +82,7 @@ def codebook(selection: Selection) -> pd.DataFrame:
     rows += [
         ("region", "", "Its name. A trial has rows only for the regions on its image."),
         ("region_area", "0 to 1", "Its shapes’ areas added up, out of the image’s."),
+        *_RULES,
         *((name, "", f"The study’s “{own}”.") for name, own in _variables(selection).items()),
     ]
     if selection.study.simulated:
@@ -55,7 +93,14 @@ def codebook(selection: Selection) -> pd.DataFrame:
 def _variables(selection: Selection) -> dict[str, str]:
     """A variable name for each column of the trials, unlike any other in the long table."""
     measures = measures_for(clock_of(selection.study))
-    taken = {"region", "region_area", "simulated", *measures, *_RESERVED_IN_SPSS.split()}
+    taken = {
+        "region",
+        "region_area",
+        "simulated",
+        *(name for name, *_ in _RULES),
+        *measures,
+        *_RESERVED_IN_SPSS.split(),
+    }
     variables = {}
     for column in selection.trials:
         plain = unicodedata.normalize("NFKD", column).encode("ascii", "ignore").decode().lower()

@@ -1,207 +1,267 @@
 """Conditions ranked by one measure of one region."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from heatdash.analyses.conditions import Conditions, conditions_of
-from heatdash.analyses.regions.trials import RegionTrials, Target, region_trials, target_of
+from heatdash.analyses.analysis import analysis
+from heatdash.analyses.design import Design
+from heatdash.analyses.effects import HIGH, LOW, PEOPLE, Effect, bracketed, effects_table
+from heatdash.analyses.finding import Finding
+from heatdash.analyses.regions import figures
+from heatdash.analyses.regions.conditions import Ranking, ranking_of
+from heatdash.analyses.regions.figures import amount, gap
+from heatdash.analyses.regions.trials import counting_methods, target_of
+from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
-from heatdash.cache import cached
-from heatdash.core.arrays import Floats
-from heatdash.errors import HeatdashError, require_choice
-from heatdash.gaze.regions.measure import Measure, all_measures, measures_for
-from heatdash.inference.clustered import OverallTest
-from heatdash.inference.familywise import holm
-from heatdash.inference.grouping import distinct_per_group, group_means
-from heatdash.inference.repeated import (
-    ConditionModel,
-    fit_conditions,
-    proportion_interval,
-    rank_ranges,
-)
-from heatdash.inference.significance import ALPHA, UntestableError
-from heatdash.inference.survival import restricted_times
-from heatdash.study.timeline import clock_note
+from heatdash.analyses.wording import at_level, joined, p_text, people, percent, spoken
+from heatdash.errors import HeatdashError
+from heatdash.figures.table import Table
+from heatdash.inference.significance import ALPHA
+from heatdash.words import counted
 
-MOST_CONDITIONS = 100
+_AREAS_DIFFER_FROM = 1.25
+_P, _WAIT = "p (Holm)", "restricted mean wait"
 
 
-@dataclass(frozen=True, eq=False)
-class Ranking:
-    """Values are in the measure's own unit, and shares run from 0 to 1.
-
-    Attributes
-    ----------
-    conditions
-        The winner first: level, people, trials, area, mean with its 95% interval (low, high),
-        rank, and the best_rank and worst_rank that the pairwise tests leave open.
-    pairs
-        first (the better ranked), second, difference with its 95% interval, and Holm's p_value.
-    people
-        Each person's own mean: person, level, value.
-    refusal
-        Why there are no p-values, where there are none.
-    horizon
-        For a wait, the time up to which it is counted.
-    """
-
-    region: str
-    measure_name: str
-    factor: str | None
-    conditions: pd.DataFrame
-    pairs: pd.DataFrame
-    people: pd.DataFrame
-    overall: OverallTest | None
-    design: str
-    refusal: str
-    adjusted_for: tuple[str, ...]
-    horizon: float | None
-
-    @property
-    def measure(self) -> Measure:
-        return all_measures()[self.measure_name]
-
-    @property
-    def person_count(self) -> int:
-        return self.people["person"].nunique()
-
-
-def rank_conditions(
+@analysis("Regions")
+def rank(
     selection: Selection,
     region: str | None = None,
     by: str | None = None,
     measure: str = "looked",
     overlap: str = "every",
-) -> Ranking:
-    return _ranking(selection, target_of(selection, region, overlap), by, measure)
+) -> Finding[Ranking]:
+    """The levels of `by`, ranked by a column of `region_table`. See also `.pairs`.
 
-
-@cached
-def _ranking(selection: Selection, target: Target, by: str | None, measure: str) -> Ranking:
-    trials = region_trials(selection, target)
-    require_choice("measure", measure, all_measures())
-    available = measures_for(trials.hits.timeline.clock)
-    if measure not in available:
-        raise HeatdashError(
-            f"{all_measures()[measure].label} is not given for this study. "
-            f"{clock_note(selection.study)} Choose from: {', '.join(available)}.".replace("  ", " ")
-        )
-    ranking = rank(trials, conditions_of(selection, by), available[measure])
-    names = np.array(selection.all_levels("participant"))
-    return replace(ranking, people=ranking.people.assign(person=names[ranking.people["person"]]))
-
-
-def rank(trials: RegionTrials, conditions: Conditions, measure: Measure) -> Ranking:
-    values, conditions, kept = measured(trials, conditions, measure)
-    count = len(conditions.levels)
-    if count > MOST_CONDITIONS:
-        raise HeatdashError(
-            f"{conditions.factor} has {count:,} levels here, and up to {MOST_CONDITIONS} can be "
-            "ranked. Narrow the filter."
-        )
-    horizon = None
-    if measure.kind == "wait":
-        values, horizon = restricted_waits(values, trials, conditions, kept)
-    model = fit_conditions(values, conditions.codes, conditions.people, conditions.held)
-    design, refusal = _design_or_refusal(conditions, model)
-    p_values = np.full(len(model.pairs), np.nan) if refusal else holm(model.differences.p_values())
-
-    better = -1 if measure.kind == "wait" else 1
-    table = _means(model, conditions, measure).assign(
-        area=group_means(trials.area[kept], conditions.codes)
-    )
-    table["rank"] = (
-        (better * table["mean"].round(6)).rank(method="min", ascending=False).astype(int)
-    )
-    ahead = better * np.sign(model.differences.value) * (p_values <= ALPHA)
-    table["best_rank"], table["worst_rank"] = rank_ranges(model.pairs, ahead, count)
-    table = table.sort_values("rank", kind="stable")
-
-    levels = np.array(conditions.levels)[conditions.codes]
-    own = pd.DataFrame({"person": conditions.people, "level": levels, "value": values})
-    return Ranking(
-        region=trials.name,
-        measure_name=measure.name,
-        factor=conditions.factor,
-        conditions=table.reset_index(drop=True),
-        pairs=_pairs(model, table, p_values),
-        people=own.groupby(["person", "level"], as_index=False).mean(),
-        overall=None if refusal else model.overall,
+    `region` defaults to the first that was drawn. `overlap` is "every" or "smallest".
+    """
+    ranking = ranking_of(selection, target_of(selection, region, overlap), by, measure)
+    design = Design.for_trials(selection, by, ranking.measured, of_regions=True)
+    sample = design.sample()
+    table = _table(ranking, sample.people)
+    return Finding(
+        ranking,
+        sample,
+        _sentence(ranking, design, table, sample.people),
+        lambda: figures.ranking_figure(table.title, selection, ranking),
+        table,
+        frame=lambda: ranking.conditions,
+        notes=[ranking.measure.explanation, *_notes(ranking, design, table, sample)],
+        methods=[*counting_methods(selection, overlap), *_methods(ranking, design)],
         design=design,
-        refusal=refusal,
-        adjusted_for=model.adjusted_for,
-        horizon=horizon,
     )
 
 
-def measured(
-    trials: RegionTrials, conditions: Conditions, measure: Measure
-) -> tuple[Floats, Conditions, np.ndarray]:
-    """The values that are not missing, their conditions, and which trials they are."""
-    values = trials.values(measure)
-    kept = ~np.isnan(values)
-    if not kept.any():
+@analysis("Regions")
+def rank_pairs(
+    selection: Selection,
+    region: str | None = None,
+    by: str | None = None,
+    measure: str = "looked",
+    overlap: str = "every",
+) -> Finding[Ranking]:
+    """`rank`, with the difference between each two conditions as its table."""
+    found = rank(selection, region, by, measure, overlap)
+    ranking = found.value
+    if ranking.pairs.empty:
         raise HeatdashError(
-            f"No selected trial on an image with “{trials.name}” has a value for "
-            f"{measure.label.lower()}. Widen the filter or the time window."
+            f"There is one condition with “{ranking.region}”, and so no pair. Compare by a factor, "
+            "or copy the region to more images."
         )
-    return values[kept], conditions.where(kept), kept
-
-
-def restricted_waits(
-    times: Floats, trials: RegionTrials, conditions: Conditions, kept: np.ndarray
-) -> tuple[Floats, float]:
-    """Waits that can be averaged, up to a time that half of every condition's trials reach."""
-    timeline = trials.hits.timeline
-    seen, watched = trials.hits.looked[kept], timeline.trial_end[kept] - timeline.origin
-    horizon = float(pd.Series(watched).groupby(conditions.codes).median().min())
-    values = np.empty_like(times)
-    for rows in map(conditions.rows, range(len(conditions.levels))):
-        values[rows] = restricted_times(times[rows], seen[rows], conditions.people[rows], horizon)
-    return values, horizon
-
-
-def _design_or_refusal(conditions: Conditions, model: ConditionModel) -> tuple[str, str]:
-    if len(conditions.levels) == 1:
-        return "", ""
-    try:
-        kind = conditions.scheme().kind
-    except UntestableError as refusal:
-        return "", str(refusal)
-    if model.confounded_with:
-        return kind, (
-            f"The effect of {conditions.factor} cannot be told from that of "
-            f"{' and '.join(model.confounded_with)}, so no p-value is given. Narrow the filter to "
-            "levels that were shown alike."
+    names = ["Ahead", "Behind", "Lead", LOW, HIGH, _P, PEOPLE]
+    frame = ranking.pairs.set_axis(names, axis="columns")
+    if ranking.measure.kind == "wait":
+        frame[names[2:5]] = -frame[["Lead", HIGH, LOW]].to_numpy() + 0
+    clear, bare = frame[_P] <= ALPHA, partial(figures.number, ranking.measure)
+    table = effects_table(
+        f"{_title(ranking)}, pair by pair",
+        frame,
+        {"Lead": partial(gap, ranking.measure), LOW: bare, HIGH: bare},
+        ""
+        if ranking.refusal
+        else f"{clear.sum():,} of {counted(len(frame), 'pair')} beyond chance",
+    )
+    widest = Effect(table, (frame[clear] if clear.any() else frame)["Lead"].idxmax())
+    verdict = f"{clear.sum():,} of {len(frame):,} pairs clearly differ{'s' * int(clear.sum() == 1)}"
+    if not clear.any():
+        verdict = "No pair clearly differs"
+    verdict += f"; the widest {'such ' * bool(clear.any() and not clear.all())}lead is that of"
+    if len(frame) == 1:
+        verdict = (
+            f"The two conditions {'clearly' if clear[0] else 'do not clearly'} differ: "
+            f"the lead is with"
         )
-    return kind, ""
+    sentence = (
+        f"{verdict} {widest['Ahead']} over {widest['Behind']}, {widest['Lead']}{widest.evidence}."
+    )
+    if not frame["Lead"].any():
+        sentence = "The conditions do not differ at all."
+    return replace(
+        found,
+        sentence=ranking.refusal or sentence,
+        draw=None,
+        summary_table=table,
+        frame=lambda: ranking.pairs,
+        notes=[
+            "Leads are the model’s estimates"
+            + f", for the {_WAIT}" * bool(ranking.horizon)
+            + "."
+            + " The p-values allow for the number of pairs, and the intervals do not."
+            * (len(frame) > 1)
+        ],
+    )
 
 
-def _means(model: ConditionModel, conditions: Conditions, measure: Measure) -> pd.DataFrame:
-    people = distinct_per_group(conditions.people, conditions.codes)
-    trials = np.bincount(conditions.codes)
-    low, high = model.means.interval()
-    if measure.kind == "yes or no":
-        low, high = proportion_interval(model.means, people, trials)
-    values = pd.DataFrame({"mean": model.means.value, "low": low, "high": high})
-    counts = pd.DataFrame({"level": conditions.levels, "people": people, "trials": trials})
-    return counts.join(values.clip(0, 1 if measure.in_percent else None))
+def _title(ranking: Ranking) -> str:
+    by = f" by {spoken(ranking.factor).removeprefix('the ')}" if ranking.factor else ""
+    return f"{ranking.measure.label}, “{ranking.region}”{by}"
 
 
-def _pairs(model: ConditionModel, ranked: pd.DataFrame, p_values: Floats) -> pd.DataFrame:
-    places = np.argsort(ranked.index)[model.pairs]
-    turn = np.where(places[:, 0] < places[:, 1], 1, -1)
-    first, second = np.sort(places, axis=1).T
-    low, high = np.sort(turn * np.array(model.differences.interval()), axis=0)
-    levels = ranked["level"].to_numpy()
+def _table(ranking: Ranking, everyone: int) -> Table:
+    """Lead and p are the first condition's against each other one. A column that would only repeat
+    another is left out."""
+    table, measure, waits = ranking.conditions, ranking.measure, ranking.measure.kind == "wait"
+    write = partial(amount, measure)
+    first = ranking.pairs[ranking.pairs["first"] == table["level"][0]].set_index("second")
+    first = first.reindex(table["level"]).reset_index(drop=True)
+    ranks = [
+        str(best) if best == worst else f"{best} to {worst}"
+        for best, worst in zip(table["best_rank"], table["worst_rank"], strict=True)
+    ]
+    several, estimate = len(table) > 1, "Restricted" if waits else "Adjusted"
+    adjusted = waits or (
+        several and not table["estimate"].map(write).equals(table["mean"].map(write))
+    )
     columns = {
-        "first": levels[first],
-        "second": levels[second],
-        "difference": turn * model.differences.value + 0,
-        "low": low,
-        "high": high,
-        "p_value": p_values,
+        "Rank": (ranks, several),
+        "Condition": (table["level"], True),
+        "Looked": (table["looked"], waits),
+        "Mean": (table["mean"], True),
+        LOW: (table["low"], True),
+        HIGH: (table["high"], True),
+        estimate: (table["estimate"], adjusted),
+        "Lead": (first["difference"].abs(), several),
+        _P: (first["p_value"], several),
+        PEOPLE: (table["people"], True),
+        "Compared": (first["people"].astype("Int64"), (first["people"][1:] != everyone).any()),
+        "Trials": (table["trials"], not table["trials"].equals(table["people"])),
     }
-    return pd.DataFrame(columns).iloc[np.lexsort([second, first])].reset_index(drop=True)
+    frame = pd.DataFrame({name: cells for name, (cells, shown) in columns.items() if shown})
+    formats: dict = dict.fromkeys(["Mean", LOW, HIGH, estimate], write)
+    formats |= {"Lead": partial(gap, measure), "Looked": percent}
+    return effects_table(_title(ranking), frame, formats, _overall(ranking))
+
+
+def _overall(ranking: Ranking) -> str:
+    if not (test := ranking.overall):
+        return ""
+    statistic = (
+        "exact test" if np.isnan(test.f) else "F({:.1f}, {:.1f}) = {:.2f}".format(*test.df, test.f)
+    )
+    return f"{statistic}, {p_text(test.p_value)}"
+
+
+def _sentence(ranking: Ranking, design: Design, table: Table, everyone: int) -> str:
+    measure, region, top = ranking.measure, f"“{ranking.region}”", Effect(table)
+    if not ranking.conditions["looked"].any():
+        return f"Nobody looked at {region} ({people(everyone)})."
+
+    def value(effect: Effect) -> str:
+        if measure.kind != "wait":
+            return effect["Mean"] + " of trials" * (measure.kind == "yes or no" and not effect.row)
+        if not effect.has("Mean"):
+            return "no look at all"
+        return f"a look in {effect['Looked']} of trials, which took {effect['Mean']} on average"
+
+    if len(table.frame) == 1 or not ranking.pairs["difference"].any():
+        verb = {"yes or no": "was seen in", "wait": "got"}.get(measure.kind)
+        said = f"{region} {verb or f'had a mean {measure.label.lower()} of'} {value(top)}"
+        if len(table.frame) == 1:
+            return f"{said}{top.evidence}."
+        return (
+            f"{said} {at_level(ranking.factor, top['Condition'])}, and no condition differs "
+            f"from that."
+        )
+
+    # Set the leader against the best condition that it clearly beats, or else the runner-up.
+    others = [Effect(table, row) for row in range(1, len(table.frame))]
+    rival = next((one for one in others if one.is_clear), others[0])
+    level_with = [one["Condition"] for one in others if not one.is_clear]
+    here, there = (
+        at_level(ranking.factor, one["Condition"], again=bool(one.row)) for one in (top, rival)
+    )
+    if rival.is_clear:
+        opening = f"{region} {measure.winner} {here}{design.scope}: {value(top)}"
+    else:
+        verdict = (
+            "With no test, this only describes"
+            if np.isnan(rival.p_value)
+            else "No condition clearly leads in"
+        )
+        opening = f"{verdict} {measure.label.lower()} for {region}: {value(top)} {here}"
+    lead = f", a {'lead' if rival.is_clear else 'gap'} of {rival['Lead']}"
+    if measure.kind == "wait":
+        lead = f"; counting trials without a look too, the wait is {rival['Lead']} shorter"
+    elif "Adjusted" in table.frame:
+        lead = f"; allowing for {design.allowing or 'who saw what'}, that is{lead[1:]}"
+    named = " or ".join(level_with) if len(level_with) <= 2 else "several others"
+    doubt = f" It is not clearly ahead of {named}." * bool(rival.is_clear and level_with)
+    compared = people(rival.value("Compared") if rival.has("Compared") else everyone)
+    return (
+        f"{opening}, against {value(rival)} {there}{lead}{bracketed(rival.test, compared)}.{doubt}"
+    )
+
+
+def _notes(ranking: Ranking, design: Design, table: Table, sample: Sample) -> list[str]:
+    area, selected = ranking.conditions["area"], design.selection.level_count("stimulus")
+    untested = not ranking.refusal and ranking.pairs["p_value"].isna().any()
+    return [
+        ranking.refusal,
+        f"Overall: {table.subtitle}." * bool(table.subtitle),
+        *design.notes(),
+        "Lead and p set the first condition against each other one." * bool(len(ranking.pairs)),
+        "“Adjusted” is the model’s estimate, which decides the ranks."
+        * ("Adjusted" in table.frame),
+        "Few people differ, so the test is exact." * ranking.exact,
+        "A pair with too few people or images has no test." * bool(untested),
+        f"“Mean” is over the trials with a look. The {_WAIT} counts all trials, each up to "
+        f"{amount(ranking.measure, ranking.horizon)}, and decides the ranks."
+        if ranking.horizon
+        else "",
+        f"The region covers {area.min():.1%} to {area.max():.1%} of the image, by condition, and a "
+        "larger one draws more looks by size alone."
+        * bool(area.max() > _AREAS_DIFFER_FROM * area.min()),
+        f"This covers {sample.images:,} of the {selected:,} selected images; the others lack the "
+        "region or a value." * (sample.images < selected),
+        figures.only_first(ranking),
+    ]
+
+
+def _methods(ranking: Ranking, design: Design) -> list[str]:
+    measure = ranking.measure
+    methods = [
+        f"Means of {measure.label.lower()} for “{ranking.region}” are plain means of the trials"
+        f"{' with a look' * bool(ranking.horizon)}, with intervals clustered by participant."
+    ]
+    if ranking.horizon:
+        methods.append(
+            f"{measure.label} was censored at the end of trials without a look (Kaplan and Meier, "
+            f"1958), and compared as the restricted mean up to {amount(measure, ranking.horizon)}, "
+            "through pseudo-values."
+        )
+    if len(ranking.pairs):
+        terms = joined([design.name, "participant", *map(spoken, design.held)])
+        methods += [
+            f"Differences came from a linear model with terms for {terms}, in which each "
+            "participant counted once in a condition, with errors clustered by participant (CR2; "
+            "Bell and McCaffrey, 2002) and Satterthwaite degrees of freedom.",
+            *design.notes(),
+            "Where few participants differed, the p-value was that of an exact test."
+            * ranking.exact,
+            "Pairwise p-values were adjusted by the method of Holm (1979)."
+            * bool(ranking.pairs["p_value"].count() > 1),
+        ]
+    return methods

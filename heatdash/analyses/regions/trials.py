@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from heatdash.analyses.conditions import selected_timeline
 from heatdash.analyses.selection import Selection
 from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError, require_choice
-from heatdash.gaze.regions.hits import RegionHits, Timeline
+from heatdash.gaze.regions.hits import Clock, RegionHits, Timeline
 from heatdash.gaze.regions.measure import Measure
 from heatdash.gaze.regions.shapes import hits
+from heatdash.study.fixations import fixation_source
 from heatdash.study.regions import Regions, region_names, regions_of
+from heatdash.study.timeline import timeline_of
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,21 @@ class RegionTrials:
         return np.where(self.drawn & observed, measure.compute(self.hits), np.nan)
 
 
+def selected_timeline(selection: Selection) -> Timeline:
+    """The fixations of `selection.trials`, within the time window."""
+    timeline = timeline_of(selection.study, selection.trials.index.to_numpy())
+    if window := selection.settings.window_ms:
+        if timeline.clock is not Clock.TIME:
+            raise HeatdashError("This study’s fixations have no times, so it has no time window.")
+        timeline = timeline.between(max(window[0], 0), window[1])
+    if not len(timeline.trial):
+        raise HeatdashError(
+            "The selected trials have no fixation"
+            + (" within the time window. Widen it." if window else ". Widen the filter.")
+        )
+    return timeline
+
+
 def selected_regions(selection: Selection) -> Regions:
     """The shapes on the selected images."""
     shown = set(selection.trials["stimulus"].unique())
@@ -63,6 +79,12 @@ def target_of(selection: Selection, region: str | None, overlap: str = "every") 
             for image, shapes in regions.items()
         }
     return Target(name, regions, overlap)
+
+
+def counting_methods(selection: Selection, overlap: str) -> list[str]:
+    """How gaze became hits on regions."""
+    held = "every region that held it" if overlap == "every" else "the smallest shape that held it"
+    return [fixation_source(selection.study), f"A fixation counted for {held}."]
 
 
 def region_trials(selection: Selection, target: Target) -> RegionTrials:

@@ -6,19 +6,20 @@ import numpy as np
 import pandas as pd
 
 from heatdash import progress
-from heatdash.analyses.conditions import images_held
+from heatdash.analyses.design import Design
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.strategies.models import ModelOptions
 from heatdash.analyses.strategies.scanpaths import Scanpaths, scanpaths_of
 from heatdash.cache import cached
-from heatdash.errors import HeatdashError, require_choice
+from heatdash.errors import HeatdashError
 from heatdash.gaze.regions.shapes import hits
 from heatdash.hmm.model import HMM, Floats
 from heatdash.hmm.priors import Priors
 from heatdash.hmm.visits import Visits
-from heatdash.inference.familywise import cellwise_test
-from heatdash.inference.scheme_choice import permutation_scheme
-from heatdash.inference.significance import UntestableError
+from heatdash.inference.familywise import counts_test
+from heatdash.inference.grouping import distinct_per_group
+from heatdash.inference.scheme_choice import scheme_for
+from heatdash.inference.term import Term
 from heatdash.study.model import Stimulus
 from heatdash.study.regions import Regions, region_names
 
@@ -72,15 +73,6 @@ class KnownGroups:
         ]
 
 
-def comparable_factors(selection: Selection) -> list[str]:
-    """Attributes of people first, then factors of trials and images, then scores, in thirds."""
-    study = selection.study
-    shown = [*study.trial_factors, *study.design]
-    of_people = [name for name in selection.factors if name not in (*shown, "stimulus")]
-    ordered = sorted([*of_people, *shown, *selection.scores], key=selection.from_gaze.__contains__)
-    return [name for name in ordered if 1 < selection.level_count(name) <= MOST_LEVELS]
-
-
 @cached
 def on_learned_regions(
     selection: Selection,
@@ -97,13 +89,14 @@ def on_learned_regions(
     if layout is None and len(paths.layouts) > 1:
         raise HeatdashError("Regions are learned on one layout. Choose an image, or pool images.")
     layout = paths.layout(layout)
-    paths, levels = _with_levels(selection, paths.of(layout=layout), factor)
+    design, paths = _design(selection, paths.of(layout=layout), factor, drawn=False)
+    term = _term(design, paths)
     images = paths.layouts[layout]
     priors = Priors.for_image(images[0].width, images[0].height, duration=options.duration)
     tune = options.tuning != "fixed"
     with progress.part(0, 0.9):
         found = fit_shared_regions(
-            paths.trials, levels.codes, options.states, priors, tune, options.seed
+            paths.trials, term.codes, options.states, priors, tune, options.seed
         )
     chances = [
         np.vstack([shares, hmm.prior, hmm.transitions])
@@ -111,9 +104,9 @@ def on_learned_regions(
     ]
     visits = expected_visits(found.pooled, paths.trials)
     with progress.part(0.9, 1):
-        test = _test(selection, paths, factor, levels, visits, permutations, options.seed)
+        test = _test(design, term, visits, permutations, options.seed)
     names = tuple(f"region {number + 1}" for number in range(found.pooled.states))
-    described = factor, tuple(levels.categories), _people(paths, levels), names
+    described = factor, tuple(term.levels), _people(term), names
     return KnownGroups(*described, np.array(chances), *test, images, found.models)
 
 
@@ -125,7 +118,8 @@ def on_drawn_regions(
     paths = scanpaths_of(selection.with_settings(pool_images=False))
     if not (places := np.flatnonzero(paths.table["stimulus"].isin(list(drawn)))).size:
         raise HeatdashError("The selected images have no regions. Draw some on the Regions page.")
-    paths, levels = _with_levels(selection, paths.take(places), factor)
+    design, paths = _design(selection, paths.take(places), factor, drawn=True)
+    term = _term(design, paths)
     names = region_names({image: drawn[image] for image in paths.layouts})
     if len(names) > MOST_DRAWN:
         raise HeatdashError(
@@ -142,27 +136,22 @@ def on_drawn_regions(
         for name, inside in hits(drawn[image], x, y, "smallest").items():
             labels[rows[inside]] = names.index(name)
     visits = Visits.of_labels(labels, paths.trials.offsets, len(names) + 1)
-    chances = _shares(visits.summed(levels.codes).stacked)
-    test = _test(selection, paths, factor, levels, visits, permutations, seed)
+    chances = _shares(visits.summed(term.codes).stacked)
+    test = _test(design, term, visits, permutations, seed)
     rest = f"({ELSEWHERE})" if ELSEWHERE in names else ELSEWHERE
-    described = factor, tuple(levels.categories), _people(paths, levels), (*names, rest)
+    described = factor, tuple(term.levels), _people(term), (*names, rest)
     return KnownGroups(
         *described, chances, *test, tuple(each[0] for each in paths.layouts.values())
     )
 
 
-def _with_levels(
-    selection: Selection, paths: Scanpaths, factor: str
-) -> tuple[Scanpaths, pd.Categorical]:
-    """The trials whose level is known, and those levels."""
-    require_choice("factor", factor, selection.trial_table.columns)
-    known = paths.take(
-        np.flatnonzero(selection.trial_table.table[factor].iloc[paths.table.index].notna())
-    )
-    levels = (
-        selection.trial_table.levels[factor].array[known.table.index].remove_unused_categories()
-    )
-    if (count := len(levels.categories)) < 2:
+def _design(
+    selection: Selection, paths: Scanpaths, factor: str, *, drawn: bool
+) -> tuple[Design, Scanpaths]:
+    """The design, and the trials that it keeps."""
+    has_path = np.isin(selection.trials.index, paths.table.index)
+    design = Design.for_trials(selection, factor, has_path, of_regions=drawn)
+    if (count := len(design.levels)) < 2:
         raise HeatdashError(
             f"These trials do not differ in {factor}. Choose another factor, widen the filter, "
             "or pool images that share a layout."
@@ -171,11 +160,16 @@ def _with_levels(
         raise HeatdashError(
             f"{factor} has {count} levels here. Filter it to {MOST_LEVELS} or fewer."
         )
-    return known, levels
+    return design, paths.take(np.flatnonzero(paths.table.index.isin(design.sample().trials)))
 
 
-def _people(paths: Scanpaths, levels: pd.Categorical) -> tuple[int, ...]:
-    return tuple(paths.table["participant"].groupby(levels.codes).nunique().tolist())
+def _term(design: Design, paths: Scanpaths) -> Term:
+    """With a row for each scanpath."""
+    return design.term.take(design.selection.trials.index.get_indexer(paths.table.index))
+
+
+def _people(term: Term) -> tuple[int, ...]:
+    return tuple(distinct_per_group(term.people, term.codes).tolist())
 
 
 def _shares(counts: Floats) -> Floats:
@@ -184,29 +178,10 @@ def _shares(counts: Floats) -> Floats:
 
 
 def _test(
-    selection: Selection,
-    paths: Scanpaths,
-    factor: str,
-    levels: pd.Categorical,
-    visits: Visits,
-    permutations: int,
-    seed: int,
+    design: Design, term: Term, visits: Visits, permutations: int, seed: int
 ) -> tuple[Floats, str, int]:
     counts = visits.stacked
-    untested = np.full(counts.shape[1:], np.nan)
-    if reason := selection.why_circular(factor):
-        return untested, reason, 0
-    study, trials = selection.study, selection.trial_table.levels.iloc[paths.table.index]
-    held = images_held(study, factor, trials)
-    if len(paths.layouts) == 1:  # the images were pooled as one
-        held.pop("stimulus", None)
-    held |= {name: trials[name].array.codes for name in study.trial_factors if name != factor}
-    try:
-        scheme = permutation_scheme(levels, trials["participant"], held, name=factor)
-    except UntestableError as reason:
-        return untested, str(reason), 0
-    # What a trial did, less what everyone's probabilities predict: a trial that never left a
-    # region then says nothing about where gaze goes from there.
-    expected = np.nan_to_num(_shares(counts.sum(axis=0))) * counts.sum(axis=2, keepdims=True)
-    found = cellwise_test(counts - expected, scheme, permutations=permutations, seed=seed)
-    return found.p_values.astype(float), scheme.description, permutations
+    if design.test is None:
+        return np.full(counts.shape[1:], np.nan), design.refusal, 0
+    found = counts_test(counts, scheme_for(term), permutations=permutations, seed=seed)
+    return found.p_values.astype(float), " ".join(design.notes()), permutations

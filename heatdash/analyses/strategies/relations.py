@@ -6,6 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from heatdash.analyses.correlation import Correlation as Correlation
+from heatdash.analyses.correlation import complete_rows
+from heatdash.analyses.correlation import correlation as correlation
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.strategies.groups import Groups
 from heatdash.analyses.strategies.scores import GROUP
@@ -45,20 +48,6 @@ def require_independent(groups: Groups, score: str, by: str) -> None:
         )
 
 
-def _paired(*columns: pd.Series, least: int) -> pd.DataFrame:
-    """The people who have a value in every column."""
-    table = pd.concat(columns, axis=1, join="inner").replace([np.inf, -np.inf], np.nan).dropna()
-    if table.columns.has_duplicates:
-        raise HeatdashError("The same column was chosen twice. Choose different ones.")
-    if len(table) < least:
-        names = " and ".join(map(str, table.columns))
-        raise HeatdashError(f"This needs {least} people with {names}, and there are {len(table)}.")
-    for name, column in table.items():
-        if column.nunique() < 2:
-            raise HeatdashError(f"{heading(str(name))} is the same for all of these people.")
-    return table
-
-
 @dataclass(frozen=True, eq=False)
 class Association:
     """Counts with a row a level and a column a group. `p` is exact where a count is small."""
@@ -75,7 +64,7 @@ def association(groups: pd.Series, attribute: pd.Series, seed: int = 0) -> Assoc
     """Pearson's χ², or Fisher's exact test where any expected count is under 5."""
     from scipy import stats
 
-    table = _paired(attribute, groups, least=2)
+    table = complete_rows(attribute, groups, least=2)
     counts = pd.crosstab(table.iloc[:, 0], table.iloc[:, 1])
     observed = counts.to_numpy()
     found = stats.chi2_contingency(observed, correction=False)
@@ -110,7 +99,7 @@ def difference(levels: pd.Series, score: pd.Series) -> Difference:
     from scipy import stats
     from statsmodels.stats.oneway import anova_oneway
 
-    table = _paired(levels, score, least=4)
+    table = complete_rows(levels, score, least=4)
     grouped = table.iloc[:, 1].groupby(table.iloc[:, 0], observed=True)
     summary = grouped.agg(people="size", mean="mean", sd="std")
     reach = stats.t.ppf(0.975, summary["people"] - 1) * grouped.sem()
@@ -131,37 +120,6 @@ def difference(levels: pd.Series, score: pd.Series) -> Difference:
     f = anova_oneway(samples, use_var="unequal")
     explained = 1 - residuals.var() / np.concatenate(samples).var()
     return Difference(table, summary, f.statistic, tuple(f.df), f.pvalue, explained)
-
-
-@dataclass(frozen=True, eq=False)
-class Correlation:
-    """Pearson's r with its 95% interval, and the least-squares line of the second column.
-
-    `line` has x, the fitted y and the 95% band of the mean, `low` to `high`.
-    """
-
-    values: pd.DataFrame
-    r: float
-    low: float
-    high: float
-    p: float
-    spearman: float
-    line: pd.DataFrame
-
-
-def correlation(x: pd.Series, y: pd.Series) -> Correlation:
-    from scipy import stats
-
-    table = _paired(x, y, least=4)
-    across, up = table.to_numpy(float).T
-    pearson, fit = stats.pearsonr(across, up), stats.linregress(across, up)
-    grid = np.linspace(across.min(), across.max(), 40)
-    fitted = fit.intercept + fit.slope * grid
-    reach = stats.t.ppf(0.975, len(table) - 2) * fit.stderr
-    reach *= np.sqrt(across.var() + (grid - across.mean()) ** 2)
-    line = pd.DataFrame({"x": grid, "y": fitted, "low": fitted - reach, "high": fitted + reach})
-    (low, high), rank = pearson.confidence_interval(), stats.spearmanr(across, up).statistic
-    return Correlation(table, pearson.statistic, low, high, pearson.pvalue, rank, line)
 
 
 def correlations(measure: pd.Series, others: pd.DataFrame) -> pd.DataFrame:
@@ -207,7 +165,7 @@ def hierarchical_regression(
         raise HeatdashError("Choose at least one predictor.")
     for name in predictors:
         require_choice("predictor", name, table.columns)
-    data = _paired(*(table[name] for name in [outcome, *predictors]), least=3)
+    data = complete_rows(*(table[name] for name in [outcome, *predictors]), least=3)
     design = pd.DataFrame({"intercept": 1.0}, data.index)
     fit, rows = OLS(data[outcome], design).fit(), []
     for block in steps:

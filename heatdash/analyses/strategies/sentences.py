@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from heatdash.analyses.evidence import p_text, percent, spoken
 from heatdash.analyses.strategies import scores
 from heatdash.analyses.strategies.groups import Groups, Suggestion
 from heatdash.analyses.strategies.held_out import HeldOut
@@ -11,7 +10,7 @@ from heatdash.analyses.strategies.known_groups import KnownGroups
 from heatdash.analyses.strategies.models import CLOSE_MARGIN, Models, Person
 from heatdash.analyses.strategies.planning import DataNeeds
 from heatdash.analyses.strategies.relations import Association, Correlation, Difference, Hierarchy
-from heatdash.analyses.wording import heading, joined, numeral, people
+from heatdash.analyses.wording import heading, joined, numeral, p_text, people, percent, spoken
 from heatdash.hmm.guidance import GUIDANCE, Sufficiency
 from heatdash.hmm.model import FittedHMM
 from heatdash.inference.significance import ALPHA

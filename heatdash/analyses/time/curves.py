@@ -1,237 +1,175 @@
-"""Curves through the viewing time, and the periods in which two conditions differ."""
+"""Attention through the viewing time, as curves."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-
-import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from heatdash import progress
-from heatdash.analyses.conditions import Conditions, conditions_of
-from heatdash.analyses.regions.trials import Target, region_trials, target_of
+from heatdash.analyses.analysis import analysis
+from heatdash.analyses.design import Design
+from heatdash.analyses.effects import HIGH, LOW, PEOPLE, Effect, bracketed, effects_table
+from heatdash.analyses.finding import Finding
+from heatdash.analyses.regions.trials import counting_methods, target_of
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.time.windows import MOST_CONDITIONS, WindowMaps, moment_edges
-from heatdash.cache import cached
-from heatdash.core.arrays import Floats
-from heatdash.errors import HeatdashError
+from heatdash.analyses.time.figures import curves_figure
+from heatdash.analyses.time.periods import (
+    PERMUTATIONS,
+    TimeCurves,
+    distance_curves,
+    require_few,
+    share_curves,
+)
+from heatdash.analyses.time.windows import window_length
+from heatdash.analyses.wording import at_level, heading, people
+from heatdash.figures.table import Table
 from heatdash.gaze.regions.hits import Clock
-from heatdash.inference.familywise import Familywise
-from heatdash.inference.map_course import MapDistances, MapTest
-from heatdash.inference.repeated import fit_conditions
-from heatdash.inference.schemes import Scheme
-from heatdash.inference.significance import ALPHA, UntestableError
-from heatdash.inference.time_course import curve_test, mean_curve, runs_of
+from heatdash.study.fixations import fixation_source
+from heatdash.words import counted
 
-PERMUTATIONS = 1999
-GRID = 32  # root maps of the usual kernel are smooth at this scale
-
-Pair = tuple[int, int]
-_PERIOD_COLUMNS = ["first", "second", "start", "end", "effect", "low", "high", "p_value"]
+_FROM, _TO = "From", "To"
 
 
-@dataclass(frozen=True, eq=False)
-class TimeCurves:
-    """Times are in milliseconds, or count fixations where the study has no times.
-
-    Attributes
-    ----------
-    region
-        Curves of the share of attention in this region, one a condition; or None for curves of
-        the distance in radians, one a pair of conditions.
-    curves
-        A row for each curve and moment: curve (its name), start, end, value, and the pointwise
-        95% band (low, high).
-    periods
-        Where two conditions differ after correction over all moments and pairs: first, second,
-        start, end, the smallest p_value, and the effect with its 95% interval (low, high). The
-        effect is how much higher the first's share is over the period, or the peak distance.
-    refusals
-        Why pairs were not tested.
-    """
-
-    clock: Clock
-    factor: str | None
-    region: str | None
-    levels: tuple[str, ...]
-    curves: pd.DataFrame
-    periods: pd.DataFrame
-    people: int
-    tested_pairs: int
-    design: str
-    refusals: tuple[str, ...]
-
-
-def pair_name(first: str, second: str) -> str:
-    return f"{first} – {second}"
-
-
+@analysis("Time course")
 def share_over_time(
     selection: Selection,
     region: str | None = None,
     by: str | None = None,
     overlap: str = "every",
+    *,
     permutations: int = PERMUTATIONS,
     seed: int = 0,
-) -> TimeCurves:
-    return _share_curves(selection, target_of(selection, region, overlap), by, permutations, seed)
+) -> Finding[TimeCurves]:
+    """The table has the curves, and `.periods` the stretches that survive correction.
 
-
-@cached
-def _share_curves(
-    selection: Selection, target: Target, by: str | None, permutations: int, seed: int
-) -> TimeCurves:
-    trials = region_trials(selection, target)
-    timeline, conditions = trials.hits.timeline, conditions_of(selection, by).where(trials.drawn)
-    require_few(conditions)
-    edges = moment_edges(timeline)
-    shares = trials.hits.shares(edges)[trials.drawn]
-    curves = {}
-    for code, level in enumerate(conditions.levels):
-        rows = conditions.rows(code)
-        mean, margin = mean_curve(shares[rows], conditions.people[rows])
-        curves[level] = np.clip([mean, mean - margin, mean + margin], 0, 1)
-
-    schemes, refusals = _schemes(conditions)
-    periods = []
-    for pair, scheme in schemes.items():
-        test, direction = curve_test(shares, scheme, permutations=permutations, seed=seed)
-        for run, p_value in surviving_runs(test, len(schemes), direction):
-            effect = _difference(shares[:, run], conditions, pair)
-            first, second = (conditions.levels[code] for code in pair)
-            if effect[0] < 0:
-                first, second, effect = second, first, -effect[[0, 2, 1]]
-            periods.append((first, second, edges[run.start], edges[run.stop], *effect, p_value))
-    return _result(
-        timeline.clock, conditions, trials.name, edges, curves, periods, schemes, refusals
-    )
-
-
-@cached
-def distance_over_time(
-    selection: Selection, by: str, permutations: int = PERMUTATIONS, seed: int = 0
-) -> TimeCurves:
-    conditions, source = conditions_of(selection, by), WindowMaps.of(selection)
-    require_few(conditions)
-    if len(conditions.levels) < 2:
-        raise HeatdashError(
-            f"A distance needs two conditions, and {conditions.factor} has one level here. "
-            "Widen the filter, or compare by another factor."
-        )
-    edges = moment_edges(source.timeline)
-    schemes, refusals = _schemes(conditions)
-    tests = {
-        pair: MapTest(its, permutations=permutations, seed=seed) for pair, its in schemes.items()
-    }
-    distances = MapDistances(conditions.codes, conditions.people, seed)
-    moments = []
-    for roots in root_maps(source, edges):
-        moments.append(distances.at(roots))
-        for test in tests.values():
-            test.add(roots)
-    values = dict(zip(conditions.pairs, np.transpose(moments, (1, 2, 0)), strict=True))
-    if np.isnan(moments).all():
-        raise HeatdashError(
-            "A distance between conditions needs at least three people in each. Widen the filter."
-        )
-
-    periods = []
-    for pair, test in tests.items():
-        for run, p_value in surviving_runs(test.result(), len(tests), np.isfinite(values[pair][0])):
-            peak = values[pair][:, run.start + np.argmax(values[pair][0, run])]
-            names = (conditions.levels[code] for code in pair)
-            periods.append((*names, edges[run.start], edges[run.stop], *peak, p_value))
-    levels = conditions.levels
-    curves = {pair_name(levels[a], levels[b]): curve for (a, b), curve in values.items()}
-    return _result(
-        source.timeline.clock, conditions, None, edges, curves, periods, schemes, refusals
-    )
-
-
-def root_maps(source: WindowMaps, edges: Floats) -> Iterator[Floats]:
-    """At each moment, every trial's root map, or NaN. It is zero where hardly anyone attends."""
-    trials = np.arange(source.timeline.trial_count)
-    for moment in range(len(edges) - 1):
-        progress.report(moment / (len(edges) - 1), "Comparing moment by moment")
-        with progress.listening(None):
-            present, maps = source.between(edges[moment], edges[moment + 1], trials, GRID)
-        maps = maps.reshape(len(maps), GRID**2)
-        peaks = maps.max(axis=0, initial=0)
-        maps *= np.where(peaks >= 1e-4 * peaks.max(), np.float32(GRID**-2), np.float32(0))
-        roots = np.full((len(trials), GRID**2), np.nan, np.float32)
-        roots[present] = np.sqrt(maps, out=maps)
-        yield roots
-
-
-def require_few(conditions: Conditions) -> None:
-    if len(conditions.levels) > MOST_CONDITIONS:
-        raise HeatdashError(
-            f"Curves compare up to {MOST_CONDITIONS} conditions, and {conditions.factor} has "
-            f"{len(conditions.levels):,} here. Choose some of them in the filter."
-        )
-
-
-def _schemes(conditions: Conditions) -> tuple[dict[Pair, Scheme], dict[Pair, str]]:
-    schemes, refusals = {}, {}
-    for pair in conditions.pairs:
-        try:
-            schemes[pair] = conditions.scheme(pair)
-        except UntestableError as refusal:
-            refusals[pair] = str(refusal)
-    return schemes, refusals
-
-
-def surviving_runs(
-    test: Familywise, pairs: int, direction: ArrayLike = 1
-) -> list[tuple[slice, float]]:
-    """Runs of moments that survive Bonferroni's correction over the pairs as well.
-
-    A run ends where `direction` changes.
+    Times are in milliseconds, or count fixations where the study has none.
     """
-    p_values = test.p_values * pairs
-    return [
-        (run, p_values[run].min()) for run in runs_of(np.where(p_values <= ALPHA, direction, 0))
-    ]
-
-
-def _difference(shares: Floats, conditions: Conditions, pair: Pair) -> Floats:
-    """The first condition's mean share less the second's, and its interval."""
-    values = pd.DataFrame(shares).mean(axis="columns").to_numpy()
-    kept = np.isin(conditions.codes, pair) & ~np.isnan(values)
-    both = conditions.where(kept)
-    difference = fit_conditions(values[kept], both.codes, both.people, both.held).differences
-    return np.ravel([difference.value, *difference.interval()]).clip(-1, 1)
-
-
-def _result(
-    clock: Clock,
-    conditions: Conditions,
-    region: str | None,
-    edges: Floats,
-    curves: Mapping[str, Floats],
-    periods: list[tuple],
-    schemes: Mapping[Pair, Scheme],
-    refusals: Mapping[Pair, str],
-) -> TimeCurves:
-    times = {"start": edges[:-1], "end": edges[1:]}
-    parts = [
-        pd.DataFrame({"curve": name, **times, "value": value, "low": low, "high": high})
-        for name, (value, low, high) in curves.items()
-    ]
-    levels = conditions.levels
-    reasons = [
-        f"{levels[a]} and {levels[b]} were not tested. {reason}" if schemes else reason
-        for (a, b), reason in refusals.items()
-    ]
-    return TimeCurves(
-        clock=clock,
-        factor=conditions.factor,
-        region=region,
-        levels=levels,
-        curves=pd.concat(parts, ignore_index=True),
-        periods=pd.DataFrame(periods, columns=_PERIOD_COLUMNS),
-        people=conditions.person_count,
-        tested_pairs=len(schemes),
-        design=next((scheme.description for scheme in schemes.values()), ""),
-        refusals=tuple(dict.fromkeys(reasons)),
+    found = share_curves(selection, target_of(selection, region, overlap), by, permutations, seed)
+    method = (
+        f"The share of fixation time in “{found.region}” was averaged over participants in "
+        f"{_moments(found)}, with pointwise t intervals."
     )
+    design = Design.for_trials(selection, by, found.measured, of_regions=True)
+    title = f"Share of attention on “{found.region}” over time"
+    return _finding(
+        title, found, design, [*counting_methods(selection, overlap), method], permutations, seed
+    )
+
+
+@analysis("Time course")
+def distance_over_time(
+    selection: Selection, by: str, *, permutations: int = PERMUTATIONS, seed: int = 0
+) -> Finding[TimeCurves]:
+    """As `share_over_time`, for the distance between each two levels' mean maps."""
+    require_few(design := Design.for_trials(selection, by))
+    found = distance_curves(selection, by, permutations, seed)
+    method = (
+        "The Fisher–Rao distance between conditions’ mean root maps was estimated in "
+        f"{_moments(found)} from inner products between different participants, with pointwise "
+        "bootstrap intervals."
+    )
+    title = f"Distance between the levels of {design.name} over time"
+    return _finding(
+        title, found, design, [fixation_source(selection.study), method], permutations, seed
+    )
+
+
+def _finding(
+    title: str, found: TimeCurves, design: Design, methods: list[str], permutations: int, seed: int
+) -> Finding[TimeCurves]:
+    sample, values, notes = design.sample(), _curves_table(title, found), list(found.refusals)
+    periods = _periods_table(title, found) if len(found.periods) else None
+    if found.tested_pairs:
+        moments = counted(found.curves["start"].nunique(), "moment")
+        pairs = f" and {found.tested_pairs} pairs" * (found.tested_pairs > 1)
+        notes += [
+            f"Marked periods survive correction over {moments}{pairs}; the bands hold for one "
+            "moment at a time.",
+            "An effect is measured where it stood out, which flatters it." * bool(periods),
+            f"The curves are as observed; only the tests allow for {design.allowing}."
+            * bool(design.held),
+        ]
+        methods = [
+            *methods,
+            f"Each pair of conditions was tested with {permutations:,} permutations (seed {seed}), "
+            "corrected over windows by the maximum statistic and over pairs by Bonferroni’s "
+            "method.",
+        ]
+    return Finding(
+        found,
+        sample,
+        _of_period(found, design, periods) if periods else _of_peak(found, design, values),
+        lambda: curves_figure(title, design.selection, found),
+        periods or values,
+        periods and values,
+        frame=lambda: found.curves,
+        notes=[*notes, *design.notes()],
+        methods=[*methods, *design.notes()],
+        design=design,
+    )
+
+
+def _of_period(found: TimeCurves, design: Design, table: Table) -> str:
+    periods = found.periods
+    main = Effect(table, ((periods["end"] - periods["start"]) * periods["effect"]).idxmax())
+    first, second = periods.loc[main.row, ["first", "second"]]
+    if found.region is None:
+        return (
+            f"{first} and {second} are viewed differently {_when(main)}{design.scope}, by up "
+            f"to {main['Peak (rad)']} rad{main.evidence}."
+        )
+    return (
+        f"“{found.region}” drew more attention {at_level(found.factor, first)} than "
+        f"{at_level(found.factor, second, again=True)} {_when(main)}{design.scope}: "
+        f"{main['Points']} percentage points more{main.evidence}."
+    )
+
+
+def _of_peak(found: TimeCurves, design: Design, table: Table) -> str:
+    size = people(design.sample().people)
+    if not found.curves["value"].max() > 0:
+        nothing = f"Nobody looked at “{found.region}”" if found.region else "No distance shows"
+        return f"{nothing} at any moment ({size})."
+    peak = Effect(table, found.curves["value"].idxmax())
+    facts = f"{_when(peak)}{bracketed(peak.interval, size)}."
+    if found.region is None:
+        said = f"the largest distance is {peak['Distance (rad)']} rad, for {peak['Curve']} {facts}"
+    else:
+        where = f" {at_level(found.factor, peak['Curve'])}" * (len(found.levels) > 1)
+        said = f"attention to “{found.region}” peaks at {peak['Share']}{where}, {facts}"
+    if not found.tested_pairs:
+        return heading(said[0]) + said[1:]
+    allowing = f", allowing for {design.allowing}" * bool(design.held)
+    return f"At no moment do the conditions clearly differ{allowing}; {said}"
+
+
+def _periods_table(title: str, found: TimeCurves) -> Table:
+    names = ["Higher", "Lower", "Points"] if found.region else ["Between", "And", "Peak (rad)"]
+    names = [*names[:2], _FROM, _TO, names[2], LOW, HIGH, "p (corrected)", PEOPLE]
+    frame = found.periods.set_axis(names, axis="columns")
+    frame[names[4:7]] *= 100 if found.region else 1
+    formats = dict.fromkeys(names[4:7], "{:.1f}" if found.region else "{:.2f}")
+    return effects_table(f"{title}, periods that differ", *_timed(found, frame, formats))
+
+
+def _curves_table(title: str, found: TimeCurves) -> Table:
+    names = ["Curve", _FROM, _TO, "Share" if found.region else "Distance (rad)", LOW, HIGH]
+    formats = dict.fromkeys(names[3:], "{:.1%}" if found.region else "{:.2f}")
+    return effects_table(
+        title, *_timed(found, found.curves.set_axis(names, axis="columns"), formats)
+    )
+
+
+def _timed(found: TimeCurves, frame: pd.DataFrame, formats: dict) -> tuple[pd.DataFrame, dict]:
+    """In seconds, or from the first fixation to the last."""
+    if found.clock is Clock.ORDER:
+        frame = frame.assign(**{_FROM: frame[_FROM] + 1})
+        return frame, formats | dict.fromkeys([_FROM, _TO], "fixation {:g}")
+    frame = frame.assign(**{end: frame[end] / 1000 for end in (_FROM, _TO)})
+    return frame, formats | dict.fromkeys([_FROM, _TO], "{:g} s")
+
+
+def _when(row: Effect) -> str:
+    return f"in {row[_TO]}" if row[_FROM] == row[_TO] else f"from {row[_FROM]} to {row[_TO]}"
+
+
+def _moments(found: TimeCurves) -> str:
+    first = found.curves.iloc[0]
+    windows = counted(found.curves["start"].nunique(), "consecutive window")
+    return f"{windows} of {window_length(found.clock, first['end'] - first['start'])}"

@@ -1,112 +1,143 @@
-"""Maps of a window that slides through the trial, for each condition."""
+"""The viewing time, played back or laid out as a strip."""
 
-from dataclasses import dataclass
+from base64 import b64encode
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from heatdash import progress
-from heatdash.analyses.conditions import conditions_of
-from heatdash.analyses.references import NamedMap, map_kind
+from heatdash.analyses.analysis import analysis
+from heatdash.analyses.design import Design
+from heatdash.analyses.finding import Finding
+from heatdash.analyses.references import reference
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.time.windows import (
-    MOST_CONDITIONS,
-    WindowMaps,
-    round_step,
-    stretch,
-    viewing_span,
-)
-from heatdash.analyses.wording import describe_selection, heading
-from heatdash.cache import cached
-from heatdash.core.arrays import Floats
-from heatdash.core.mean import karcher_mean
-from heatdash.errors import HeatdashError
-from heatdash.gaze.regions.hits import Clock
-from heatdash.inference.grouping import Codes
-from heatdash.study.model import Stimulus
+from heatdash.analyses.time.figures import on_axis
+from heatdash.analyses.time.frames import Playback, frames_of
+from heatdash.analyses.time.windows import stretch, window_length
+from heatdash.analyses.wording import heading, people
+from heatdash.figures.figure import Figure
+from heatdash.figures.mosaic import Tile, grid, wrap
+from heatdash.study.fixations import fixation_source
+from heatdash.study.timeline import clock_note
 from heatdash.words import counted
 
-GRID = 64
-MOST_FRAMES = 46
+_STRIP_FRAMES = 5
 
 
-@dataclass(frozen=True, eq=False)
-class Playback:
-    """Frame `f` shows the window of length `width` that begins at `starts[f]`.
+@analysis("Time course")
+def playback(
+    selection: Selection, by: str | None = None, width: float | None = None, *, strip: bool = True
+) -> Finding[Playback]:
+    """`.maps` of a sliding window. The table counts their people.
 
-    Attributes
-    ----------
-    maps
-        (conditions, frames, y, x): the Karcher mean of the people's maps, and all zero where
-        nobody's gaze was on the image.
-    people
-        (conditions, frames): how many people each map rests on.
-    images
-        Each condition's images, the most frequent first.
-    left_out
-        The levels that there was no room for.
+    `width` is in milliseconds, or in fixations where there are no times; by default about a tenth
+    of the trial. The figure is a strip of five windows, or else the one in the middle.
     """
-
-    clock: Clock
-    factor: str | None
-    levels: tuple[str, ...]
-    starts: Floats
-    width: float
-    maps: NDArray[np.float32]
-    people: Codes
-    images: tuple[tuple[Stimulus, ...], ...]
-    left_out: tuple[str, ...]
-
-
-@cached
-def playback(selection: Selection, by: str | None = None, width: float | None = None) -> Playback:
-    """`width` is in milliseconds, or in fixations where there are no times. By default it is
-    about a tenth of the trial. For one person, select that participant."""
-    source, conditions = WindowMaps.of(selection), conditions_of(selection, by)
-    timeline = source.timeline
-    if width is not None and not 0 < width < np.inf:
-        raise HeatdashError(f"The sliding window’s width must be above zero, not {width:g}.")
-    start, end = viewing_span(timeline)
-    step = round_step(timeline, MOST_FRAMES)
-    width = min(width or round_step(timeline, 10), step * max(round((end - start) / step), 1))
-    starts = start + step * np.arange(max(round((end - start - width) / step), 0) + 1)
-
-    levels = conditions.levels[:MOST_CONDITIONS]
-    stride = conditions.people.max() + 1
-    shown = conditions.codes < len(levels)
-    pools = np.where(shown, conditions.codes * stride + conditions.people, -1)
-    means = np.zeros((len(levels), len(starts), GRID, GRID), np.float32)
-    people = np.zeros(means.shape[:2], np.intp)
-    for frame, begin in enumerate(starts):
-        progress.report(frame / len(starts), "Making the frames")
-        with progress.listening(None):
-            present, maps = source.between(begin, begin + width, pools, GRID)
-        for level in np.unique(present // stride):
-            theirs = maps[present // stride == level]
-            means[level, frame], people[level, frame] = karcher_mean(theirs).density, len(theirs)
-
-    images = tuple(_images(selection, conditions.rows(code)) for code in range(len(levels)))
-    left_out = conditions.levels[MOST_CONDITIONS:]
-    return Playback(timeline.clock, by, levels, starts, width, means, people, images, left_out)
-
-
-@map_kind("window")
-def window_map(selection: Selection, start: float, end: float) -> NamedMap:
-    """One frame of the playback, on the settings' grid."""
-    selection = selection.with_settings(window_ms=None)
-    source, people = WindowMaps.of(selection), conditions_of(selection, None).people
-    _, maps = source.between(float(start), float(end), people, selection.settings.grid)
-    when = stretch(source.timeline.clock, start, end)
-    if not len(maps):
-        raise HeatdashError(f"No fixation fell on the image in {when}. Choose another map.")
-    return NamedMap(
-        title=f"{heading(describe_selection(selection))} · {when}",
-        detail=f"Mean of {counted(len(maps), 'person', 'people')}",
-        density=karcher_mean(maps).density,
-        images=list(_images(selection, slice(None))),
+    played, design = frames_of(selection, by, width), Design.for_trials(selection, by)
+    sample, length = (
+        design.sample(range(len(played.levels))),
+        window_length(played.clock, played.width),
+    )
+    whose = f"The mean map of up to {people(int(played.people.max()))}"
+    whose += " a condition" * (len(played.levels) > 1)
+    if sample.people == 1:
+        whose = f"Where {selection.trials['participant'].iloc[design.rows(0)[0]]} looked"
+    span = stretch(played.clock, played.starts[0], played.starts[-1] + played.width)
+    windows = pd.IntervalIndex.from_arrays(played.starts, played.starts + played.width, "left")
+    most = max(map(len, played.images))
+    return Finding(
+        played,
+        sample,
+        f"{whose}, {length} at a time, through {span}.",
+        lambda: (_strip if strip else _player)(selection, played),
+        frame=lambda: pd.DataFrame(played.people.T, windows.rename("window"), list(played.levels)),
+        notes=[
+            f"{counted(len(played.left_out), 'more level')} did not fit. Choose the ones to see in "
+            "the filter." * bool(played.left_out),
+            f"Up to {most:,} images are blended under a map. Filter to see just one." * (most > 1),
+            *design.lacking,
+            clock_note(selection.study),
+        ],
+        methods=[
+            fixation_source(selection.study),
+            f"Maps of the fixations in a sliding window of {length} were made with a kernel of "
+            "fixed width, and summarised by their Karcher mean over participants.",
+        ],
     )
 
 
-def _images(selection: Selection, rows: Codes | slice) -> tuple[Stimulus, ...]:
-    names = selection.trials["stimulus"].iloc[rows].astype("str").value_counts().index
-    return tuple(selection.study.stimuli[name] for name in names)
+def frame_times(played: Playback) -> list[float]:
+    """The middle of each frame's window, on the axis of the curves."""
+    return on_axis(played.clock, played.starts + played.width / 2).tolist()
+
+
+def opening_frame(played: Playback) -> int:
+    return len(played.starts) // 2
+
+
+def _player(selection: Selection, played: Playback) -> Figure:
+    """The conditions side by side. The browser has every frame, as roots in 256 steps."""
+    windows = [(start, start + played.width) for start in played.starts.tolist()]
+    shared = {
+        "kind": "frames",
+        "times": frame_times(played),
+        "opening": opening_frame(played),
+        "windows": windows,
+        "captions": [heading(stretch(played.clock, *window)) for window in windows],
+    }
+    tiles = []
+    for code, level in enumerate(played.levels):
+        roots = np.sqrt(played.maps[code])
+        step = float(roots.max()) / 255 or 1
+        motion = shared | {
+            "roots": b64encode((roots / step).round().astype(np.uint8).data).decode(),
+            "step": step,
+            "reference": reference("window", _of_level(selection, played, level)),
+        }
+        still = _density(played, code, opening_frame(played))
+        tiles.append(Tile(played.images[code], still, level, motion=motion))
+    wide = played.images[0][0].width > 1.5 * played.images[0][0].height
+    return grid(
+        f"Attention {window_length(played.clock, played.width)} at a time",
+        wrap(tiles, 3 if wide and len(tiles) > 4 else len(tiles)),
+        peak=_peak(played),
+        width=min(480 * len(tiles) + 160, 1280),
+    )
+
+
+def _strip(selection: Selection, played: Playback) -> Figure:
+    """The playback on paper: a row a condition, a column a window."""
+    frames = np.unique(np.linspace(0, len(played.starts) - 1, _STRIP_FRAMES).round().astype(int))
+    windows = [(start, start + played.width) for start in played.starts[frames].tolist()]
+    rows = [
+        [
+            Tile(
+                played.images[code],
+                _density(played, code, frame),
+                reference=reference("window", _of_level(selection, played, level), *window),
+            )
+            for frame, window in zip(frames, windows, strict=True)
+        ]
+        for code, level in enumerate(played.levels)
+    ]
+    return grid(
+        "Attention through the viewing time",
+        rows,
+        row_titles=played.levels if played.factor else (),
+        column_titles=[heading(stretch(played.clock, *window)) for window in windows],
+        peak=_peak(played),
+        width=1200,
+    )
+
+
+def _of_level(selection: Selection, played: Playback, level: str) -> Selection:
+    return selection.where({played.factor: level}) if played.factor else selection
+
+
+def _density(played: Playback, code: int, frame: int) -> np.ndarray | None:
+    return played.maps[code, frame] if played.people[code, frame] else None
+
+
+def _peak(played: Playback) -> float:
+    """Everyone starts on one spot, and a scale that reached that peak would leave the rest dim."""
+    peaks = played.maps.max(axis=(2, 3))[played.people > 0]
+    return float(np.quantile(peaks, 0.9)) if len(peaks) else 1

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from heatdash.analyses.conditions import selected_timeline
 from heatdash.analyses.estimation import fixed_bandwidths
+from heatdash.analyses.regions.trials import selected_timeline
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import describe_window
 from heatdash.core.arrays import Floats
@@ -14,6 +14,7 @@ from heatdash.errors import HeatdashError
 from heatdash.gaze.regions.hits import Clock, Timeline
 from heatdash.inference.grouping import Codes
 from heatdash.study.timeline import image_sizes
+from heatdash.words import counted
 
 MOMENTS = 25
 MOST_CONDITIONS = 6
@@ -47,6 +48,10 @@ def stretch(clock: Clock, start: float, end: float) -> str:
     if clock is not Clock.ORDER:
         return describe_window(round(start), round(end))
     return f"fixation {end:g}" if end - start <= 1 else f"fixations {start + 1:g} to {end:g}"
+
+
+def window_length(clock: Clock, width: float) -> str:
+    return counted(round(width), "fixation") if clock is Clock.ORDER else f"{width:,g} ms"
 
 
 @dataclass(frozen=True, eq=False)

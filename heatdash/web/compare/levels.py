@@ -2,65 +2,23 @@
 
 from typing import Any
 
-from dash import html
-
-from heatdash.analyses.compare.agreement import spread_test
-from heatdash.analyses.compare.contrast import contrast
-from heatdash.analyses.compare.factor import MOST_FACTORS, factor_test, joint_test
-from heatdash.analyses.compare.question import pose, usual_hold
+from heatdash.analyses.compare import contrast
+from heatdash.analyses.compare import spread as spreads
+from heatdash.analyses.compare.factor import MOST_FACTORS, compare
+from heatdash.analyses.design import Design
 from heatdash.analyses.references import reference
 from heatdash.errors import HeatdashError
-from heatdash.figures.compare import differences, intervals
-from heatdash.inference.significance import UntestableError
 from heatdash.web import controls
-from heatdash.web.choices import FACTOR, NOTHING, labelled
-from heatdash.web.compare.testing import factor_options, reported, worked_out
+from heatdash.web.cards import design_fields, how_it_varies
+from heatdash.web.choices import FACTOR, factor, factors
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import View
 
 
-def _factor(view: View) -> str:
-    options = factor_options(view)
-    is_lassoed = view.selection.group and "lasso" in options
-    return view.choice(FACTOR, options, "lasso" if is_lassoed else None)
-
-
-def _others(view: View) -> dict[str, str]:
-    """The factors that can be held, or tested beside the chosen one."""
-    apart = {_factor(view), *view.selection.from_gaze}
-    return {name: label for name, label in factor_options(view).items() if name not in apart}
-
-
-def _held(view: View) -> list[str]:
-    options = [*_others(view), NOTHING]
-    return [name for name in view.values("compare.hold") if name in options]
-
-
-def _hold(view: View) -> tuple[str, ...] | None:
-    chosen = _held(view)
-    return tuple(name for name in chosen if name != NOTHING) if chosen else None
-
-
-def _code(method: str, view: View, *arguments: Any) -> str:
-    hold = [] if _hold(view) is None else [f"hold={list(_hold(view) or ())!r}"]
-    return f"study.{method}({', '.join([*map(repr, arguments), *hold])})"
-
-
 def _test_controls(view: View) -> list[Any]:
-    factor, others = _factor(view), _others(view)
-    usual = ", ".join(labelled(usual_hold(view.selection, factor)).values()) or "Nothing"
-    options = others | {NOTHING: "Nothing"}
-    holding = controls.multi_select("compare.hold", "Keep the same", options, _held(view), usual)
-    choice = controls.select(FACTOR, "Factor", factor_options(view), factor, 170)
-    return [*_how_it_varies(view), choice, *([holding] if others else [])]
-
-
-def _how_it_varies(view: View) -> list[Any]:
-    try:
-        kind = pose(view.selection, _factor(view), _hold(view)).scheme().kind
-    except UntestableError:
-        return []
-    return [html.Span(f"Varies {kind} people", className="varies")]
+    design = Design.for_trials(view.selection, factor(view))
+    choice = controls.select(FACTOR, "Factor", factors(view), factor(view), 170)
+    return [*how_it_varies(design), choice, *design_fields(view, design)]
 
 
 @panel(
@@ -68,20 +26,16 @@ def _how_it_varies(view: View) -> list[Any]:
     "Is the difference real?",
     "PERMANOVA asks whether maps at the same level are more alike than maps at different levels, "
     "by shuffling the labels thousands of times in the ways that the design allows. R² is the "
-    "share of all variation that the levels account for, and Distance is between their mean maps, "
-    "from 0 to 1.57 radians.",
+    "share of all variation that the levels account for beyond chance, and Distance is between "
+    "their mean maps, from 0 to 1.57 radians.",
     controls=_test_controls,
 )
 def overall(view: View) -> Content:
-    found = worked_out(view, factor_test, _factor(view), _hold(view))
-    code = _code("compare", view, found.factor)
-    return reported(view, found, intervals.effects_figure, intervals.effects_table, code)
+    return Content.of(compare(view.selection, factor(view)))
 
 
 def _pair(view: View) -> tuple[list[str], str, str]:
-    factor, selection = _factor(view), view.selection
-    known = selection.levels(factor)[selection.table[factor].notna().to_numpy()]
-    levels = known.remove_unused_categories().categories.tolist()
+    levels = Design.for_trials(view.selection, factor(view)).levels
     if len(levels) < 2:
         raise HeatdashError("A difference takes two levels, and these maps have one.")
     first = view.choice("compare.first", levels)
@@ -93,7 +47,7 @@ def _pair_controls(view: View) -> list[Any]:
     levels, first, second = _pair(view)
     rest = [level for level in levels if level != first]
     width = min(max(110, 44 + 7 * max(map(len, levels))), 220)
-    a, b = (reference("mean", view.selection.where({_factor(view): at})) for at in (first, second))
+    a, b = (reference("mean", view.selection.where({factor(view): at})) for at in (first, second))
     return [
         controls.button("Fade between them", {"page": "explore", "a": a, "b": b}, "quiet"),
         controls.select("compare.first", "Show", levels, first, width),
@@ -111,13 +65,7 @@ def _pair_controls(view: View) -> list[Any]:
 )
 def difference(view: View) -> Content:
     _, first, second = _pair(view)
-    found = worked_out(view, contrast, _factor(view), first, second, _hold(view))
-    blended = len({image.name for mean in found.means for image in mean.images}) > 1
-    note = "Maps of several images lie on a blend of them." if blended else ""
-    code = _code("difference", view, found.factor, first, second)
-    return reported(
-        view, found, differences.contrast_figure, differences.contrast_table, code, note=note
-    )
+    return Content.of(contrast.difference(view.selection, factor(view), first, second))
 
 
 @panel(
@@ -127,18 +75,15 @@ def difference(view: View) -> Content:
     "people, and the test shuffles each map’s distance from its own level’s mean.",
 )
 def spread(view: View) -> Content:
-    found = worked_out(view, spread_test, _factor(view), _hold(view))
-    code = _code("spread", view, found.factor)
-    return reported(view, found, intervals.spread_figure, intervals.spread_table, code)
+    return Content.of(spreads.spread(view.selection, factor(view)))
 
 
 def _partner_options(view: View) -> dict[str, str]:
     """The images are no partner for one of their own factors."""
     of_images = (*view.study.design, "stimulus")
-    apart = (
-        of_images if _factor(view) == "stimulus" else ["stimulus"] * (_factor(view) in of_images)
-    )
-    return {name: label for name, label in _others(view).items() if name not in apart}
+    images = of_images if factor(view) == "stimulus" else ["stimulus"] * (factor(view) in of_images)
+    apart = {*images, factor(view), *view.selection.from_gaze}
+    return {name: label for name, label in factors(view).items() if name not in apart}
 
 
 def _partners(view: View) -> list[str]:
@@ -166,6 +111,4 @@ def together(view: View) -> Content:
             "No second factor varies among these maps. Widen the filter, or add a table of "
             "factors on the Data page."
         )
-    found = worked_out(view, joint_test, (_factor(view), *partners), _hold(view))
-    code = _code("compare", view, list(found.factors))
-    return reported(view, found, intervals.effects_figure, intervals.effects_table, code)
+    return Content.of(compare(view.selection, [factor(view), *partners]))

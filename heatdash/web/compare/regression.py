@@ -1,17 +1,16 @@
 """How does the map change with a score, and what does the map predict?"""
 
-from dataclasses import replace
-from math import floor, log10
+import math
 from typing import Any
 
-from heatdash.analyses.compare.regression import outcome_prediction, outcomes, score_trend
-from heatdash.analyses.evidence import spoken
+from heatdash.analyses.compare import trend as trends
+from heatdash.analyses.compare.prediction import outcomes, predict
+from heatdash.analyses.design import Design
 from heatdash.analyses.wording import heading
 from heatdash.errors import HeatdashError
-from heatdash.figures.compare import differences, predictions
 from heatdash.web import controls
+from heatdash.web.cards import design_menu, with_tables
 from heatdash.web.choices import labelled
-from heatdash.web.compare.testing import reported, worked_out
 from heatdash.web.linked import end_buttons
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import FILTER, View
@@ -31,18 +30,26 @@ def _score(view: View) -> str:
     return view.choice("compare.score", _scores(view))
 
 
+def _score_controls(view: View) -> list[Any]:
+    design = Design.for_trials(view.selection, _score(view), continuous=True)
+    choice = controls.select("compare.score", "Score", _scores(view), _score(view))
+    return [choice, *design_menu(view, design)]
+
+
 @panel(
     "compare.trend",
     "The map at each score",
     "A straight line is fitted through the maps, in the tangent space at their mean; the slider "
     "moves along it. Beside it is the change from the lowest score to the highest: red gains "
     "attention and blue loses it.",
-    controls=lambda view: [controls.select("compare.score", "Score", _scores(view), _score(view))],
+    controls=_score_controls,
 )
 def trend(view: View) -> Content:
-    found = worked_out(view, score_trend, _score(view))
-    (low, high), key = found.span, differences.slider_key(found.score)
-    decimals = min(max(1 - floor(log10(high - low)), 0) + (high - low < 30), 4)
+    key = trends.slider_key(_score(view))
+    at = view.unwatched.number(key, math.nan)
+    found = trends.trend(view.selection, _score(view), at=None if math.isnan(at) else at)
+    low, high = found.span
+    decimals = min(max(1 - math.floor(math.log10(high - low)), 0) + (high - low < 30), 4)
     slider = controls.slider(
         key,
         heading(found.score),
@@ -53,10 +60,7 @@ def trend(view: View) -> Content:
         shows=f"{{:.{decimals}}}",
         play_seconds=3,
     )
-    at = view.unwatched.number(key, found.trend.centre, low, high)
-    code = f"study.trend({found.score!r}, at={at!r})"
-    shown = reported(view, found, differences.trend_figure, differences.trend_table, code)
-    return replace(shown, body=[controls.row(slider, *end_buttons())])
+    return Content.of(found, body=[controls.row(slider, *end_buttons())])
 
 
 def _outcomes(view: View) -> dict[str, str]:
@@ -94,9 +98,7 @@ def _outcome_controls(view: View) -> list[Any]:
     controls=_outcome_controls,
 )
 def prediction(view: View) -> Content:
-    found = worked_out(view, outcome_prediction, _outcome(view))
-    code = f"study.predict({found.outcome!r})"
-    return reported(view, found, predictions.prediction_figure, predictions.prediction_table, code)
+    return with_tables(view, "compare.predictions", predict(view.selection, _outcome(view)))
 
 
 @panel(
@@ -106,13 +108,4 @@ def prediction(view: View) -> Content:
     "what goes with the outcome, which need not be what causes it.",
 )
 def pattern(view: View) -> Content:
-    found = worked_out(view, outcome_prediction, _outcome(view))
-    name = spoken(found.outcome)
-    towards = f"“{found.levels[1]}”" if found.levels else f"higher {name}"
-    doubt = "" if found.works else " The prediction is no better than chance, so this may be noise."
-    return Content(
-        lead=f"More attention on red and less on blue goes with {towards}.{doubt}",
-        figure=differences.pattern_figure(view.selection, found),
-        code=f"study.predict({found.outcome!r}, pattern=True)",
-        methods=found.methods,
-    )
+    return Content.of(predict(view.selection, _outcome(view), pattern=True))

@@ -2,21 +2,12 @@
 
 import numpy as np
 
-from heatdash.study import exclusions
+from heatdash.analyses.quality import measures_of
 from heatdash.study.exclusions import Rule
-from heatdash.study.model import Study
 from heatdash.study.quality import MEASURES, trial_quality
 from heatdash.web.view import View
 
 LEVELS = {"trial": "Trials", "participant": "Participants"}
-
-
-def measures_of(study: Study) -> dict[str, str]:
-    """Precision is in degrees where the study knows them."""
-    known = exclusions.measures_of(study) or ["off_image"]
-    if "precision_deg" in known and "precision_px" in known:
-        known.remove("precision_px")
-    return {name: MEASURES[name].label for name in known}
 
 
 def chosen_measure(view: View) -> str:

@@ -8,12 +8,12 @@ import pandas as pd
 from heatdash.analyses.references import resolve
 from heatdash.errors import HeatdashError
 from heatdash.export import animations, arrays, code, pictures, tables
+from heatdash.export.names import file_name
 from heatdash.web.actions import Download, Outcome, action
 from heatdash.web.export.requests import (
     Values,
     chosen_format,
     content_of,
-    file_name,
     number,
     upload,
 )
@@ -48,7 +48,9 @@ def save_table(view: View, values: Values) -> Download:
     table = content_of(view, str(values.get("panel"))).table
     if table is None:
         raise HeatdashError("This panel has no table.")
-    return _download(view, table.title, kind, tables.WRITERS[kind](table.frame, view.study))
+    return _download(
+        view, table.title, kind, tables.WRITERS[kind](table.frame, view.study, table.subtitle)
+    )
 
 
 @action("export.maps", needs="view")
@@ -96,9 +98,9 @@ def save_maps_shown(view: View, values: Values) -> Download:
 
 @action("export.code", needs="view")
 def write_code(view: View, values: Values) -> Outcome:
-    expression = content_of(view, str(values.get("panel"))).code
+    found = content_of(view, str(values.get("panel"))).as_finding(view)
     place = str(view.source.folder or view.source.name)
-    return Outcome(data=code.script(place, view.selection, expression) if expression else "")
+    return Outcome(data=code.script(place, found.call) if found else "")
 
 
 def _download(view: View, title: object, extension: str, content: bytes) -> Download:

@@ -1,7 +1,6 @@
 """Reading what the browser sends with an export."""
 
 import math
-import re
 from collections.abc import Collection
 from typing import Any
 
@@ -13,7 +12,6 @@ from heatdash.web.panels import PANELS, Content
 from heatdash.web.view import View
 
 Values = dict[str, Any]
-_LONGEST_NAME = 120
 
 
 def content_of(view: View, panel: str) -> Content:
@@ -40,10 +38,3 @@ def upload(values: Values, name: str) -> bytes:
     if not isinstance(file := values.get(name), FileStorage):
         raise HeatdashError("The picture did not arrive. Export it again.")
     return file.read()
-
-
-def file_name(*words: object, extension: str) -> str:
-    """A name that every system takes."""
-    plain = re.sub(r'[\s\x00-\x1f<>:"/\\|?*·]+', " ", " ".join(map(str, words)))
-    short = plain.encode(errors="ignore")[:_LONGEST_NAME].decode(errors="ignore")
-    return f"{short.strip(' .')}.{extension}"

@@ -62,7 +62,7 @@ def sign_out(view: View, values: dict[str, Any]) -> Outcome:
     "Each person chooses a password at a link that works once. An administrator sees a study only "
     "if it is shared with them or has no owner.",
 )
-def trial_table(view: View) -> Content:
+def people_list(view: View) -> Content:
     view.access.require("people")
     me = signed_in(view)
     rows = [

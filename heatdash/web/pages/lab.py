@@ -4,7 +4,7 @@ from typing import Any
 
 from heatdash.web import controls
 from heatdash.web.data.managing import trash
-from heatdash.web.lab.accounts import account, trial_table
+from heatdash.web.lab.accounts import account, people_list
 from heatdash.web.lab.log import log
 from heatdash.web.lab.sharing import sharing, studies
 from heatdash.web.pages import Page
@@ -12,7 +12,7 @@ from heatdash.web.view import View
 
 
 def _layout(view: View) -> list[Any]:
-    people = [trial_table.card()] if view.access.may("people") else []
+    people = [people_list.card()] if view.access.may("people") else []
     return [
         controls.column(6, sharing.card(), studies.card(), trash.card()),
         controls.column(6, account.card(), *people),

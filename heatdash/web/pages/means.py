@@ -3,20 +3,16 @@
 from contextlib import suppress
 from typing import Any
 
-from heatdash.analyses import map_methods
-from heatdash.analyses.means import Means, means, strata
+from heatdash.analyses.maps import means
+from heatdash.analyses.maps.means import MOST_TILES, strata
 from heatdash.analyses.wording import groupings
 from heatdash.errors import HeatdashError
-from heatdash.figures.means import means_figure, variance_table
 from heatdash.web import controls
-from heatdash.web.choices import NOTHING, own_factor
+from heatdash.web.choices import own_factor
 from heatdash.web.linked import overlay
 from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
-from heatdash.web.view import FILTER, View
-
-_MOST_TILES = 120
-_UNEVEN_POOLING = 1.25
+from heatdash.web.view import FILTER, NOTHING, View
 
 
 def _axes(view: View) -> tuple[str, str]:
@@ -31,27 +27,6 @@ def _axes(view: View) -> tuple[str, str]:
 
 def _by(view: View) -> list[str]:
     return [name for name in _axes(view) if name != NOTHING]
-
-
-def _means(view: View) -> Means:
-    return means(view.selection, _by(view))
-
-
-def _pooling_note(view: View) -> str:
-    selection = view.selection
-    if len(selection.sources.trials) == len(selection):
-        return ""
-    trials_a_map = [
-        len(selection.sources.take(members).trials) / len(members)
-        for members in strata(selection, _by(view)).values()
-    ]
-    if max(trials_a_map) < _UNEVEN_POOLING * min(trials_a_map):
-        return ""
-    return (
-        f"A map here pools {min(trials_a_map):.1f} to {max(trials_a_map):.1f} trials on average, "
-        "by stratum. More trials make smoother maps and a lower variance, so compare the "
-        "variances on the Compare page."
-    )
 
 
 def _axis_controls(view: View) -> list[Any]:
@@ -87,19 +62,12 @@ def _axis_controls(view: View) -> list[Any]:
     controls=_axis_controls,
 )
 def mean_grid(view: View) -> Content:
-    if (cells := len(strata(view.selection, _by(view)))) > _MOST_TILES:
+    if (cells := len(strata(view.selection, _by(view)))) > MOST_TILES:
         raise HeatdashError(
-            f"That makes {cells:,} means, and the grid holds {_MOST_TILES}. "
+            f"That makes {cells:,} means, and the grid holds {MOST_TILES}. "
             "Narrow the filter, or choose a factor with fewer levels."
         )
-    found = _means(view)
-    blended = any(len(images) > 1 for images in found.images)
-    return Content(
-        figure=means_figure(view.selection, found),
-        notes=["A mean over several images is drawn on a blend of them."] if blended else [],
-        code=f"study.means({_by(view)!r})",
-        methods=[map_methods.MEANS],
-    )
+    return Content.of(means.means(view.selection, _by(view)))
 
 
 @panel(
@@ -110,14 +78,7 @@ def mean_grid(view: View) -> Content:
     "it is lowest by chance.",
 )
 def variances(view: View) -> Content:
-    found = _means(view)
-    alone = "A stratum of one map has variance 0, which says nothing." if 1 in found.maps else ""
-    return Content(
-        table=variance_table(view.selection, found),
-        notes=[alone, _pooling_note(view)],
-        code=f"study.means({_by(view)!r})",
-        methods=[map_methods.MEANS],
-    )
+    return Content.of(means.variances(view.selection, _by(view)))
 
 
 def _layout(view: View) -> list[Any]:

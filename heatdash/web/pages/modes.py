@@ -2,13 +2,11 @@
 
 from typing import Any
 
-from heatdash.analyses.map_methods import MODES
-from heatdash.analyses.modes import REACH, modes
+from heatdash.analyses.maps import modes
+from heatdash.analyses.maps.mode_figures import REACH, mode_name
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import describe_size, groupings
 from heatdash.core.pca import TangentPCA
-from heatdash.figures import modes as figures
-from heatdash.figures.points import Colouring
 from heatdash.web import controls
 from heatdash.web.choices import own_factor, separate_images
 from heatdash.web.linked import end_buttons, overlay
@@ -30,13 +28,7 @@ def _images(view: View) -> dict[str, str]:
 def _sample(view: View) -> tuple[Selection, TangentPCA]:
     image = view.choice("image", _images(view))
     selection = view.selection if image == _ALL else view.selection.where({"stimulus": image})
-    return selection, modes(selection)
-
-
-def _content(view: View, sample: Selection, call: str, **parts: Any) -> Content:
-    image = view.choice("image", _images(view))
-    narrowed = "" if image == _ALL else f".select(stimulus={image!r})"
-    return Content(code=f"study{narrowed}.{call}", methods=[MODES], sample=sample, **parts)
+    return selection, modes.pca_of(selection)
 
 
 def _mode(view: View, pca: TangentPCA) -> int:
@@ -68,7 +60,7 @@ def mixer(view: View) -> Content:
     sliders = [
         controls.slider(
             f"sd{k + 1}",
-            figures.mode_name(pca, k),
+            mode_name(pca, k),
             -REACH,
             REACH,
             0,
@@ -80,13 +72,8 @@ def mixer(view: View) -> Content:
     ]
     sds = [view.unwatched.number(f"sd{k + 1}", 0.0, -10, 10) for k in shown]
     reset = controls.button("Back to the mean", {f"sd{k + 1}": None for k in shown}, "quiet")
-    return _content(
-        view,
-        selection,
-        f"along_modes({sds!r})",
-        figure=figures.mixer_figure(selection, pca, [0.0 for _ in shown]),
-        body=[*sliders, controls.row(reset, *end_buttons())],
-    )
+    found = modes.along_modes(selection, sds)
+    return Content.of(found, body=[*sliders, controls.row(reset, *end_buttons())])
 
 
 @panel(
@@ -101,13 +88,8 @@ def scores(view: View) -> Content:
     across = view.choice("x", numbers)
     up = view.choice("y", numbers, numbers[:2][-1])
     colour = own_factor(view, "colour", options)
-    return _content(
-        view,
-        selection,
-        f"mode_scores({int(across) - 1}, {int(up) - 1}, colour={colour!r})",
-        figure=figures.scores_figure(
-            selection, pca, int(across) - 1, int(up) - 1, Colouring.by(selection, colour)
-        ),
+    return Content.of(
+        modes.mode_scores(selection, int(across) - 1, int(up) - 1, colour),
         body=[
             controls.row(
                 controls.select("x", "Across", numbers, across, 56),
@@ -126,12 +108,7 @@ def scores(view: View) -> Content:
 )
 def scree(view: View) -> Content:
     selection, pca = _sample(view)
-    return _content(
-        view,
-        selection,
-        "scree()",
-        figure=figures.scree_figure(selection, pca, _mode(view, pca)),
-    )
+    return Content.of(modes.scree(selection, _mode(view, pca)))
 
 
 @panel(
@@ -144,15 +121,12 @@ def strip(view: View) -> Content:
     selection, pca = _sample(view)
     k, reach = _mode(view, pca), view.choice("reach", _REACHES)
     sds = round(0.1 * (len(selection) - 1) ** 0.5, 2) if reach == "paper" else float(reach)
-    return _content(
-        view,
-        selection,
-        f"modes(show={k}, reach={sds!r})",
+    return Content.of(
+        modes.modes(selection, show=k, reach=sds),
         controls=[
             controls.select("mode", "Mode", _numbers(pca), str(k + 1), 56),
             controls.segmented("reach", "How far the strip runs", _REACHES, reach),
         ],
-        figure=figures.strip_figure(selection, pca, k, sds),
     )
 
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from heatdash.analyses.compare.question import testable_factors
-from heatdash.analyses.plan.power import power_plan
-from heatdash.analyses.plan.steadiness import MOST_LEVELS, TOLERANCE, growing_mean, mean_steadiness
-from heatdash.figures import plan as figures
+from heatdash.analyses.design import Design, comparable
+from heatdash.analyses.plan import power as powers
+from heatdash.analyses.plan import steadiness as means
+from heatdash.analyses.plan.steadiness import MOST_LEVELS, TOLERANCE
 from heatdash.web import controls
-from heatdash.web.choices import FACTOR, labelled, own_factor, separate_images
-from heatdash.web.compare.testing import factor_options, reported, worked_out
+from heatdash.web.cards import design_menu, with_tables
+from heatdash.web.choices import FACTOR, factor, factors, labelled, own_factor, separate_images
 from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
 from heatdash.web.strategies.plan import data_needed
@@ -21,16 +21,13 @@ _TOGETHER = "~all"
 _TABS = {"maps": "People, for heat maps", "models": "Trials, for strategies"}
 
 
-def _factor(view: View) -> str:
-    return view.choice(FACTOR, factor_options(view))
-
-
 def _power_controls(view: View) -> list[Any]:
     return [
-        controls.select(FACTOR, "Factor", factor_options(view), _factor(view), 160),
+        controls.select(FACTOR, "Factor", factors(view), factor(view), 160),
         controls.select("plan.effect", "Effect", _EFFECTS, view.choice("plan.effect", _EFFECTS)),
         controls.select("plan.power", "Power", _TARGETS, view.choice("plan.power", _TARGETS), 72),
         controls.select("plan.alpha", "Level", _ALPHAS, view.choice("plan.alpha", _ALPHAS), 72),
+        *design_menu(view, Design.for_trials(view.selection, factor(view))),
     ]
 
 
@@ -42,26 +39,22 @@ def _power_controls(view: View) -> list[Any]:
     controls=_power_controls,
 )
 def power(view: View) -> Content:
-    factor = _factor(view)
     goal = {
         "target": float(view.choice("plan.power", _TARGETS)),
         "alpha": float(view.choice("plan.alpha", _ALPHAS)),
         "effect_share": float(view.choice("plan.effect", _EFFECTS)),
     }
-    plan = worked_out(view, power_plan, factor, **goal)
-    options = ", ".join(f"{name}={value}" for name, value in goal.items())
-    code = f"study.power({factor!r}, {options})"
-    return reported(view, plan, figures.power_figure, figures.power_table, code)
+    return Content.of(powers.power(view.selection, factor(view), **goal))
 
 
 def _splits(view: View) -> dict[str, str]:
     selection = view.selection
-    few = [
+    of_maps = [
         name
-        for name in testable_factors(selection)
-        if len(selection.levels(name).unique()) <= MOST_LEVELS
+        for name in comparable(selection, MOST_LEVELS)
+        if name in (*selection.factors, *selection.scores)
     ]
-    return labelled(few) | {_TOGETHER: "All together"}
+    return labelled(of_maps) | {_TOGETHER: "All together"}
 
 
 def _tolerance(view: View) -> float:
@@ -87,9 +80,9 @@ def _steadiness_controls(view: View) -> list[Any]:
 def steadiness(view: View) -> Content:
     split, tolerance = own_factor(view, "plan.by", _splits(view)), _tolerance(view)
     by = None if split == _TOGETHER else split
-    found = worked_out(view, mean_steadiness, by, tolerance=tolerance)
-    code = f"study.steadiness({by!r}, tolerance={tolerance})"
-    return reported(view, found, figures.steadiness_figure, figures.steadiness_table, code)
+    return with_tables(
+        view, "plan.table", means.steadiness(view.selection, by, tolerance=tolerance)
+    )
 
 
 @panel(
@@ -103,12 +96,8 @@ def growing(view: View) -> Content:
     image, seed = view.choice("plan.image", listed), view.integer("plan.order", 0, 0, 10**6)
     selection = view.selection.where({"stimulus": image}) if listed else view.selection
     choice = [controls.select("plan.image", "Image", listed, image, 180)] if listed else []
-    narrowed = f".select(stimulus={image!r})" if listed else ""
-    return Content(
-        controls=[*choice, controls.button("Another order", {"plan.order": seed + 1})],
-        figure=figures.growing_figure(selection, growing_mean(selection, seed)),
-        code=f"study{narrowed}.growing_mean(seed={seed})",
-    )
+    another = controls.button("Another order", {"plan.order": seed + 1})
+    return Content.of(means.growing_mean(selection, seed), controls=[*choice, another])
 
 
 def _layout(view: View) -> list[Any]:

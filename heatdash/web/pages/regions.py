@@ -2,48 +2,25 @@
 
 from typing import Any
 
-from heatdash.analyses.regions import wording
 from heatdash.analyses.regions.first_look import first_look
-from heatdash.analyses.regions.long_table import codebook, long_table
-from heatdash.analyses.regions.ranking import Ranking, rank_conditions
-from heatdash.analyses.regions.trials import selected_regions
-from heatdash.errors import HeatdashError
+from heatdash.analyses.regions.long_table import long_table, region_columns
+from heatdash.analyses.regions.ranking import rank, rank_pairs
 from heatdash.export.tables import to_csv
-from heatdash.figures import regions as figures
-from heatdash.figures.table import Table
-from heatdash.study.fixations import fixation_source
-from heatdash.study.timeline import clock_note
 from heatdash.web import controls
 from heatdash.web.actions import Download, action
-from heatdash.web.choices import image_names
 from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
 from heatdash.web.regions import choices
 from heatdash.web.regions.editor import editor
 from heatdash.web.regions.scores import looking_and_score
 from heatdash.web.view import View
-from heatdash.words import counted
 
 _MEASURE = "regions.measure"
 
 
-def _ranking(view: View) -> Ranking:
+def _asked(view: View) -> tuple[str, str | None, str, str]:
     measure = view.choice(_MEASURE, choices.measures(view))
-    by, overlap = choices.factor(view), choices.overlap(view)
-    return rank_conditions(view.selection, choices.required_region(view), by, measure, overlap)
-
-
-def _ranking_code(view: View, found: Ranking) -> str:
-    arguments = found.region, found.factor, found.measure.name, choices.overlap(view)
-    return f"study.rank{arguments!r}"
-
-
-def _coverage(view: View, region: str) -> str:
-    drawn = selected_regions(view.selection).values()
-    with_it = sum(any(shape.name == region for shape in shapes) for shapes in drawn)
-    if with_it == (images := len(image_names(view.selection))):
-        return ""
-    return f"“{region}” is drawn on {with_it:,} of the {images:,} images; the others are left out."
+    return choices.required_region(view), choices.factor(view), measure, choices.overlap(view)
 
 
 def _ranking_controls(view: View) -> list[Any]:
@@ -52,28 +29,20 @@ def _ranking_controls(view: View) -> list[Any]:
         *choices.region_select(view),
         choices.factor_select(view),
         controls.select(_MEASURE, "Of", measures, view.choice(_MEASURE, measures), 138),
+        *choices.design(view),
     ]
 
 
 @panel(
     "regions.ranking",
     "Ranking",
-    "Each person counts once in each condition, and the intervals come from how people differ, so "
+    "A mean is the plain mean of the trials. Intervals and tests come from how people differ, so "
     "repeated trials do not pass for more people. A rank is given as the range that the pairwise "
     "tests leave open.",
     controls=_ranking_controls,
 )
 def ranking(view: View) -> Content:
-    found = _ranking(view)
-    notes = [found.measure.explanation, *wording.ranking_notes(found), figures.only_first(found)]
-    return Content(
-        lead=wording.ranking_sentence(found),
-        figure=figures.ranking_figure(view.selection, found),
-        table=figures.ranking_table(view.selection, found),
-        notes=[" ".join(filter(None, notes)), _coverage(view, found.region)],
-        code=_ranking_code(view, found),
-        methods=wording.ranking_methods(found, choices.overlap(view)),
-    )
+    return Content.of(rank(view.selection, *_asked(view)))
 
 
 @panel(
@@ -85,18 +54,7 @@ def ranking(view: View) -> Content:
 )
 def how_soon(view: View) -> Content:
     by, overlap = choices.factor(view), choices.overlap(view)
-    found = first_look(view.selection, choices.required_region(view), by, overlap)
-    return Content(
-        lead=wording.ranking_sentence(found.ranking),
-        figure=figures.first_look_figure(view.selection, found),
-        table=figures.first_look_table(view.selection, found),
-        notes=[
-            " ".join([*wording.first_look_notes(found), figures.only_first(found.ranking)]),
-            clock_note(view.study),
-        ],
-        code=f"study.first_look({found.ranking.region!r}, {by!r}, {overlap!r})",
-        methods=wording.ranking_methods(found.ranking, overlap),
-    )
+    return Content.of(first_look(view.selection, choices.required_region(view), by, overlap))
 
 
 @panel(
@@ -106,18 +64,7 @@ def how_soon(view: View) -> Content:
     "interval. The p-values are adjusted for the number of pairs, by Holm’s method.",
 )
 def pairs(view: View) -> Content:
-    found = _ranking(view)
-    if found.pairs.empty:
-        raise HeatdashError(
-            f"There is one condition with “{found.region}”, and so no pair. Compare by a factor, "
-            "or copy the region to more images."
-        )
-    return Content(
-        lead=wording.pairs_sentence(found),
-        table=figures.pairs_table(view.selection, found),
-        code=f"{_ranking_code(view, found)}.pairs",
-        methods=wording.ranking_methods(found, choices.overlap(view)),
-    )
+    return Content.of(rank_pairs(view.selection, *_asked(view)))
 
 
 @action("regions.long_table", needs="view")
@@ -133,15 +80,9 @@ def save_long_table(view: View, values: dict[str, Any]) -> Download:
     "Missing values are empty cells, and its column names need no changing.",
 )
 def columns(view: View) -> Content:
-    selection, _ = view.selection, choices.required_region(view)
-    rows = len(long_table(selection, choices.overlap(view)))
-    return Content(
-        controls=[controls.action_button("Save the long table", save_long_table, look="primary")],
-        lead=f"The long table has {counted(rows, 'row')} (trials × regions) and these columns.",
-        table=Table("Columns of the long table", codebook(selection)),
-        notes=[f"A trial without any fixation has empty measures. {fixation_source(view.study)}"],
-        code=f"study.region_table({choices.overlap(view)!r})",
-    )
+    choices.required_region(view)
+    save = controls.action_button("Save the long table", save_long_table, look="primary")
+    return Content.of(region_columns(view.selection, choices.overlap(view)), controls=[save])
 
 
 def _layout(view: View) -> list[Any]:

@@ -6,13 +6,14 @@ from typing import Any
 from dash import html
 
 from heatdash.export.checklist import LONGEST_ANSWER, checklist
+from heatdash.export.methods import methods as methods_of
 from heatdash.web import controls
 from heatdash.web.markup import attributes
 from heatdash.web.pages import Page, all_pages
 from heatdash.web.panels import PANELS, Content, panel
 from heatdash.web.report import pins
 from heatdash.web.report.actions import KINDS, kind_of, pin_standard, pins_of
-from heatdash.web.report.assembly import GONE, draft, name_of
+from heatdash.web.report.assembly import GONE, entries_of, name_of
 from heatdash.web.view import View
 
 _FILES = {"html": ("Web page", ""), "pptx": ("PowerPoint", "primary")}
@@ -76,7 +77,7 @@ def views(view: View) -> Content:
     controls=lambda view: [html.Button("Copy", id="copy-methods", className="button")],
 )
 def methods(view: View) -> Content:
-    written = draft(view, pins_of(view)).methods()
+    written = methods_of(view.study, entries_of(view, pins_of(view))[0])
     paragraphs = [html.P([html.B(f"{heading}. "), text]) for heading, text in written.paragraphs]
     references = [html.P(entry, className="reference") for entry in written.references]
     prose = html.Div(

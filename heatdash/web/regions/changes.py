@@ -7,7 +7,7 @@ from typing import Any
 from werkzeug.datastructures import FileStorage
 from werkzeug.utils import secure_filename
 
-from heatdash.analyses.evidence import spoken
+from heatdash.analyses.wording import spoken
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.gaze.regions.shapes import Region
 from heatdash.study import regions as stored

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from heatdash.analyses.conditions import condition_factors
+from heatdash.analyses.design import Design, comparable
 from heatdash.analyses.regions.trials import selected_regions
 from heatdash.errors import HeatdashError
 from heatdash.gaze.regions.measure import measures_for
 from heatdash.study.regions import region_names
 from heatdash.study.timeline import clock_of
 from heatdash.web import controls
-from heatdash.web.choices import FACTOR, NOTHING, labelled
-from heatdash.web.view import View
+from heatdash.web.cards import design_menu
+from heatdash.web.choices import FACTOR, labelled
+from heatdash.web.view import NOTHING, View
 
 REGION, OVERLAP = "regions.name", "regions.overlap"
 OVERLAPS = {"every": "Each region", "smallest": "The smallest"}
@@ -52,5 +53,9 @@ def factor_select(view: View) -> Any:
     return controls.select(FACTOR, "By", _factors(view), factor(view) or NOTHING, 104)
 
 
+def design(view: View) -> list[Any]:
+    return design_menu(view, Design.for_trials(view.selection, factor(view), of_regions=True))
+
+
 def _factors(view: View) -> dict[str, str]:
-    return labelled(condition_factors(view.selection)) | {NOTHING: "Nothing"}
+    return labelled(comparable(view.selection)) | {NOTHING: "Nothing"}

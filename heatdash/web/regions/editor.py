@@ -6,7 +6,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from heatdash.figures.regions import regions_figure
+from heatdash.analyses.regions.drawn import show_regions
 from heatdash.figures.theme import PALETTE
 from heatdash.gaze.regions.shapes import OVERLAP_RULES
 from heatdash.study import regions as stored
@@ -101,11 +101,8 @@ def editor(view: View) -> Content:
     image, regions = view.study.stimuli[shown_image(view)], stored.regions_of(view.study)
     shapes, names = stored.shapes_on(view.study, image.name), stored.region_names(regions)
     gaze = view.flag(_GAZE)
-    shown = Content(
-        figure=regions_figure(view.selection, image.name, gaze=gaze),
-        notes=[OVERLAP_RULES[choices.overlap(view)]],
-        code=f"study.show_regions({image.name!r}, gaze={gaze})",
-    )
+    found = show_regions(view.selection, image.name, gaze=gaze)
+    shown = Content.of(found, notes=[OVERLAP_RULES[choices.overlap(view)]])
     if not view.may("edit"):
         return shown
     return replace(

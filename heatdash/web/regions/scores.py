@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from heatdash.analyses.evidence import spoken
 from heatdash.analyses.regions.score import against_score, varying_scores
-from heatdash.analyses.strategies.sentences import of_correlation
 from heatdash.errors import HeatdashError
-from heatdash.figures.region_score import score_figure, score_table
 from heatdash.web import controls
+from heatdash.web.cards import with_tables
 from heatdash.web.choices import labelled
 from heatdash.web.panels import Content, panel
 from heatdash.web.regions import choices
@@ -48,13 +46,4 @@ def looking_and_score(view: View) -> Content:
     selection, (measure, score) = view.selection, _chosen(view)
     region, overlap = choices.required_region(view), choices.overlap(view)
     found = against_score(selection, score, region, measure, overlap)
-    figure, looking = score_figure(selection, found), found.values.columns[0]
-    return Content(
-        lead=of_correlation(found),
-        figure=figure,
-        table=score_table(selection, found, figure.title),
-        code=f"study.against_score({score!r}, {region!r}, {measure!r}, {overlap!r})",
-        methods=[
-            f"Each person’s mean {looking} was correlated with {spoken(score)} by Pearson’s r."
-        ],
-    )
+    return with_tables(view, "regions.score_table", found)

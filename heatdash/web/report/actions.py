@@ -4,11 +4,13 @@ from werkzeug.datastructures import FileStorage
 
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.export import checklist
+from heatdash.export.names import file_name
+from heatdash.export.report import Report
 from heatdash.web import jobs
 from heatdash.web.actions import Download, Outcome, action
-from heatdash.web.export.requests import Values, chosen_format, content_of, file_name
+from heatdash.web.export.requests import Values, chosen_format, content_of
 from heatdash.web.report import pins
-from heatdash.web.report.assembly import draft
+from heatdash.web.report.assembly import entries_of
 from heatdash.web.report.pins import Pin
 from heatdash.web.report.standard import standard_pins
 from heatdash.web.view import View
@@ -85,8 +87,9 @@ def save_report(view: View, values: Values) -> Download:
         if isinstance(file, FileStorage)
     }
     try:
-        report = draft(view, pins_of(view)).report(pictures)
+        entries, left_out = entries_of(view, pins_of(view))
     except jobs.Unfinished as error:
         raise HeatdashError("A view has no result yet. Wait for it, or run it again.") from error
+    report = Report.of(view.study, entries, pictures, left_out)
     name = file_name(view.study.name, "slides" if kind == "pptx" else "report", extension=kind)
     return Download(name, writers[kind](report))

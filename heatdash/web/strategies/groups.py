@@ -4,11 +4,11 @@ from contextlib import suppress
 from typing import Any
 
 from heatdash.analyses.strategies import methods, sentences
+from heatdash.analyses.strategies.figures import groups as figures
+from heatdash.analyses.strategies.figures import models as model_figures
 from heatdash.analyses.strategies.groups import suggest_groups
 from heatdash.analyses.strategies.held_out import check_groups
 from heatdash.errors import HeatdashError
-from heatdash.figures.strategies import groups as figures
-from heatdash.figures.strategies import models as model_figures
 from heatdash.web import controls
 from heatdash.web.panels import Content, panel
 from heatdash.web.strategies import state

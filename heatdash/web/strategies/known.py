@@ -3,16 +3,17 @@
 from contextlib import suppress
 from typing import Any
 
+from heatdash.analyses.design import comparable
 from heatdash.analyses.strategies import methods, sentences
+from heatdash.analyses.strategies.figures import known_groups as figures
+from heatdash.analyses.strategies.figures.models import KEY
 from heatdash.analyses.strategies.known_groups import (
+    MOST_LEVELS,
     KnownGroups,
-    comparable_factors,
     on_drawn_regions,
     on_learned_regions,
 )
 from heatdash.errors import HeatdashError
-from heatdash.figures.strategies import known_groups as figures
-from heatdash.figures.strategies.models import KEY
 from heatdash.study.regions import regions_of
 from heatdash.web import controls
 from heatdash.web.choices import labelled, own_factor
@@ -34,7 +35,7 @@ def uses_drawn(view: View) -> bool:
 
 
 def _factors(view: View) -> list[str]:
-    factors = comparable_factors(view.selection)
+    factors = [name for name in comparable(view.selection, MOST_LEVELS) if name != "stimulus"]
     if uses_drawn(view) or view.settings.pool_images:
         return factors
     return [name for name in factors if name not in view.study.design]

@@ -4,8 +4,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from heatdash.analyses.strategies import keeping, methods, sentences
+from heatdash.analyses.strategies.figures import models as figures
 from heatdash.analyses.strategies.models import Models, Person
-from heatdash.figures.strategies import models as figures
 from heatdash.hmm.storage import to_json
 from heatdash.web import controls
 from heatdash.web.actions import Download, action

@@ -3,8 +3,8 @@
 from typing import Any
 
 from heatdash.analyses.strategies import methods, sentences
+from heatdash.analyses.strategies.figures.planning import ERRORS, needs_figure, needs_table
 from heatdash.analyses.strategies.planning import data_needs
-from heatdash.figures.strategies.planning import ERRORS, needs_figure, needs_table
 from heatdash.web import controls
 from heatdash.web.panels import Content, panel
 from heatdash.web.strategies import state

@@ -9,9 +9,9 @@ import pandas as pd
 from dash import html
 
 from heatdash.analyses.strategies import methods, relations, scores, sentences
+from heatdash.analyses.strategies.figures import relations as figures
 from heatdash.analyses.strategies.groups import Groups
 from heatdash.errors import HeatdashError
-from heatdash.figures.strategies import relations as figures
 from heatdash.web import controls
 from heatdash.web.panels import Content, panel
 from heatdash.web.strategies import state

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from heatdash.analyses import lasso
-from heatdash.analyses.compare.agreement import spread_test
-from heatdash.analyses.compare.contrast import contrast
-from heatdash.analyses.compare.factor import factor_test, joint_test
-from heatdash.analyses.compare.regression import outcome_prediction, outcomes, score_trend
+from heatdash.analyses.compare.contrast import difference
+from heatdash.analyses.compare.factor import compare
+from heatdash.analyses.compare.prediction import outcomes, predict
+from heatdash.analyses.compare.spread import spread
+from heatdash.analyses.compare.trend import trend
 from heatdash.core.mean import karcher_mean
 from heatdash.core.sphere import distance
 from heatdash.simulation import planted, simulate_waterpipe
@@ -26,11 +27,11 @@ def region_holds_peak(selection, name, change):
 
 
 def test_placement_matters_and_the_sentence_has_effect_interval_and_people(brass_mouth):
-    found = factor_test(brass_mouth, "placement")
+    found = compare(brass_mouth, "placement")
     assert found.table["p"].max() < 0.001
     assert found.sentence.startswith("Where people look depends on placement")
-    assert f"{found.test.r_squared:.0%} of the variation" in found.sentence
-    assert found.sentence.endswith("; p < 0.001; 66 people).")
+    assert f"{found.test.corrected_r_squared:.0%} of the variation" in found.sentence
+    assert found.sentence.endswith(", p < 0.001; 66 people).")
     means = [karcher_mean(brass_mouth.where({"placement": at}).maps) for at in ("Bowl", "Hose")]
     assert found.table["Distance"][1] == pytest.approx(
         distance(means[0].density, means[1].density), abs=1e-4
@@ -38,7 +39,7 @@ def test_placement_matters_and_the_sentence_has_effect_interval_and_people(brass
 
 
 def test_graphic_labels_differ_from_text_and_not_from_each_other(waterpipe):
-    found = factor_test(waterpipe.where({"placement": "Stem"}), "label", permutations=999)
+    found = compare(waterpipe.where({"placement": "Stem"}), "label", permutations=999)
     p = found.table.set_index("Comparison")["p"]
     assert max(p["Lung vs Text"], p["Mouth vs Text"]) < 0.01
     assert p["Lung vs Mouth"] > 0.05
@@ -47,28 +48,28 @@ def test_graphic_labels_differ_from_text_and_not_from_each_other(waterpipe):
 def test_a_graphic_label_gains_on_the_label_and_only_in_its_period(waterpipe):
     stem = waterpipe.where({"pipe": "Brass", "placement": "Stem"})
     start, _ = planted.HOLD_PERIOD_MS
-    during = contrast(
+    during = difference(
         stem.with_settings(window_ms=planted.HOLD_PERIOD_MS), "label", "Mouth", "Text"
     )
     assert during.table["Where"][0] == "warning label"
     assert during.table["95% from"][0] > 0
     assert region_holds_peak(stem, "warning label", during.difference.change)
-    before = contrast(stem.with_settings(window_ms=(0, start)), "label", "Mouth", "Text")
+    before = difference(stem.with_settings(window_ms=(0, start)), "label", "Mouth", "Text")
     assert before.table.empty
     assert before.sentence.startswith("No single place differs")
 
 
 def test_swapping_the_levels_turns_the_map_over(brass_mouth):
-    one = contrast(brass_mouth, "placement", "Bowl", "Hose")
-    other = contrast(brass_mouth, "placement", "Hose", "Bowl")
+    one = difference(brass_mouth, "placement", "Bowl", "Hose")
+    other = difference(brass_mouth, "placement", "Hose", "Bowl")
     assert np.allclose(one.difference.change, -other.difference.change)
-    assert one.sentence == other.sentence
-    assert "place of Bowl’s warning label" in one.table["Where"].tolist()
+    assert one.table["Points"].to_numpy() == pytest.approx(-other.table["Points"].to_numpy())
+    assert "patch where Bowl has “warning label”" in one.table["Where"].tolist()
 
 
 def test_the_label_interacts_with_its_placement_and_not_with_gender(waterpipe):
     brass = waterpipe.where({"pipe": "Brass"})
-    found = joint_test(brass, ("label", "placement", "gender"), permutations=999)
+    found = compare(brass, ("label", "placement", "gender"), permutations=999)
     table = found.table.set_index("Effect")
     assert table["Varies"].tolist() == ["within", "within", "between", "within", "mixed", "mixed"]
     assert table["p"]["Label × Placement"] < 0.01
@@ -76,7 +77,7 @@ def test_the_label_interacts_with_its_placement_and_not_with_gender(waterpipe):
 
 
 def test_age_draws_attention_to_its_part_of_the_pipe(brass_mouth):
-    found = score_trend(brass_mouth, "age")
+    found = trend(brass_mouth, "age")
     young, old = map(found.trend.at, found.span)
     assert found.test.p_value < 0.01
     assert found.table["Where"][0] == planted.AGE_PART
@@ -85,7 +86,7 @@ def test_age_draws_attention_to_its_part_of_the_pipe(brass_mouth):
 
 def test_recall_is_predicted_by_looking_at_the_label(waterpipe):
     brass = waterpipe.where({"pipe": "Brass", "placement": "Bowl"})
-    found = outcome_prediction(brass, "recall")
+    found = predict(brass, "recall")
     assert found.prediction.p_value < 0.05
     assert region_holds_peak(brass, "warning label", found.pattern)
     assert outcomes(brass)[:2] == ["age", "recall"]
@@ -93,24 +94,24 @@ def test_recall_is_predicted_by_looking_at_the_label(waterpipe):
 
 def test_a_study_without_effects_shows_none(waterpipe):
     plain = replace(waterpipe, study=simulate_waterpipe(effects=False)).where({"pipe": "Brass"})
-    assert factor_test(plain, "label", permutations=999).test.p_value > 0.05
-    assert score_trend(plain, "age", permutations=999).test.p_value > 0.05
-    assert "not" in outcome_prediction(plain, "recall").sentence.split(":")[0]
+    assert compare(plain, "label", permutations=999).test.p_value > 0.05
+    assert trend(plain, "age", permutations=999).test.p_value > 0.05
+    assert "not" in predict(plain, "recall").sentence.split(":")[0]
 
 
 def test_a_lassoed_group_is_described_with_no_p_value(brass_mouth):
     selection = replace(brass_mouth, group=f"{lasso.stamp(brass_mouth.study)}.0-999")
-    found, spread = factor_test(selection, "lasso"), spread_test(selection, "lasso")
-    where = contrast(selection, "lasso", *lasso.LEVELS)
+    found, alike = compare(selection, "lasso"), spread(selection, "lasso")
+    where = difference(selection, "lasso", *lasso.LEVELS)
     assert found.test is None
     assert list(found.table) == ["Comparison", "Distance"]
-    assert spread.p_value is None
+    assert alike.p_value is None
     assert np.isnan(where.difference.p_values).all()
-    for result in (found, spread, where):
+    for result in (found, alike, where):
         assert "p =" not in result.sentence
         assert "p <" not in result.sentence
 
 
 def test_a_cached_difference_holds_no_copy_of_the_study(brass_mouth):
-    found = contrast(brass_mouth, "placement", "Bowl", "Hose", permutations=99)
-    assert len(pickle.dumps(found)) < brass_mouth.study.gaze.x.nbytes / 10
+    found = difference(brass_mouth, "placement", "Bowl", "Hose", permutations=99)
+    assert len(pickle.dumps(found.value)) < brass_mouth.study.gaze.x.nbytes / 10

@@ -1,7 +1,7 @@
 import pytest
 
-from heatdash.analyses.plan.power import power_plan
-from heatdash.analyses.plan.steadiness import growing_mean, mean_steadiness
+from heatdash.analyses.plan.power import power
+from heatdash.analyses.plan.steadiness import growing_mean, steadiness
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import Settings
 from heatdash.core.mean import karcher_mean
@@ -19,30 +19,31 @@ def pilot():
     return brass()
 
 
-def test_a_pilot_with_no_effect_gives_the_level_of_the_test():
-    plan = power_plan(brass(participants=20, effects=False), "label")
+def test_a_pilot_with_no_effect_promises_nothing_and_rules_nothing_out():
+    plan = power(brass(participants=20, effects=False), "label")
     assert plan.needed is None
-    assert plan.curve["Power"].to_numpy() == pytest.approx(0.05)
-    assert "no effect of label beyond its own noise" in plan.sentence
+    assert plan.curve["Power"].isna().all()
+    assert plan.curve["Low"].to_numpy() == pytest.approx(0.05)
+    assert "too small to tell whether label has an effect" in plan.sentence
 
 
 def test_harder_goals_take_more_people(pilot):
-    usual = power_plan(pilot, "label")
+    usual = power(pilot, "label")
     assert usual.sentence.startswith(f"{usual.needed} people give 80% power")
     assert usual.table.set_index("People")["Power"][usual.needed] >= 0.8
-    assert power_plan(pilot, "label", target=0.95).needed > usual.needed
-    assert power_plan(pilot, "label", alpha=0.01).needed > usual.needed
-    assert power_plan(pilot, "label", effect_share=0.5).needed == pytest.approx(
+    assert power(pilot, "label", target=0.95).needed > usual.needed
+    assert power(pilot, "label", alpha=0.01).needed > usual.needed
+    assert power(pilot, "label", effect_share=0.5).needed == pytest.approx(
         4 * usual.needed, rel=0.15
     )
 
 
 def test_the_mean_steadies_with_the_root_of_the_number_of_people(pilot):
-    found = mean_steadiness(pilot, "placement")
+    found = steadiness(pilot, "placement")
     errors = found.curves.set_index(["Level", "People"])["Distance"]
     assert errors["Stem", 50] / errors["Stem", 200] == pytest.approx(2, rel=0.1)
     tolerance = errors[:, 20].max()
-    assert mean_steadiness(pilot, "placement", tolerance=tolerance + 1e-9).sentence.startswith(
+    assert steadiness(pilot, "placement", tolerance=tolerance + 1e-9).sentence.startswith(
         "About 20 people"
     )
 
@@ -56,6 +57,6 @@ def test_the_growing_mean_ends_at_the_mean_of_everyone(pilot):
 
 def test_impossible_goals_and_tiny_pilots_are_refused(pilot):
     with pytest.raises(HeatdashError, match="below the power"):
-        power_plan(pilot, "label", target=1)
+        power(pilot, "label", target=1)
     with pytest.raises(HeatdashError, match="4 people or more"):
-        mean_steadiness(pilot.where({"participant": ["P01", "P02"]}))
+        steadiness(pilot.where({"participant": ["P01", "P02"]}))

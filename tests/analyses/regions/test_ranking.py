@@ -4,8 +4,7 @@ import pytest
 from heatdash.analyses import lasso
 from heatdash.analyses.regions.first_look import first_look
 from heatdash.analyses.regions.long_table import long_table
-from heatdash.analyses.regions.ranking import rank_conditions
-from heatdash.analyses.regions.wording import ranking_methods
+from heatdash.analyses.regions.ranking import rank
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.strategies.known_groups import on_drawn_regions
 from heatdash.analyses.time.curves import share_over_time
@@ -34,19 +33,21 @@ def test_dwell_time_and_first_look_follow_what_really_happened(simulated):
 
 def test_placements_rank_as_planted_for_being_seen_and_seen_soon(simulated):
     expected = sorted(planted.NOTICE_CHANCE, key=planted.NOTICE_CHANCE.get, reverse=True)
-    seen = rank_conditions(simulated[0], LABEL, "placement")
+    seen = rank(simulated[0], LABEL, "placement")
     soon = first_look(simulated[0], LABEL, "placement")
-    for ranking in (seen, soon.ranking):
+    for ranking in (seen.value, soon.ranking):
         assert ranking.conditions["level"].tolist() == expected
         assert ranking.conditions[["best_rank", "worst_rank"]].T.values.tolist() == [[1, 2, 3]] * 2
-        assert (ranking.design, ranking.adjusted_for) == ("within", ("pipe", "label"))
+    assert {(one.design.kind, one.design.held) for one in (seen, soon)} == {
+        ("within", ("pipe", "label"))
+    }
     assert sorted(soon.curves, key=lambda level: soon.curves[level].median) == expected
 
 
 def test_graphic_labels_hold_attention_in_the_planted_period_only(simulated):
     def ranked(window):
         selection = simulated[0].with_settings(window_ms=window)
-        return rank_conditions(selection, LABEL, "label", "dwell_ms")
+        return rank(selection, LABEL, "label", "dwell_ms")
 
     during = ranked(planted.HOLD_PERIOD_MS).conditions.set_index("level")
     assert during["best_rank"].to_dict() == {"Lung": 1, "Mouth": 1, "Text": 3}
@@ -54,15 +55,15 @@ def test_graphic_labels_hold_attention_in_the_planted_period_only(simulated):
 
 
 def test_older_people_look_more_at_the_planted_part(simulated):
-    ranking = rank_conditions(simulated[0], planted.AGE_PART, "age", "share")
-    assert ranking.design == "between"
+    ranking = rank(simulated[0], planted.AGE_PART, "age", "share")
+    assert ranking.design.kind == "between"
     assert ranking.conditions["level"].tolist() == simulated[0].all_levels("age")[::-1]
     assert ranking.overall.p_value < 0.001
 
 
 def test_a_lassoed_group_gets_no_p_value(simulated):
     study = simulated[0].study
-    ranking = rank_conditions(Selection(study, group=f"{lasso.stamp(study)}.0-719"), by="lasso")
+    ranking = rank(Selection(study, group=f"{lasso.stamp(study)}.0-719"), by="lasso")
     assert "same gaze" in ranking.refusal
     assert ranking.overall is None
     assert ranking.pairs["p_value"].isna().all()
@@ -71,7 +72,7 @@ def test_a_lassoed_group_gets_no_p_value(simulated):
 def test_trials_that_were_lassoed_for_their_look_get_no_p_value(simulated):
     study = simulated[0].study
     picked = Selection(study, {"lasso": ("lassoed",)}, group=f"{lasso.stamp(study)}.0-719")
-    ranking = rank_conditions(picked, by="placement")
+    ranking = rank(picked, by="placement")
     assert ranking.pairs["p_value"].isna().all()
     curves = share_over_time(picked, by="placement", permutations=9)
     assert curves.tested_pairs == 0
@@ -82,13 +83,13 @@ def test_trials_that_were_lassoed_for_their_look_get_no_p_value(simulated):
 
 
 def test_the_methods_of_a_first_look_cite_kaplan_and_meier(simulated):
-    methods = ranking_methods(first_look(simulated[0], LABEL).ranking, "every")
+    methods = first_look(simulated[0], LABEL).methods
     assert [work[:6] for work in cited_in(" ".join(methods))] == ["Kaplan"]
 
 
 def test_groups_that_saw_different_images_get_no_p_value(tmp_path):
     trials = [(f"P{n}", "ab"[n % 2] + ".png", [((IN, OUT)[n % 3 > 0], 0, 99)]) for n in range(20)]
     study = small_study(tmp_path, trials, attributes={"site": ["north", "south"] * 10})
-    ranking = rank_conditions(Selection(study), by="site")
-    assert "cannot be told from that of stimulus" in ranking.refusal
+    ranking = rank(Selection(study), by="site")
+    assert "cannot be told from that of the image" in ranking.refusal
     assert ranking.conditions["worst_rank"].tolist() == [2, 2]

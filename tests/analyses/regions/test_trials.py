@@ -4,7 +4,7 @@ import pytest
 
 from heatdash.analyses.regions.first_look import first_look
 from heatdash.analyses.regions.long_table import codebook, long_table
-from heatdash.analyses.regions.ranking import rank_conditions
+from heatdash.analyses.regions.ranking import rank
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.time.curves import share_over_time
 from heatdash.errors import HeatdashError
@@ -23,7 +23,7 @@ TRIALS = [
 
 def test_measures_match_a_count_by_eye(tmp_path):
     table = long_table(Selection(small_study(tmp_path, TRIALS)))
-    assert table.loc[:, "looked":].to_dict("list") == {
+    assert table.loc[:, "looked":"first_fixation_ms"].to_dict("list") == {
         "looked": [1, 1, 0],
         "dwell_ms": [400, 280, 0],
         "share": pytest.approx([400 / 600, 280 / 930, 0], abs=1e-6),
@@ -45,7 +45,7 @@ def test_a_window_cuts_fixations_and_restarts_the_clock(tmp_path):
 def test_a_trial_that_ended_before_the_window_is_missing_rather_than_a_miss(tmp_path):
     selection = Selection(small_study(tmp_path, TRIALS)).with_settings(window_ms=(950, 2000))
     assert long_table(selection)["looked"].isna().tolist() == [True, False, True]
-    assert rank_conditions(selection).person_count == 1
+    assert rank(selection).sample.people == 1
 
 
 def test_durations_alone_are_laid_end_to_end(tmp_path):
@@ -66,7 +66,7 @@ def test_without_either_fixations_are_counted_and_milliseconds_refused(tmp_path)
     assert "dwell_ms" not in table
     assert first_look(selection).curves["All trials"].surviving[0] == pytest.approx(2 / 3)
     with pytest.raises(HeatdashError, match="no times or durations"):
-        rank_conditions(selection, measure="dwell_ms")
+        rank(selection, measure="dwell_ms")
 
 
 def test_the_overlap_rule_reaches_the_table(tmp_path):
@@ -88,7 +88,7 @@ def test_columns_are_valid_distinct_variables_and_all_in_the_codebook(tmp_path):
 def test_images_without_regions_say_what_to_do(tmp_path):
     selection = Selection(small_study(tmp_path, TRIALS), {"stimulus": ("c.png",)})
     with pytest.raises(HeatdashError, match="Draw one"):
-        rank_conditions(selection)
+        rank(selection)
 
 
 def test_cached_results_follow_a_region_that_is_redrawn(tmp_path):
@@ -97,7 +97,7 @@ def test_cached_results_follow_a_region_that_is_redrawn(tmp_path):
     def looked():
         selection = Selection(study)
         return [
-            rank_conditions(selection).conditions["mean"][0],
+            rank(selection).conditions["mean"][0],
             1 - first_look(selection).curves["All trials"].surviving[-1],
             long_table(selection)["looked"].mean(),
             share_over_time(selection).curves["value"].iloc[0],

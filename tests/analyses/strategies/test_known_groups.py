@@ -72,5 +72,7 @@ def test_a_factor_that_divides_the_levels_does_not_prevent_their_test(tmp_path):
     study = small_study(tmp_path, trials)
     design = study.design.assign(kind=["warning", "plain", "plain"], brand=["x", "y", "z"])
     regions = {image: [LABEL] for image in study.stimuli}
-    found = on_drawn_regions(Selection(replace(study, design=design)), "kind", regions, 999)
+    selection = Selection(replace(study, design=design))
+    assert "3 images are too few" in on_drawn_regions(selection, "kind", regions, 999).testing
+    found = on_drawn_regions(replace(selection, images_are="fixed"), "kind", regions, 999)
     assert np.nanmin(found.p_values) < 0.01

@@ -27,7 +27,7 @@ def test_the_share_curves_part_in_the_planted_period(simulated):
 
 
 def test_the_maps_part_in_the_planted_period_and_are_together_before_it(simulated):
-    result = distance_over_time(simulated.where({"placement": "Stem"}), "label", 499)
+    result = distance_over_time(simulated.where({"placement": "Stem"}), "label", permutations=499)
     assert_planted_period(result.periods)
     assert result.curves.query("end <= 1400")["low"].max() == 0
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.time.playback import GRID, playback
+from heatdash.analyses.time.frames import GRID
+from heatdash.analyses.time.playback import playback
 from heatdash.core.mean import karcher_mean
 from heatdash.errors import HeatdashError
 from tests.region_studies import IN, OUT, small_study

@@ -55,8 +55,11 @@ def numbers(figure):
 
 def assert_same_numbers(content, result):
     if content.table:
-        table = (result if isinstance(result, pd.DataFrame) else result.table).reset_index()
-        assert_holds(table, content.table.frame)
+        shown = getattr(result, "summary_table", None)
+        table = (
+            result if isinstance(result, pd.DataFrame) else shown.frame if shown else result.table
+        )
+        assert_holds(table.reset_index(), content.table.frame)
         return
     figure = result.draw()
     # A page may add a last trace of its own, to ring what is selected.
@@ -85,11 +88,12 @@ def test_the_snippet_gives_the_panels_numbers(panel):
     view = view_of(VIEW | OWN_KEYS.get(panel, {}))
     content = PANELS[panel].render(view)
     assert content.figure or content.table
-    if not content.figure and not content.code:
+    found = content.as_finding(view)
+    if not content.figure and not repr(found.call):
         assert content.table.frame.select_dtypes("number").empty, "numbers need their code"
         return
     assert_same_numbers(content, run(view, panel))
-    methods = " ".join(content.methods)
+    methods = " ".join(found.methods)
     assert len(cited_in(methods)) == len(citations(methods)), "a work is not in the bibliography"
 
 

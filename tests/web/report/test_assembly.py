@@ -2,8 +2,7 @@ import pytest
 
 from heatdash import catalog
 from heatdash.web import jobs
-from heatdash.web.pages import all_pages
-from heatdash.web.report.assembly import draft
+from heatdash.web.report.assembly import entries_of
 from heatdash.web.report.pins import Pin
 from heatdash.web.view import View
 
@@ -18,14 +17,13 @@ def draft_with_jobs_that_are(state):
         def in_background(self, *call):
             raise jobs.Unfinished("job", jobs.Status(state, message="Too many maps."))
 
-    all_pages()
-    return draft(Unlucky("", catalog.named_sources()), PINS)
+    return entries_of(Unlucky("", catalog.named_sources()), PINS)
 
 
 def test_a_view_whose_job_failed_is_left_out_with_the_reason():
-    drafted = draft_with_jobs_that_are("failed")
-    assert drafted.left_out == ["Of every map: Too many maps."]
-    assert [one.title for one in drafted.shown] == ["One map"]
+    entries, left_out = draft_with_jobs_that_are("failed")
+    assert left_out == ["Of every map: Too many maps."]
+    assert [one.heading for one in entries] == ["One map"]
 
 
 def test_a_view_whose_job_runs_is_waited_for():

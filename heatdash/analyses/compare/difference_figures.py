@@ -1,0 +1,118 @@
+"""Gains and losses of attention on the image, with the areas outlined that survive correction."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from heatdash.core.arrays import Floats
+from heatdash.figures.figure import Figure, Json, packed
+from heatdash.figures.mosaic import Box, colour_bar
+from heatdash.figures.theme import DIVERGING, rgba
+from heatdash.inference.difference import Difference
+
+_INK = "#1c2230"  # on the image, whatever the theme
+_MOST_NUMBERED = 9
+_NOISE_HEADROOM = 5
+# A loss, nothing and a gain, by the root of the change. Nothing is a pale veil, under which the
+# image's own reds and blues cannot be taken for changes.
+_COLOURS = [
+    [0, rgba(DIVERGING[0], 0.95)],
+    [0.25, rgba(DIVERGING[1], 0.88)],
+    [0.44, rgba(DIVERGING[2], 0.6)],
+    [0.56, rgba(DIVERGING[2], 0.6)],
+    [0.75, rgba(DIVERGING[3], 0.88)],
+    [1, rgba(DIVERGING[4], 0.95)],
+]
+
+
+def with_difference(figure: Figure, tested: Difference) -> Figure:
+    untested = bool(np.isnan(tested.p_values).all())
+    figure = with_change(figure, tested.change, found=untested or bool(tested.areas))
+    if tested.areas:
+        box = Box(*figure.layout["meta"]["tiles"][-1]["box"])
+        figure.data.extend(_outlines(tested.labels, box))
+        figure.layout["annotations"] += _numbers(tested, box)
+    return figure
+
+
+def with_change(figure: Figure, change: Floats, *, found: bool) -> Figure:
+    """Lay a change of attention over the figure's last tile, which has no map of its own."""
+    tiles = figure.layout["meta"]["tiles"]
+    box = Box(*tiles[-1]["box"])
+    step_y, step_x = box.height / change.shape[0], box.width / change.shape[1]
+    place = {"x0": box.x + step_x / 2, "dx": step_x, "y0": box.y + step_y / 2, "dy": step_y}
+    # Scaled to its own peak, mere noise would look as strong as any finding.
+    top = float(np.sqrt(np.abs(change).max() * (1 if found else _NOISE_HEADROOM))) or 1.0
+    for trace in figure.data:
+        if bar := trace.get("marker", {}).get("colorbar"):
+            bar["x"] = 0.5 - 0.5 / len(tiles)
+    figure.data.append(
+        place
+        | {
+            "type": "heatmap",
+            "z": packed(np.sign(change) * np.sqrt(np.abs(change))),
+            "zmin": -top,
+            "zmax": top,
+            "zsmooth": "best",
+            "colorscale": _COLOURS,
+            "colorbar": _colour_bar(top) | {"x": 1 - 0.5 / len(tiles)},
+            "hoverinfo": "skip",
+        }
+    )
+    extra = 0 if len(tiles) > 1 else 42
+    figure.layout["margin"]["b"] += extra
+    return replace(figure, size=(figure.size[0], figure.size[1] + extra))
+
+
+def _outlines(labels: np.ndarray, box: Box) -> list[Json]:
+    """A dark line on a light one, so that it shows on any picture."""
+    edges = np.pad(labels > 0, 1)  # an area at the image's edge is closed too
+    step_y, step_x = box.height / labels.shape[0], box.width / labels.shape[1]
+    outline = {
+        "type": "contour",
+        "z": packed(edges),
+        "x0": box.x - step_x / 2,
+        "dx": step_x,
+        "y0": box.y - step_y / 2,
+        "dy": step_y,
+        "contours": {"coloring": "none", "start": 0.5, "end": 0.5, "size": 1},
+        "showscale": False,
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
+    lines = [("rgba(255,255,255,0.8)", 3.2), (_INK, 1.3)]
+    return [outline | {"line": {"color": colour, "width": width}} for colour, width in lines]
+
+
+def _numbers(tested: Difference, box: Box) -> list[Json]:
+    """Each area's number in the table, beside it."""
+    numbers, cells = [], len(tested.labels)
+    for number in range(1, min(len(tested.areas), _MOST_NUMBERED) + 1):
+        rows, columns = np.nonzero(tested.labels == number)
+        on_right = columns.max() < 0.9 * cells
+        edge = columns.max() if on_right else columns.min()
+        height = np.clip((rows[columns == edge].mean() + 0.5) / cells, 0.04, 0.96)
+        numbers.append(
+            {
+                "text": f"<b>{number}</b>",
+                "x": box.x + box.width * (edge + on_right) / cells,
+                "y": box.y + box.height * height,
+                "xanchor": "left" if on_right else "right",
+                "xshift": 2 if on_right else -2,
+                "showarrow": False,
+                "font": {"color": "#ffffff", "size": 10},
+                "bgcolor": rgba(_INK, 0.85),
+                "borderpad": 1,
+            }
+        )
+    return numbers
+
+
+def _colour_bar(top: float) -> Json:
+    largest = float(f"{0.8 * top**2:.1g}")
+    ticks = np.array([-1, -0.2, 0, 0.2, 1]) * (largest if largest <= top**2 else largest / 2)
+    return colour_bar(
+        "Points of attention per 1% of the image",
+        np.sign(ticks) * np.sqrt(np.abs(ticks)),
+        [f"{tick:+g}".replace("-", "−") if tick else "0" for tick in ticks],
+    )

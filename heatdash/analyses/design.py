@@ -1,0 +1,262 @@
+"""The design of a comparison. Every page asks it what is tested against what, and on whom."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from heatdash.analyses.sample import Sample
+from heatdash.analyses.selection import Selection
+from heatdash.analyses.terms import TrialCodes
+from heatdash.analyses.wording import joined, people, spoken
+from heatdash.errors import require_choice
+from heatdash.inference.grouping import Codes, combine, distinct_per_group, group_means, indicators
+from heatdash.inference.scheme_choice import TooFewImagesError, scheme_for
+from heatdash.inference.schemes import Scheme
+from heatdash.inference.significance import UntestableError
+from heatdash.inference.term import Term
+from heatdash.words import counted
+
+EVERYONE = "All trials"
+_LIKE_POOLS = 1.1  # the most trials in one map over the fewest
+
+
+def comparable(selection: Selection, most_levels: float = np.inf) -> list[str]:
+    """The columns that split the selected trials, with the likeliest choice first."""
+    study = selection.study
+    shown = [*sorted(study.design, key=study.opening_filter.__contains__), *study.trial_factors]
+    rest = sorted([*selection.factors, *selection.scores], key=selection.from_gaze.__contains__)
+    ordered = [*(name for name in dict.fromkeys([*shown, *rest]) if name != "stimulus"), "stimulus"]
+    return [name for name in ordered if 1 < selection.level_count(name) <= most_levels]
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A column of the study, set up to be compared. Without one, all trials are one condition.
+
+    Attributes
+    ----------
+    selection
+        For maps, it has those that make a fair test, which may be one a trial.
+    term
+        A row for each of the selection's trials, or of its maps. A row that is left out has the
+        code −1.
+    held
+        The columns that are kept the same.
+    of_images
+        The column describes the images, which are then a sample or else fixed.
+    lacking
+        For each column with missing values, the trials and people left out for that.
+    """
+
+    selection: Selection
+    column: str | None
+    term: Term
+    held: tuple[str, ...] = ()
+    of_images: bool = False
+    lacking: tuple[str, ...] = ()
+    of_maps: bool = False
+    unpooled: bool = False
+
+    @classmethod
+    def for_trials(
+        cls,
+        selection: Selection,
+        column: str | None,
+        kept: NDArray[np.bool_] | None = None,
+        *,
+        continuous: bool = False,
+        of_regions: bool = False,
+    ) -> "Design":
+        """`kept` marks the trials with the measure. A score is in thirds unless `continuous`."""
+        trials, table, study = (
+            selection.trials.index.to_numpy(),
+            selection.trial_table,
+            selection.study,
+        )
+        kept = np.ones(len(trials), bool) if kept is None else kept
+        everyone = table.codes("participant")[trials]
+        if column is None:
+            return cls(selection, None, Term("", [EVERYONE], kept - 1, everyone, {}))
+        named = [name for name in table.columns if name not in ("participant", "trial")]
+        require_choice(
+            "score" if continuous else "factor", column, table.scores if continuous else named
+        )
+        for name in selection.hold or ():
+            require_choice("factor to hold", name, named)
+        codes = {name: table.codes(name)[trials] for name in ["participant", *named]}
+        levels: list = table.level_names[column]
+        if continuous:
+            codes[column], values = selection.trials[column].factorize(sort=True)
+            levels = values.tolist()
+        coded = TrialCodes(codes, list(study.design), study.trial_factors, kept)
+        choice = coded.choose(column, selection.hold, selection.images_are, of_regions=of_regions)
+        lacking = tuple(
+            _lacking(name, everyone[kept], codes[name][kept] < 0)
+            for name in (column, *choice.held)
+            if (codes[name][kept] < 0).any()
+        )
+        term = coded.term(column, choice, levels, spoken, continuous=continuous)
+        return cls(selection, column, term, choice.held, choice.of_images, lacking)
+
+    @classmethod
+    def for_maps(cls, selection: Selection, column: str, *, continuous: bool = False) -> "Design":
+        """The same decisions as for the trials. Maps that pool what these keep apart are undone."""
+        sources = selection.sources
+        mapped = np.isin(selection.trials.index, sources.trials)
+        design = cls.for_trials(selection, column, mapped, continuous=continuous)
+        term, pools = design.term, np.diff(sources.offsets)
+        rows = np.searchsorted(selection.trials.index, sources.trials)
+        pool = np.repeat(np.arange(len(pools)), pools)
+
+        def mixed(codes: Codes | None) -> bool:
+            return codes is not None and distinct_per_group(codes[rows], pool).max() > 1
+
+        def unlike(codes: Codes) -> bool:
+            return np.ptp(group_means(indicators(codes[rows]), pool), axis=0).max() > 1e-9
+
+        most = 1 if column in selection.study.trial_factors else _LIKE_POOLS * pools.min()
+        pooled_away = [name for name, codes in term.held.items() if mixed(codes)]
+        if pools.max() > 1 and (
+            pools.max() > most
+            or mixed(term.codes)
+            or mixed(term.images)
+            or any(unlike(term.held[name]) for name in pooled_away)
+        ):
+            single = selection.with_settings(single_trials=True)
+            return replace(cls.for_maps(single, column, continuous=continuous), unpooled=True)
+        held = {name: codes for name, codes in term.held.items() if name not in pooled_away}
+        term = replace(term, held=held).take(rows[sources.offsets[:-1]])
+        return replace(design, term=term, of_maps=True)
+
+    # Levels and rows
+
+    @property
+    def name(self) -> str:
+        return self.term.name
+
+    @property
+    def levels(self) -> list[str]:
+        return self.term.levels
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        return list(combinations(range(len(self.levels)), 2))
+
+    def code_of(self, level: str) -> int:
+        require_choice("level", level, self.levels)
+        return self.levels.index(level)
+
+    def rows(self, codes: int | Sequence[int] | None = None) -> Codes:
+        """Those at these levels, or at any."""
+        own = self.term.codes
+        return np.flatnonzero(own >= 0 if codes is None else np.isin(own, codes))
+
+    def people_in(self, rows: Codes) -> int:
+        return len(np.unique(self.term.people[rows]))
+
+    def sample(self, codes: Sequence[int] | None = None) -> Sample:
+        """What lies behind all levels, or these."""
+        make = Sample.of_maps if self.of_maps else Sample.of_trials
+        return make(self.selection, self.rows(codes))
+
+    # The test
+
+    def require_independent(self) -> None:
+        if reason := self.selection.why_circular(self.column or ""):
+            raise UntestableError(reason)
+
+    def scheme(self, pair: tuple[int, int] | None = None) -> Scheme:
+        """How to shuffle all levels, or two. Raises `UntestableError` where no test is fair."""
+        self.require_independent()
+        return scheme_for(self.term if pair is None else self.term.only(pair))
+
+    @cached_property
+    def _overall(self) -> Scheme | UntestableError:
+        try:
+            return self.scheme()
+        except UntestableError as refusal:
+            return refusal
+
+    @property
+    def test(self) -> Scheme | None:
+        """The scheme for all levels, if there is a fair one."""
+        return self._overall if isinstance(self._overall, Scheme) else None
+
+    @property
+    def refusal(self) -> str:
+        return "" if self.test or self.column is None else str(self._overall)
+
+    @property
+    def kind(self) -> str:
+        """The test is "within" or "between" people. Without one this is empty."""
+        return self.test.kind if self.test else ""
+
+    @property
+    def people(self) -> int:
+        """How many the test rests on or, without one, the description."""
+        return self.test.people if self.test else self.people_in(self.rows())
+
+    @property
+    def people_see_several(self) -> bool:
+        """Whether the levels share their people. The test says so, if there is one."""
+        rows = self.rows()
+        seen = distinct_per_group(self.term.codes[rows], combine(self.term.people[rows]))
+        return self.kind == "within" if self.test else bool(np.mean(seen > 1) >= 0.5)
+
+    @property
+    def images_are_sampled(self) -> bool:
+        return self.term.images is not None
+
+    @property
+    def too_few_images(self) -> bool:
+        return isinstance(self._overall, TooFewImagesError)
+
+    def sampled_images(self, codes: Sequence[int] | None = None) -> int:
+        """How many images stand behind all levels, or these; 0 where they are no sample."""
+        return self.sample(codes).images if self.images_are_sampled else 0
+
+    # In words
+
+    @property
+    def scope(self) -> str:
+        """What a claim must end with where it holds for no other images."""
+        fixed = self.of_images and not self.images_are_sampled and self.column != "stimulus"
+        return ", on these images" * fixed
+
+    @property
+    def allowing(self) -> str:
+        return joined([spoken(name) for name in self.held])
+
+    def notes(self, pair: tuple[int, int] | None = None) -> list[str]:
+        """The small print, which is also how a methods section describes the design."""
+        notes = list(self.lacking)
+        if self.unpooled:
+            notes.append(
+                "Each trial is its own map here, because pooled maps would mix what is "
+                "compared, or be smoother where they hold more trials."
+            )
+        with suppress(UntestableError):
+            scheme = self.test if pair is None else self.scheme(pair)
+            if scheme:
+                notes.insert(0, scheme.description)
+                if left_out := self.people_in(self.rows(pair)) - scheme.people:
+                    why = "saw one level only" if scheme.kind == "within" else "fit no single group"
+                    who = people(left_out)
+                    notes.append(f"The test leaves out {who} who {why}, other things being equal.")
+                if not self.images_are_sampled:
+                    notes.append("This holds for the images shown, not for images in general.")
+        return notes
+
+
+def _lacking(column: str, everyone: Codes, missing: NDArray[np.bool_]) -> str:
+    person = combine(everyone)
+    whole = group_means(missing.astype(float), person) == 1
+    count = people(int(whole.sum()))
+    if missing.sum() > whole[person].sum():
+        count = counted(int(missing.sum()), "trial")
+    return f"Left out, with no value for {spoken(column)}: {count}."

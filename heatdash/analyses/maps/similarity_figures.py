@@ -1,0 +1,173 @@
+"""The MDS scatter, the dendrogram and the distance matrix."""
+
+import numpy as np
+
+from heatdash.analyses.maps.clustering import along_tree, approximation
+from heatdash.analyses.maps.landmarks import landmarks_among
+from heatdash.analyses.maps.points import Colouring, equal_axes, map_points
+from heatdash.analyses.selection import Selection
+from heatdash.analyses.wording import describe_maps
+from heatdash.core.arrays import Integers
+from heatdash.core.clustering import METHODS, Clustering
+from heatdash.core.scaling import Embedding
+from heatdash.figures.figure import Figure, Json, escape, packed
+from heatdash.figures.theme import NEUTRAL, PALETTE, colour_scale
+
+MOST_IN_MATRIX = 400
+_NEAR_TO_FAR = ("#0b2a5b", "#1f7fc4", "#a9d6ec", "#f4f8fb")
+
+
+def mds_figure(selection: Selection, embedding: Embedding, colouring: Colouring) -> Figure:
+    x, y = embedding.coordinates.T
+    return Figure(
+        "Fisher–Rao distances in two dimensions",
+        map_points(selection, x, y, colouring),
+        equal_axes(x, y, "MDS 1 (rad)", "MDS 2 (rad)", colouring),
+        _beside(selection, f"stress {embedding.stress:.2f}"),
+        (640, 580),
+    )
+
+
+def dendrogram_figure(
+    selection: Selection, clustering: Clustering, method: str, colouring: Colouring
+) -> Figure:
+    tree, count = clustering.tree, len(clustering.tree) + 1
+    places = np.empty(2 * count - 1)
+    places[clustering.leaves] = np.arange(count)
+    heights = np.r_[np.zeros(count), tree[:, 2]]
+    children = tree[:, :2].astype(int).tolist()
+    for merge, (left, right) in enumerate(children):
+        places[count + merge] = (places[left] + places[right]) / 2
+    across, up = _walk(children)
+    branches = {
+        "type": "scatter",
+        "mode": "lines",
+        "x": packed(places[across]),
+        "y": packed(heights[up]),
+        "line": {"color": NEUTRAL, "width": 1, "simplify": False},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+    top = heights.max() or 1
+    size = 8 if count < 70 else 6
+    leaves = map_points(
+        selection,
+        places[:count],
+        np.zeros(count),
+        colouring,
+        landmarks_among(len(selection)),
+        size=size,
+    )
+    linkage = METHODS["ward" if method == "kmeans" else method]
+    layout = equal_axes(places, heights, "", "", colouring) | {
+        "xaxis": {"visible": False, "range": [-0.02 * count - 0.5, 1.02 * count - 0.5]},
+        "yaxis": {
+            "title": {"text": "Height (rad)"},
+            "range": [-0.06 * top, 1.03 * top],
+            "showgrid": False,
+            "fixedrange": True,
+        },
+        "shapes": _cut_line(clustering),
+    }
+    return Figure(
+        f"Dendrogram by {linkage}",
+        [branches, *leaves],
+        layout,
+        approximation(selection),
+        (960, 400),
+    )
+
+
+def matrix_figure(selection: Selection, clustering: Clustering, colouring: Colouring) -> Figure:
+    """In the dendrogram's order. Of a large selection it shows evenly spaced maps."""
+    order, distances = along_tree(selection, clustering, MOST_IN_MATRIX)
+    names, count = describe_maps(selection), len(order)
+    cells = {
+        "type": "heatmap",
+        "z": packed(distances),
+        "zmin": 0,
+        "zmax": np.pi / 2,
+        "zsmooth": "fast" if count > 120 else False,
+        "colorscale": colour_scale(_NEAR_TO_FAR),
+        "colorbar": {
+            "thickness": 7,
+            "outlinewidth": 0,
+            "xpad": 2,
+            "title": {"text": "rad"},
+            "tickvals": [0, 0.5, 1, 1.5],
+        },
+        "hovertemplate": "%{z:.3f} rad<extra>Click to make these A and B</extra>",
+        "meta": {"pairs": [selection.ids[index] for index in order]},
+    }
+    edge = 0.035 * count
+    axis = {"visible": False, "constrain": "domain", "fixedrange": True}
+    layout = {
+        "xaxis": axis | {"range": [-0.5, count - 0.5]},
+        "yaxis": axis | {"range": [count - 0.5, -0.5 - 1.3 * edge], "scaleanchor": "x"},
+        "margin": {"r": 44},
+        "showlegend": False,
+    }
+    band = _band(colouring, order, edge, [escape(names[index]) for index in order])
+    return Figure(
+        "Distance between every two maps",
+        [cells, band],
+        layout,
+        _beside(selection, f"top edge: {colouring.name}"),
+        (640, 580),
+    )
+
+
+def _beside(selection: Selection, words: str) -> str:
+    return " · ".join(filter(None, [approximation(selection), words]))
+
+
+def _walk(children: list[list[int]]) -> Integers:
+    """The corners of one unbroken line over every branch, which draws far faster than many.
+
+    Each is the node that gives its place across and the node that gives its height.
+    """
+    count = len(children) + 1
+    corners, ahead = [], [(2 * count - 2, 2 * count - 2, True)]
+    while ahead:
+        node, height_of, arriving = ahead.pop()
+        corners.append((node, height_of))
+        if arriving and node >= count:
+            ahead.append((node, node, False))
+            for child in children[node - count]:
+                ahead += [(child, node, False), (child, child, True), (child, node, False)]
+    return np.array(corners).T
+
+
+def _cut_line(clustering: Clustering) -> list[Json]:
+    number = int(clustering.labels.max()) + 1
+    if number == 1:
+        return []
+    heights = np.r_[0, clustering.tree[:, 2]]
+    height = (heights[-number] + heights[1 - number]) / 2
+    line = {"dash": "dot", "width": 1}
+    return [
+        {
+            "type": "line",
+            "xref": "paper",
+            "x0": 0,
+            "x1": 1,
+            "y0": height,
+            "y1": height,
+            "line": line,
+        }
+    ]
+
+
+def _band(colouring: Colouring, order: Integers, height: float, names: list[str]) -> Json:
+    """Each map's colour along the top, as one row of cells: a bar each is slow to draw."""
+    return {
+        "type": "heatmap",
+        "z": [(colouring.levels.codes[order] % len(PALETTE)).tolist()],
+        "y": [-0.5 - 1.3 * height, -0.5 - 0.3 * height],
+        "zmin": 0,
+        "zmax": len(PALETTE) - 1,
+        "colorscale": colour_scale(PALETTE),
+        "showscale": False,
+        "hovertext": [names],
+        "hoverinfo": "text",
+    }

@@ -1,0 +1,143 @@
+"""Single maps and the way between two (Angeles et al. 2023, Figures 2, 4 and 5)."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from heatdash.analyses.analysis import analysis
+from heatdash.analyses.estimation import without_solution
+from heatdash.analyses.finding import Finding
+from heatdash.analyses.references import NamedMap, resolve
+from heatdash.analyses.selection import Selection
+from heatdash.analyses.settings import BANDWIDTHS
+from heatdash.core import sphere
+from heatdash.core.arrays import Floats
+from heatdash.errors import HeatdashError
+from heatdash.figures.figure import Figure, packed
+from heatdash.figures.mosaic import Tile, blend, grid, with_strip
+
+MIDWAY = 0.5
+_STRIP = (0, 0.25, 0.5, 0.75, 1)
+
+
+@analysis("Exploration")
+def map(selection: Selection, name: str, *, gaze: bool = False) -> Finding[NamedMap]:
+    """One map: an id from `table`, or one of the `references` of `means`."""
+    shown = resolve(selection, name)
+    blended = f"on a blend of its {len(shown.images)} images" if len(shown.images) > 1 else ""
+    details = " · ".join(filter(None, [shown.detail, _kernel(shown), blended]))
+
+    def draw() -> Figure:
+        points = shown.gaze() if gaze else None
+        tile = Tile(shown.images, shown.density, gaze=points, reference=shown.reference)
+        return grid(shown.title, [[tile]], subtitle=details, width=720)
+
+    return Finding(
+        shown,
+        shown.sample,
+        shown.title,
+        draw,
+        frame=lambda: pd.DataFrame(shown.density),
+        notes=[details],
+        methods=[
+            "In figures, colour follows the square root of the density, and fades out beyond the "
+            "smallest region that holds a set share of the attention."
+        ],
+    )
+
+
+@analysis("Exploration")
+def bandwidths(selection: Selection, name: str) -> Finding[dict[str, NamedMap]]:
+    """One map under each rule. The table has a person's kernel, in the unit square."""
+    rules = [rule for rule in BANDWIDTHS if rule != "auto"]
+    by_rule = {rule: resolve(selection.with_settings(bandwidth=rule), name) for rule in rules}
+    if (sources := by_rule["isj"].sources) is None:
+        raise HeatdashError("This map has no gaze of its own. Select a person’s map or a mean.")
+    captions = {rule: _kernel(shown) for rule, shown in by_rule.items()}
+    if unsolved := without_solution(sources):
+        some = f" for {unsolved:,} of {len(sources):,} maps" * (len(sources) > 1)
+        captions["isj"] = f"no solution{some}: Silverman’s"
+    widths = [shown.bandwidth or (None, None) for shown in by_rule.values()]
+    return Finding(
+        by_rule,
+        resolve(selection, name).sample,
+        draw=lambda: _bandwidth_figure(by_rule, captions, selection.sources.rule),
+        frame=lambda: pd.DataFrame(widths, pd.Index(rules, name="rule"), ["across", "down"]),
+        methods=[
+            "The map was also estimated with Silverman’s rule (Silverman, 1986), the improved "
+            "Sheather–Jones method (Botev et al., 2010) and a fixed kernel, for comparison."
+        ],
+    )
+
+
+@analysis("Exploration")
+def geodesic(selection: Selection, a: str, b: str, t: float = MIDWAY) -> Finding[Floats]:
+    """The map a share `t` of the way between two, named as for `map`, and their distance."""
+    start, end = (resolve(selection, name) for name in (a, b))
+    apart = sphere.distance(start.density, end.density)
+    return Finding(
+        sphere.geodesic(start.density, end.density, t),
+        start.sample.joined_to(end.sample),
+        f"Distance {apart:.3f} rad",
+        lambda: _geodesic_figure(start, end, t),
+        frame=lambda: pd.DataFrame([{"a": start.title, "b": end.title, "distance": apart}]),
+        notes=[f"A: {start.title}", f"B: {end.title}"],
+        methods=["The path between two maps is the Fisher–Rao geodesic."],
+    )
+
+
+def _bandwidth_figure(
+    by_rule: Mapping[str, NamedMap], captions: Mapping[str, str], in_use: str
+) -> Figure:
+    """One map's gaze, then its estimate under each rule."""
+    first = next(iter(by_rule.values()))
+    tiles = [Tile(first.images, title=f"Gaze\n{first.detail}", gaze=first.gaze())] + [
+        Tile(
+            shown.images,
+            shown.density,
+            f"{BANDWIDTHS[rule]}{' (in use)' * (rule == in_use)}\n{captions[rule] or ' '}",
+            on_click={"bandwidth": rule},
+        )
+        for rule, shown in by_rule.items()
+    ]
+    # A narrow kernel's peak is many times a wide one's, and would leave the others dark.
+    peak = float(np.median([shown.density.max() for shown in by_rule.values()]))
+    return grid(
+        "Bandwidth rules side by side", [tiles], subtitle=first.title, peak=peak, width=1280
+    )
+
+
+def _geodesic_figure(a: NamedMap, b: NamedMap, t: float) -> Figure:
+    """The map at `t`, over five frames. The images cross-fade as the attention does."""
+    ends = [list(blend(end.images)) for end in (a, b)]
+    images = list(dict.fromkeys([*ends[0], *ends[1]]))
+    weights = np.array([[(image in end) / len(end) for image in images] for end in ends])
+
+    def frame(at: float) -> Tile:
+        mixed = ((1 - at) * weights[0] + at * weights[1]).tolist()
+        title = {0.0: "A", 1.0: "B"}.get(at, f"{at:g}")
+        return Tile(
+            images,
+            sphere.geodesic(a.density, b.density, at),
+            title,
+            on_click={"t": at},
+            weights=mixed,
+        )
+
+    roots = [packed(np.sqrt(end.density)) for end in (a, b)]
+    motion = {"kind": "geodesic", "roots": roots, "weights": weights.tolist(), "t": t}
+    return with_strip(
+        f"Geodesic of length {sphere.distance(a.density, b.density):.3f} rad",
+        replace(frame(t), motion=motion, title="", on_click=None),
+        [frame(at) for at in _STRIP],
+        subtitle=f"A: {a.title}   →   B: {b.title}",
+    )
+
+
+def _kernel(shown: NamedMap) -> str:
+    if shown.bandwidth is None:
+        return ""
+    image, (across, down) = shown.images[0], shown.bandwidth
+    return f"kernel {across * image.width:.1f} × {down * image.height:.1f} px"

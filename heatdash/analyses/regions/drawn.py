@@ -1,0 +1,73 @@
+"""The regions as they are drawn."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from heatdash.analyses.analysis import analysis
+from heatdash.analyses.finding import Finding
+from heatdash.analyses.maps.means import mean_map
+from heatdash.analyses.regions.trials import selected_regions
+from heatdash.analyses.sample import Sample
+from heatdash.analyses.selection import Selection
+from heatdash.errors import require_choice
+from heatdash.figures.figure import Figure, escape
+from heatdash.figures.mosaic import Tile, grid
+from heatdash.figures.theme import level_colour, rgba
+from heatdash.study.regions import region_names, regions_of
+
+
+def shapes_table(selection: Selection) -> pd.DataFrame:
+    rows = [
+        {"stimulus": image, **shape.to_record()}
+        for image, shapes in selected_regions(selection).items()
+        for shape in shapes
+    ]
+    return pd.DataFrame(rows, columns=["stimulus", "name", "shape", "points"])
+
+
+@analysis("Regions")
+def show_regions(selection: Selection, image: str, *, gaze: bool = False) -> Finding[pd.DataFrame]:
+    """One image's regions, with a figure of them and, with `gaze`, of its mean map."""
+    require_choice("image", image, selection.study.stimuli)
+    own = selection.where({"stimulus": image})
+    rows, sample = shapes_table(own), Sample.of_maps(own) if gaze else Sample.of_trials(own)
+    return Finding(rows, sample, draw=lambda: _figure(own, image, gaze), frame=lambda: rows)
+
+
+def _figure(selection: Selection, image: str, gaze: bool) -> Figure:
+    """A name keeps its colour on every image."""
+    regions = regions_of(selection.study)
+    shapes, names = regions.get(image, ()), region_names(regions)
+    tile = Tile([selection.study.stimuli[image]], mean_map(selection).density if gaze else None)
+    figure = grid(f"Regions of {image}", [[tile]], subtitle="their mean" * gaze, width=760)
+    outlines, labels = [], []
+    for shape in shapes:
+        colour, (left, top, right, bottom) = level_colour(names.index(shape.name)), shape.box
+        outline = {"type": "rect", "x0": left, "y0": top, "x1": right, "y1": bottom}
+        if shape.shape == "ellipse":
+            outline["type"] = "circle"
+        elif shape.shape == "polygon":
+            corners = "L".join(f"{x:f},{y:f}" for x, y in shape.points)
+            outline = {"type": "path", "path": f"M{corners}Z"}
+        outlines.append(
+            outline | {"line": {"color": colour, "width": 2}, "fillcolor": rgba(colour, 0.1)}
+        )
+        x, y = (
+            np.mean([x for x, y in shape.points if y == top])
+            if shape.shape == "polygon"
+            else (left + right) / 2,
+            top,
+        )
+        label = {
+            "text": escape(shape.name),
+            "x": x,
+            "y": y,
+            "yanchor": "bottom",
+            "showarrow": False,
+        }
+        labels.append(
+            label | {"bgcolor": "white", "bordercolor": colour, "font": {"color": "black"}}
+        )
+    return replace(figure, layout=figure.layout | {"shapes": outlines, "annotations": labels})

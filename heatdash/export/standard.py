@@ -1,0 +1,125 @@
+"""The standard report: Figures 4 to 8 and Tables 2 and 3 of Angeles et al. (2023), with tests, on
+as much of that design as the study has."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from heatdash.analyses.compare.contrast import difference
+from heatdash.analyses.compare.factor import compare
+from heatdash.analyses.compare.spread import spread
+from heatdash.analyses.design import Design
+from heatdash.analyses.estimation import MOST_COMPARED
+from heatdash.analyses.finding import Finding
+from heatdash.analyses.maps import modes, similarity, single
+from heatdash.analyses.maps.agreement import agreement
+from heatdash.analyses.maps.means import MOST_TILES, means, strata, typical_pair, variances
+from heatdash.analyses.selection import Selection
+from heatdash.analyses.wording import groupings, heading
+from heatdash.export.entries import Entry, work_out
+from heatdash.study.model import Study
+
+_MOST_GRIDS = 4
+_MOST_FACTORS_TESTED = 3
+Levels = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A finding that has yet to be worked out. `by` are the factors that it is about."""
+
+    name: str
+    selection: Selection
+    work: Callable[[Selection, tuple[str, ...]], Finding[Any]]
+    by: tuple[str, ...] = ()
+    title: str = ""
+
+
+def standard_entries(study: Study) -> tuple[list[Entry], list[str]]:
+    """Also why any part has no result."""
+
+    def entry(place: int, planned: Planned) -> Entry:
+        return Entry(
+            f"standard-{place}", planned.work(planned.selection, planned.by), planned.title
+        )
+
+    parts = enumerate(standard_report(Selection(study)))
+    return work_out(
+        (one.title or heading(one.name), partial(entry, place, one)) for place, one in parts
+    )
+
+
+def standard_report(whole: Selection) -> Iterator[Planned]:
+    opening = whole.study.opening_filter
+    sample = whole.where(opening)
+    designed = {*whole.study.design, *whole.study.trial_factors}
+    factors = whole.varying(name for name in groupings(sample) if name in designed)
+    tested = factors[:_MOST_FACTORS_TESTED] or sample.varying(set(sample.factors) & {"stimulus"})
+    colour = (next(iter(groupings(sample))),)
+
+    yield Planned("map", sample, lambda one, _: single.map(one, typical_pair(one)[0], gaze=True))
+    yield Planned("geodesic", sample, lambda one, _: single.geodesic(one, *typical_pair(one)))
+    yield Planned("mds", sample, lambda one, by: similarity.mds(one, *by), colour)
+    by_cluster = "The same maps, by cluster"
+    yield Planned(
+        "mds by cluster",
+        sample,
+        lambda one, _: similarity.mds(one, _clusters(one)),
+        title=by_cluster,
+    )
+    yield Planned("clusters", sample, lambda one, by: _clusters(one, *by), colour)
+    if tested:
+        yield Planned("agreement", sample, lambda one, by: agreement(one, *by), colour)
+    grids = [
+        (part, whole.where(levels), by or colour)
+        for part, levels, by in _grids(whole, factors, opening)
+    ]
+    for analysis, title in [(means, "Karcher means"), (variances, "Karcher variances")]:
+        for part, own, by in grids:
+            if analysis is variances or len(strata(own, by)) <= MOST_TILES:
+                yield Planned(analysis.__name__, own, analysis, by, part and f"{title}: {part}")
+    yield Planned("modes", sample, lambda one, _: modes.modes(modes.on_one_image(one)))
+    yield Planned("scree", sample, lambda one, _: modes.scree(modes.on_one_image(one), 0))
+    for factor in tested:
+        others = {name: levels for name, levels in opening.items() if name != factor or not factors}
+        narrowers = [name for name in factors if name != factor and name not in others]
+        own = _comparable(whole.where(others), narrowers)
+        yield Planned("compare", own, lambda one, by: compare(one, *by), (factor,))
+        if factor in factors[:1]:
+            yield Planned("difference", own, _first_against_last, (factor,))
+            yield Planned("spread", own, lambda one, by: spread(one, *by), (factor,))
+
+
+def _clusters(selection: Selection, colour: str | None = None) -> Finding[Any]:
+    return similarity.clusters(selection, similarity.usual_cluster_count(selection), colour=colour)
+
+
+def _first_against_last(selection: Selection, by: tuple[str, ...]) -> Finding[Any]:
+    levels = Design.for_trials(selection, by[0]).levels
+    return difference(selection, by[0], levels[0], levels[-1])
+
+
+def _comparable(selection: Selection, narrowers: list[str]) -> Selection:
+    """With the commonest level of more factors, while it has too many maps."""
+    for name in narrowers:
+        if len(selection) > MOST_COMPARED:
+            selection = selection.where({name: selection.levels(name).value_counts().idxmax()})
+    return selection
+
+
+def _grids(
+    whole: Selection, factors: list[str], opening: Levels
+) -> Iterator[tuple[str, Levels, tuple[str, ...]]]:
+    """The first factor against the one with most levels, for each level of a third."""
+    if len(factors) < 2:
+        yield "", opening, tuple(factors)
+        return
+    first, *rest = factors
+    second, *rest = sorted(rest, key=lambda name: -len(whole.all_levels(name)))
+    axes = tuple(sorted([first, second], key=lambda name: -len(whole.all_levels(name))))
+    if not rest or len(whole.all_levels(rest[0])) > _MOST_GRIDS:
+        yield "", {name: levels for name, levels in opening.items() if name not in axes}, axes
+    else:
+        for level in whole.all_levels(rest[0]):
+            yield f"{rest[0].replace('_', ' ')} {level}", {rest[0]: level}, axes

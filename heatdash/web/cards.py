@@ -1,0 +1,58 @@
+"""What the cards of findings share: the controls of a design, and the choice of table."""
+
+from typing import Any
+
+from dash import html
+
+from heatdash.analyses.design import Design, comparable
+from heatdash.analyses.finding import Finding
+from heatdash.analyses.terms import IMAGES_ARE
+from heatdash.web import controls
+from heatdash.web.choices import labelled
+from heatdash.web.panels import Content
+from heatdash.web.view import HOLD, IMAGES, NOTHING, View
+
+_TABLES = {"summary": "Summary", "values": "Values"}
+
+
+def with_tables(view: View, key: str, finding: Finding[Any], *body: Any, **parts: Any) -> Content:
+    """The card of a finding that may have values behind its summary, with a switch between them."""
+    if finding.values_table is None:
+        return Content.of(finding, body=body, **parts)
+    chosen = view.choice(key, _TABLES)
+    switch = controls.segmented(key, "The table", _TABLES, chosen)
+    return Content.of(
+        finding.details if chosen == "values" else finding, body=[switch, *body], **parts
+    )
+
+
+def design_fields(view: View, design: Design) -> list[Any]:
+    """They hold on every page."""
+    selection = view.selection
+    apart = {design.column, *selection.from_gaze}
+    others = labelled(name for name in comparable(selection) if name not in apart)
+    chosen = [name for name in view.values(HOLD) if name in (*others, NOTHING)]
+    usual = ", ".join(labelled(design.held).values()) or "Nothing"
+    fields = []
+    if others:
+        options = others | {NOTHING: "Nothing"}
+        fields.append(controls.multi_select(HOLD, "Keep the same", options, chosen, usual))
+    if design.of_images and design.column != "stimulus":
+        fields.append(controls.select(IMAGES, "Images are", IMAGES_ARE, selection.images_are, 160))
+    return fields
+
+
+def how_it_varies(design: Design) -> list[Any]:
+    sampled = ", and images are a sample" * design.images_are_sampled
+    return [html.Span(f"Varies {design.kind} people{sampled}", className="varies")] * bool(
+        design.kind
+    )
+
+
+def design_menu(view: View, design: Design) -> list[Any]:
+    """For a card with no room for the fields themselves."""
+    if design.column is None or not (fields := design_fields(view, design)):
+        return []
+    changed = view.selection.hold is not None or view.selection.images_are != "auto"
+    label = ["Design", html.Span(className="dot") if changed else None]
+    return [controls.menu(label, [*how_it_varies(design), *fields], "design", "quiet")]

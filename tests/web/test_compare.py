@@ -69,7 +69,7 @@ def test_every_image_together_predicts_recall_in_a_background_job(dashboard):
     dashboard.open("compare").set({"compare.tab": "regression", "grid": 32})
     dashboard.panel("compare.prediction").get_by_text("Use every image").click()
     assert dashboard.lead("compare.prediction").startswith("The maps predict recall")
-    assert dashboard.lead("compare.pattern").endswith("goes with higher recall.")
+    assert dashboard.lead("compare.pattern").endswith("goes with higher values of recall.")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ def test_the_controls_change_the_plan_as_they_do_in_python(dashboard):
 
 def test_a_factor_with_no_effect_is_promised_no_power(dashboard):
     dashboard.open("plan").choose("Factor", "Gender")
-    assert "power stays at 5%" in dashboard.lead("plan.power")
+    assert "too small to tell" in dashboard.lead("plan.power")
 
 
 def test_another_order_changes_the_first_mean_and_not_the_last(dashboard):

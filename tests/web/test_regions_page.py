@@ -32,8 +32,8 @@ def points(tab, name):
 
 def test_the_page_opens_on_which_placement_gets_the_warning_seen(dashboard):
     dashboard.open("regions")
-    assert "seen most often with placement Stem" in dashboard.result("regions.ranking")["lead"]
-    assert "seen soonest with placement Stem" in dashboard.result("regions.first_look")["lead"]
+    assert "seen most often where placement is Stem" in dashboard.result("regions.ranking")["lead"]
+    assert "seen soonest where placement is Stem" in dashboard.result("regions.first_look")["lead"]
     dashboard.choose("Of", "Dwell time").set({"from": 0, "to": 0.1})
     assert "of 0 ms in every condition" in dashboard.result("regions.ranking")["lead"]
     assert dashboard.problems() == []

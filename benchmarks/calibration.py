@@ -2,7 +2,7 @@
 
     python -m benchmarks.calibration [SIMULATIONS] [WORD]
 
-prints the table of docs/comparing.md, or its rows whose name holds WORD.
+prints the table of docs/validation.md, or its rows whose name holds WORD.
 """
 
 import sys
@@ -36,12 +36,18 @@ class Null:
     factor: str
     held: list = field(default_factory=list)
     other: str = ""
+    images: str = ""  # the column of the images, where they are a sample
     only: tuple = ()  # the tests whose null hypothesis holds, if not all
 
     def design(self, factor):
         table, continuous = self.table, self.table[factor].dtype == float
         return encode_term(
-            table[factor], table.person, table[self.held], name=factor, continuous=continuous
+            table[factor],
+            table.person,
+            table[self.held],
+            name=factor,
+            continuous=continuous,
+            images=table.get(self.images),
         )
 
 
@@ -94,6 +100,17 @@ def covariate(rng):
     return Null(table, draw_maps(table, rng, pull(table.image)), "age", ["image"])
 
 
+def coin(rng, between=False):
+    """Every image draws gaze in its own way, and so does every person on each side of the coin."""
+    table = with_gaps(crossed(16, image=12), rng, 0.1)
+    table["a"] = table.image % 2
+    if between:
+        table = table[table.a == table.person % 2].reset_index(drop=True)
+    pulls = 0.5 * rng.normal(size=(12, 6))[table.image]
+    pulls += 0.5 * rng.normal(size=(16, 2, 6))[table.person, table.a]
+    return Null(table, draw_maps(table, rng, pulls), "a", images="image")
+
+
 def mirrored(null):
     """One level's maps are flipped: their mean moves, and their spread stays."""
     flipped = (null.table[null.factor] == 1).to_numpy()[:, None, None]
@@ -129,6 +146,8 @@ DESIGNS = {
     "Between, a related factor held": between_held,
     "Between, 3 to 21 trials, grouped by their number": between_unequal,
     "A number, 30 people, 20% missing": covariate,
+    "12 images by a coin, people differ in effect": coin,
+    "12 images by a coin, between people": lambda rng: coin(rng, between=True),
     "Means differ, within, 20% missing": lambda rng: mirrored(within(rng, gaps=True)),
     "Means differ, between, 8 and 22 people": lambda rng: mirrored(between(rng, 8)),
 }
@@ -165,7 +184,9 @@ def false_alarms(null, rng, tests=None):
         )
         scheme = scheme_for(design.only((0, 1)))
     p_values["Any cell"] = lambda: np.nanmin(difference_map(null.maps, scheme, **options).p_values)
-    if len(distances) < 500:  # beyond it, a thousand fits take a quarter of an hour
+    if (
+        len(distances) < 500 and not null.images
+    ):  # beyond it, a thousand fits take a quarter of an hour
         p_values["Prediction"] = lambda: predict(np.cos(distances), scheme, **options).p_value
     wanted = null.only or tests or p_values
     return {name: rejects(p()) for name, p in p_values.items() if name in wanted}

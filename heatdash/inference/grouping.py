@@ -39,14 +39,18 @@ def distinct_per_group(values: Codes, groups: Codes) -> Codes:
 
 def group_sums(values: NDArray, groups: Codes) -> Floats:
     """Sums over the first axis, a row for each code."""
-    from scipy.sparse import csr_array
+    from scipy.sparse import csc_array
 
     rows = len(groups)
     if not groups.any():
         return values.sum(axis=0, keepdims=True, dtype=float)
     if np.array_equal(groups, np.arange(rows)):
         return values.astype(float)
-    return csr_array((np.ones(rows), (groups, np.arange(rows)))) @ values
+    if values.size == rows:  # a sparse matrix takes ten times as long to build
+        return np.bincount(groups, values.ravel()).astype(float).reshape(-1, *values.shape[1:])
+    return (
+        csc_array((np.ones(rows), groups, np.arange(rows + 1)), (groups.max() + 1, rows)) @ values
+    )
 
 
 def group_means(values: NDArray, groups: Codes) -> Floats:

@@ -15,7 +15,7 @@ from heatdash.core.strips import on_both_sides
 from heatdash.inference.grouping import centre, combine, group_means, group_sums
 from heatdash.inference.schemes import Scheme
 
-_NOISE_VALUES = 500_000
+_NOISE_VALUES = 100_000
 Squares = Callable[[Callable[[Floats], Floats]], Floats]
 
 
@@ -92,7 +92,7 @@ class ImageSample:
         Where nobody saw two images of a level, people's part is all in the images' variance.
         """
         rows = len(self._of_people.term.codes)
-        columns = int(np.clip(_NOISE_VALUES // rows, 32, 512))
+        columns = int(np.clip(_NOISE_VALUES // rows, 32, 256))
         squares = _by_column(np.random.default_rng(0).standard_normal((rows, columns)))
         parts = self._among_images, self._among_people, self._among_trials
         images, people, trials = (float(squares(part).mean()) for part in parts)

@@ -6,15 +6,21 @@ from scipy.stats import binom
 
 from benchmarks.calibration import DESIGNS, INTERACTIONS, Null, false_alarms, rates
 from benchmarks.population import crossed, draw_maps, pull
+from tests.alarm_limit import MOST_ALARMS, STUDIES
 
 TESTS = ["Overall", "Spread", "Any cell"]
+LARGE = [name for name in DESIGNS | INTERACTIONS if "of 40 trials" in name]
 
 
-@pytest.mark.parametrize("design", DESIGNS | INTERACTIONS)
+@pytest.mark.parametrize("design", [name for name in DESIGNS | INTERACTIONS if name not in LARGE])
 def test_false_alarms_are_rare(design):
-    simulations = 25 if "of 40 trials" in design else 80
-    found = rates(design, simulations, TESTS)
-    assert (found * simulations <= binom.ppf(0.999, simulations, 0.05)).all(), found.to_dict()
+    found = rates(design, STUDIES, TESTS)
+    assert (found * STUDIES).round().max() <= MOST_ALARMS, found.to_dict()
+
+
+@pytest.mark.parametrize("design", LARGE)
+def test_large_studies_of_unequal_trials_show_no_gross_excess(design):
+    assert (rates(design, 25, TESTS) * 25 <= binom.ppf(0.999, 25, 0.05)).all()
 
 
 def test_the_same_tests_do_raise_an_alarm_where_there_is_an_effect():

@@ -35,7 +35,7 @@ def test_the_page_opens_on_which_placement_gets_the_warning_seen(dashboard):
     assert "seen most often where placement is Stem" in dashboard.result("regions.ranking")["lead"]
     assert "seen soonest where placement is Stem" in dashboard.result("regions.first_look")["lead"]
     dashboard.choose("Of", "Dwell time").set({"from": 0, "to": 0.1})
-    assert "of 0 ms in every condition" in dashboard.result("regions.ranking")["lead"]
+    assert "Nobody looked" in dashboard.result("regions.ranking")["lead"]
     assert dashboard.problems() == []
 
 
@@ -51,7 +51,7 @@ def test_a_rectangle_is_drawn_named_moved_resized_deleted_and_brought_back(editi
     drag(tab, (900, 40), (1100, 200))
     name_it(tab, "<b>logo</b>")
     assert points(tab, "<b>logo</b>") == pytest.approx([900, 40, 1100, 200], abs=3)
-    assert tab.result("regions.ranking")["lead"].startswith("“<b>logo</b>” was seen in")
+    assert tab.result("regions.ranking")["lead"].startswith("Nobody looked at “<b>logo</b>”")
 
     drag(tab, (1000, 100), (1050, 130))
     assert points(tab, "<b>logo</b>") == pytest.approx([950, 70, 1150, 230], abs=5)

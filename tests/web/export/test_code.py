@@ -22,7 +22,10 @@ OWN_KEYS = {"strategies.shared": {"strategies.regions": "learned"}}
 # Forms, lists and the steps of an import. Every other panel must give a result in that view.
 NO_NUMBERS = {
     *(f"data.{name}" for name in ("start", "public", "import", "files", "understood", "questions")),
-    *(f"data.{name}" for name in ("factors", "preview", "save", "complete", "saving", "exclusions")),
+    *(
+        f"data.{name}"
+        for name in ("factors", "preview", "save", "complete", "saving", "exclusions")
+    ),
     *(f"data.{name}" for name in ("study", "sources", "manage", "trash")),
     *(f"strategies.{name}" for name in ("toolbar", "d_prime", "nothing_known")),
 }

@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import html
 import re
 import shlex
 import shutil
@@ -13,14 +14,15 @@ import pytest
 import heatdash as hd
 from heatdash.export.arrays import maps_file
 from heatdash.readers.formats import gazepoint
-from heatdash.web import panels
 from heatdash.web.report import pins
+from tests.browser import free_port, running
 from tests.download_host import downloads_from
 from tests.importing import exports
 from tests.plain_study import two_sided
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ARCHITECTURE = ROOT / "docs/architecture.md"
 READER_NAMES = ("TableFormat", "Position", "is_true")
 
 
@@ -41,14 +43,55 @@ def provide_for(page):
         Path("waterpipe-simulated maps.npz").write_bytes(saved)
 
 
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if examples(page) and page != ARCHITECTURE],
+    ids=lambda page: page.name,
+)
 def test_the_examples_run(page, empty_home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(panels, "PANELS", {})  # an example declares one
     provide_for(page.name)
     names = {"hd": hd, "np": np} | {name: vars(gazepoint)[name] for name in READER_NAMES}
     for example in examples(page):
         exec(example, names)
+
+
+def test_a_new_analysis_takes_two_files(visit, empty_home, tmp_path):
+    """They are put beside the packages' own, in processes of their own."""
+    folders = {"heatdash.analyses": "viewing_time.py", "heatdash.web.pages": "viewing.py"}
+    start = "import sys, " + ", ".join(folders)
+    for (package, name), text in zip(folders.items(), examples(ARCHITECTURE), strict=True):
+        (tmp_path / package).mkdir()
+        (tmp_path / package / name).write_text(text, "utf-8")
+        start += f"\n{package}.__path__.append({str(tmp_path / package)!r})"
+    python = [sys.executable, "-X", "utf8", "-c"]
+    command = [*python, f"{start}\nfrom heatdash.cli import main\nmain()"]
+
+    def run(words):
+        return subprocess.run(
+            words, stdout=subprocess.PIPE, encoding="utf-8", cwd=ROOT, check=True
+        ).stdout
+
+    call = "heatdash.open_study().select(pipe='Brass', label='Mouth').viewing_time('placement')"
+    sentence = run([*python, f"{start}\nprint({call}.sentence)"]).strip()
+    assert re.fullmatch(
+        r"Trials last .* longer at Hose than at Bowl \(95% .* 66 people\)\.", sentence
+    )
+
+    port = free_port()
+    with running([*command, "--no-browser", "--port", str(port)], port, empty_home) as address:
+        tab = visit(address).open("viewing")
+        assert tab.lead("viewing.time") == sentence
+        tab.page.evaluate("() => heatdash.act('report.pin', {panel: 'viewing.time'})")
+        tab.settle().page.goto("about:blank")
+    run([*command, "report", "waterpipe-simulated", "--pinned", "--out", str(tmp_path / "out")])
+    report = html.unescape((tmp_path / "out/report.html").read_text("utf-8"))
+    for words in (
+        sentence,
+        "Table 1: Viewing times were compared",
+        "study.viewing_time('placement')",
+    ):
+        assert words in report
 
 
 def commands(page):

@@ -73,15 +73,20 @@ def import_study(
     settings = (existing.history if existing else history.History()).settings.answered(answers)
     listed = [paths] if isinstance(paths, str | Path) else paths
     files = [Path(path).expanduser() for path in listed]
-    if not add and len(files) == 1 and complete.is_complete_study(files[0]):
+    if not add and (path := complete.find_complete_study(files)):
         if answers:
-            raise HeatdashError(f"{files[0]} is a complete study, which takes no answers.")
-        return Imported(complete.store_complete(files[0], name), {}, [])
+            raise HeatdashError(f"{path} is a complete study, which takes no answers.")
+        name, notes = complete.store_complete(path, name)
+        return Imported(name, {}, complete.files_beside(path, files) + notes)
     with store.scratch_folder() as scratch:
         gathered = gather(files, scratch)
         read = inputs.read_inputs(gathered, settings, existing.hashes if existing else ())
         reviewed = review.Review(read, settings, existing)
-        if asked := [f"{q.text} Give {q.topic}." for q in reviewed.questions if q.is_open]:
+        asked = [f"{q.text} Give {q.topic}." for q in reviewed.questions if q.is_open]
+        asked += [
+            f'{d} If it is right, give confirmed=["{d.check}"].' for d in reviewed.open_doubts
+        ]
+        if asked:
             raise HeatdashError(" ".join(asked))
         notices = [notice.in_full for notice in reviewed.notices]
         return Imported(assembly.commit(reviewed, name), summary.understood(reviewed), notices)

@@ -6,12 +6,14 @@ from typing import Any
 import typer
 
 from heatdash.cli._terminal import printable
-from heatdash.errors import HeatdashError
+from heatdash.errors import HeatdashError, require_choice
 from heatdash.importing import summary
 from heatdash.importing.preview import likely_size
 from heatdash.importing.questions import QUESTIONS
 from heatdash.importing.review import Review
 from heatdash.importing.settings import FILE_NAME, FOLDER_NAME, MESSAGE, ONE_IMAGE, ImportSettings
+from heatdash.readers.mapping import ColumnMapping
+from heatdash.words import listed
 
 _OPTIONS = {
     "mapping": "--column x=NAME --column y=NAME",
@@ -21,6 +23,7 @@ _OPTIONS = {
     "screen_px": "--screen",
     "image_px": "--image-size",
     "placement": "--placement",
+    "participant_from": "--participant-from",
 }
 _SHORTHANDS = {"file": FILE_NAME, "folder": FOLDER_NAME, "message": MESSAGE, "none": ONE_IMAGE}
 
@@ -43,13 +46,37 @@ def pairs(texts: list[str] | None) -> dict[str, str]:
     return dict(text.split("=", 1) for text in texts or ())
 
 
-def _choices(review: Review, topic: str) -> str:
+def chosen_columns(texts: list[str], earlier: ColumnMapping | None) -> dict[str, Any]:
+    """`time=` says that there is no such column."""
+    chosen = {role: value or None for role, value in pairs(texts).items()}
+    for role in chosen:
+        require_choice("role of a column", role, ColumnMapping.model_fields)
+    return (earlier.given() if earlier else {}) | chosen
 
+
+def level_names(texts: list[str] | None, earlier: dict[str, dict[str, str]]) -> dict[str, Any]:
+    names = {factor: dict(levels) for factor, levels in earlier.items()}
+    for old, new in pairs(texts).items():
+        factor, _, level = old.partition(":")
+        names.setdefault(factor, {})[level] = new
+    return names
+
+
+def _choices(review: Review, topic: str) -> str:
     if topic in ("screen_px", "image_px"):
         return "such as {}x{}".format(*likely_size(review))
-    if topic == "stimulus_from":
+    if topic.endswith("_from"):
         short = {long: word for word, long in _SHORTHANDS.items()}
-        return "one of: " + ", ".join(short.get(s, s) for s in summary.stimulus_sources(review))
+        sources = (
+            summary.stimulus_sources if topic == "stimulus_from" else summary.participant_sources
+        )
+        return "one of: " + ", ".join(short.get(source, source) for source in sources(review))
+    if topic == "mapping" and (table := review.inputs.columns):
+        columns = (f"“{name}” ({', '.join(cells[:2])})" for name, cells in table.examples.items())
+        return (
+            "and likewise for time, participant, stimulus and trial, by name or number. "
+            f"{table.name} has {listed(columns, 20)}"
+        )
     if topic == "start_message":
         return "such as: " + ", ".join(
             f"“{kind}”" for kind in [*summary.message_kinds(review)][:15]
@@ -57,12 +84,21 @@ def _choices(review: Review, topic: str) -> str:
     return {
         "placement": "one of: fit, stretch, actual, LEFT,TOP,WIDTH,HEIGHT",
         "kind": "samples or fixations",
-        "mapping": "and likewise for time, participant and stimulus",
     }[topic]
 
 
-def ask(review: Review, topic: str) -> ImportSettings:
+def asked(review: Review) -> ImportSettings:
+    """The settings with one more answer, if there is anything to ask."""
+    settings, topics = review.settings, [q.topic for q in review.questions if q.is_open]
+    if topics:
+        return settings if topics[0] == "mapping" else _ask(review, topics[0])
+    for doubt in review.open_doubts[:1]:
+        if typer.confirm(printable(f"{doubt.text} {doubt.question}")):
+            return settings.answered({"confirmed": [*settings.confirmed, doubt.check]})
+    return settings
 
+
+def _ask(review: Review, topic: str) -> ImportSettings:
     while True:
         text = typer.prompt(printable(f"{QUESTIONS[topic]} ({_choices(review, topic)})"))
         try:
@@ -72,8 +108,11 @@ def ask(review: Review, topic: str) -> ImportSettings:
 
 
 def remedies(review: Review) -> str:
-    return "\n".join(
+    lines = [
         f"{question.text} Give {_OPTIONS[question.topic]}, {_choices(review, question.topic)}."
         for question in review.questions
         if question.is_open
-    )
+    ]
+    blocking = [str(notice) for notice in review.notices if notice.blocks]
+    lines += [f"{d} If it is right, give --confirm {d.check}." for d in review.open_doubts]
+    return "\n".join(map(printable, blocking + lines))

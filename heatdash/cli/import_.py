@@ -55,33 +55,44 @@ def command(
         Text, _option("A,B,C", "A factor for each part of the image names; empty skips a part.")
     ] = None,
     name_separator: Annotated[Text, _option("TEXT", "Between those parts; _ by default.")] = None,
+    participant_factors: Annotated[
+        Text, _option("A,B", "A factor for each part of the participants’ names, likewise.")
+    ] = None,
+    level: Annotated[
+        Texts, _option("FACTOR:OLD=NEW", "Name a level of those; an empty OLD is a missing part.")
+    ] = None,
     trial_factor: Annotated[Texts, _option("COLUMN", "Keep a column of the export.")] = None,
     design: Annotated[Path | None, _option("FILE", "A table with a row for each image.")] = None,
     participants: Annotated[Path | None, _option("FILE", "A table with a row a person.")] = None,
     keep: Annotated[Texts, _option("COLUMN", "Keep a column that may identify people.")] = None,
+    drop_spare_rows: Annotated[
+        bool, Option("--drop-spare-rows", help="Do not keep rows of tables that match no gaze.")
+    ] = False,
     leave_out: Annotated[Texts, _option("STIMULUS", "Do not import this stimulus.")] = None,
     image: Annotated[Texts, _option("STIMULUS=FILE", "Its image, if named otherwise.")] = None,
     image_size: Annotated[Text, _option("WxH", "A missing image’s size in pixels.")] = None,
     flip_x: Annotated[bool, Option("--flip-x", help="Mirror gaze left to right.")] = False,
     flip_y: Annotated[bool, Option("--flip-y", help="Mirror gaze top to bottom.")] = False,
     column: Annotated[
-        Texts, _option("ROLE=NAME", "For any other table: x, y, time, participant, stimulus, …")
+        Texts,
+        _option("ROLE=NAME", "Choose a table’s columns: x, y, time, participant, stimulus, …"),
     ] = None,
     use: Annotated[Text, _option("KIND", "samples or fixations, if files differ.")] = None,
+    encoding: Annotated[Text, _option("NAME", "Of text that is not Unicode, as cp1251.")] = None,
+    confirm: Annotated[Texts, _option("CHECK", "Accept what that check found.")] = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Say what is understood; save nothing.")
     ] = False,
 ) -> None:
     """Make a study from a tracker’s exports and the images, or add to one."""
     with loading():
-        from heatdash.cli._answers import pairs, parsed, remedies
+        from heatdash.cli._answers import chosen_columns, level_names, pairs, parsed, remedies
         from heatdash.importing.assembly import commit
-        from heatdash.importing.complete import is_complete_study
+        from heatdash.importing.complete import find_complete_study
         from heatdash.importing.history import ExistingStudy
         from heatdash.importing.notices import about_refused
         from heatdash.importing.settings import ImportSettings
         from heatdash.readers.gather import gather
-        from heatdash.readers.mapping import guess_mapping
         from heatdash.study import store
 
     tables = {
@@ -91,8 +102,8 @@ def command(
     for path in paths:
         if not path.exists():
             raise HeatdashError(f"There is no file or folder {path}. Check the spelling.")
-    is_complete = not add and len(paths) == 1 and is_complete_study(paths[0])
-    if name is None and (add or not (dry_run or is_complete)):
+    complete = None if add else find_complete_study(paths)
+    if name is None and (add or not (dry_run or complete)):
         raise HeatdashError("Give the study’s name with --name.")
     if name and not add:
         if name in store.names():
@@ -119,6 +130,12 @@ def command(
         "participant_part": participant_part,
         "name_factors": name_factors and name_factors.split(","),
         "name_separator": name_separator,
+        "participant_factors": participant_factors and participant_factors.split(","),
+        "level_names": level_names(level, settings.level_names),
+        "keep_spare_rows": False if drop_spare_rows else None,
+        "mapping": column and chosen_columns(column, settings.mapping),
+        "encoding": encoding,
+        "confirmed": confirm,
         "trial_factors": trial_factor,
         "attributes": settings.attributes | dict.fromkeys(keep or (), True),
         "included": settings.included | dict.fromkeys(leave_out or (), False),
@@ -133,13 +150,12 @@ def command(
         {key: value for key, value in answers.items() if value is not None}
     )
 
-    if is_complete:
-        _import_complete(
-            paths[0],
-            name,
-            is_answered=bool(column) or settings != ImportSettings(),
-            dry_run=dry_run,
-        )
+    if complete:
+        if settings != ImportSettings():
+            raise HeatdashError(
+                f"{complete} is a complete study, which takes no option but --name."
+            )
+        _import_complete(complete, paths, name, dry_run=dry_run)
         return
 
     with store.scratch_folder() as scratch:
@@ -151,15 +167,12 @@ def command(
             for found in gathered.tables
             if found.path.samefile(path)
         }
-        if column:
-            guesses = (guess_mapping(found.path) for found in gathered.tables)
-            usual = settings.mapping or next(filter(None, guesses), None)
-            settings = settings.answered(
-                {"mapping": (usual.model_dump() if usual else {}) | pairs(column)}
-            )
         asks = not dry_run and sys.stdin.isatty() and sys.stdout.isatty()
         review = _reviewed(gathered, settings.answered({"tables": roles}), existing, asks=asks)
-        if review.inputs.refused and not review.inputs.gaze and not existing:
+        is_table = any(
+            table.holds_gaze and not table.has_positions for table in review.inputs.tables
+        )
+        if review.inputs.refused and not (review.inputs.gaze or existing or is_table):
             refusals = map(str, about_refused(review.inputs.refused))
             raise HeatdashError("\n".join(["No gaze could be read.", *refusals]))
         _describe(review)
@@ -180,7 +193,7 @@ def _reviewed(
     asks: bool,
 ) -> "Review":
     """If it `asks`, it does so until no question is open."""
-    from heatdash.cli._answers import ask
+    from heatdash.cli._answers import asked
     from heatdash.importing.inputs import read_inputs
     from heatdash.importing.review import Review
 
@@ -190,23 +203,23 @@ def _reviewed(
             with progress_bar():
                 inputs = read_inputs(gathered, settings, existing.hashes if existing else ())
         review, read_with = Review(inputs, settings, existing), settings.reading
-        topics = [q.topic for q in review.questions if q.is_open and q.topic != "mapping"]
-        if not (asks and topics):
+        if not asks or (settings := asked(review)) == review.settings:
             return review
-        settings = ask(review, topics[0])
 
 
-def _import_complete(path: Path, name: Text, *, is_answered: bool, dry_run: bool) -> None:
+def _import_complete(path: Path, given: list[Path], name: Text, *, dry_run: bool) -> None:
     from heatdash.importing import complete
 
-    if is_answered:
-        raise HeatdashError(f"{path} is a complete study, which takes no option but --name.")
+    with progress_bar():
+        saved, notes = (
+            ("", complete.notes_on(path)) if dry_run else complete.store_complete(path, name)
+        )
+    for note in complete.files_beside(path, given) + notes:
+        print(printable(f"! {note}"))
     if dry_run:
         print(f"{path} is laid out as a complete study, so there is nothing to ask.")
-        return
-    with progress_bar():
-        name = complete.store_complete(path, name)
-    _say_saved(name)
+    else:
+        _say_saved(saved)
 
 
 def _check_names(review: "Review", left_out: list[str], kept: list[str]) -> None:

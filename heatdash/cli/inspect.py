@@ -42,7 +42,7 @@ def command(
         return
     with TemporaryDirectory() as scratch, progress_bar():
         found = _contents(gather([path], Path(scratch)))
-    if not (found["recordings"] or found["images"] or found["tables"]):
+    if not any(found[key] for key in ("recordings", "images", "tables", "areas")):
         reasons = [refused["reason"] for refused in found["refused"]]
         raise HeatdashError("\n".join(reasons) or f"{path} holds no files.")
     print(json.dumps(found, indent=1) if as_json else "\n\n".join(_described_contents(found)))
@@ -61,13 +61,14 @@ def _contents(gathered: "Gathered") -> dict[str, list[Any]]:
         "recordings": recordings,
         "images": [image.name for image in gathered.images],
         "tables": [table.name for table in gathered.tables],
+        "areas": [file.name for file in gathered.areas],
         "refused": refused,
     }
 
 
 def _described_contents(found: dict[str, list[Any]]) -> Iterator[str]:
     yield from map(_described, found["recordings"])
-    for title, key in (("Images", "images"), ("Other tables", "tables")):
+    for title, key in (("Images", "images"), ("Other tables", "tables"), ("Areas", "areas")):
         if found[key]:
             yield printable(f"{title}: {_some(found[key])}")
     yield from (printable(f"Left out: {refused['reason']}") for refused in found["refused"])
@@ -86,6 +87,7 @@ def _described(summary: dict[str, Any]) -> str:
         "Eyes": ", ".join(eye.replace("both", "combined") for eye in summary["eyes"]),
         "Screen": summary["screen_px"] and "{} × {} pixels".format(*summary["screen_px"]),
         "Fixations": summary["fixations"] and f"{summary['fixations']:,} from the tracker",
+        "Rows left out": "; ".join(f"{n:,} {why}" for why, n in summary["rows_left_out"].items()),
         "Messages": summary["messages"] and f"{summary['messages']:,}",
         "Participants": _some(summary["participants"]),
         "Stimuli": _some(summary["stimuli"]),

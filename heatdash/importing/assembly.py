@@ -20,7 +20,7 @@ from heatdash.study import regions, store
 from heatdash.study.layout import Provenance
 from heatdash.study.model import TRIAL_KEYS, EyeGaze, Gaze, Stimulus, Study
 from heatdash.study.records import Records
-from heatdash.study.splicing import gaze_of_eye
+from heatdash.study.splicing import gaze_of_eye, spliced
 
 _UNKNOWN = {"event": np.int8(0)}  # for a column that some files lack; NaN otherwise
 
@@ -38,6 +38,8 @@ def commit(review: Review, name: str) -> str:
         store.save(study, provenance(review), replacing=existing.stamp if existing else None)
     if existing:
         _move_regions(review, existing.study)
+    if review.areas.regions:
+        regions.merge_regions(store.load(name), review.areas.regions)
     return name
 
 
@@ -60,6 +62,10 @@ def assemble(review: Review, name: str, records: Records) -> Study:
         "eyes": eyes,
         **gaze._asdict(),
     }
+    if stored and review.completing:
+        order = np.arange(len(stored.trials) + len(review.trials) - len(review.completing))
+        order[review.rows] = len(stored.trials) + np.arange(len(review.trials))
+        return spliced([(replace(stored, **parts), order)])
     if stored:
         return replace(stored, **parts)
     return Study(name=name, fingerprint="", records=records, **parts)
@@ -133,8 +139,11 @@ def _trials(review: Review) -> pd.DataFrame:
     so_far = Counter(stored["participant"])
     labels = Counter((s.trial.participant, s.trial.session, s.trial.label) for s in review.trials)
     keys = []
-    for shown in review.trials:
+    for place, shown in enumerate(review.trials):
         trial = shown.trial
+        if place in review.completing:
+            keys.append(tuple(stored.loc[review.completing[place][0], list(TRIAL_KEYS)]))
+            continue
         so_far[trial.participant] += 1
         is_own = labels[trial.participant, trial.session, trial.label] == 1
         label, number = trial.label if is_own else None, so_far[trial.participant]
@@ -153,9 +162,8 @@ def _trials(review: Review) -> pd.DataFrame:
 
 def _setups(review: Review) -> dict[tuple[str, Setup], list[int]]:
     """The new trials of each stimulus and setup, by their rows in the study."""
-    first = len(review.existing.study.trials) if review.existing else 0
     grouped = defaultdict(list)
-    for row, shown in enumerate(review.trials, first):
+    for row, shown in zip(review.rows, review.trials, strict=True):
         grouped[shown.stimulus, shown.setup].append(row)
     return grouped
 
@@ -212,6 +220,10 @@ def _move_regions(review: Review, study: Study) -> None:
 def provenance(review: Review) -> Provenance:
     awaiting = [group for group in review.history.awaiting if group.stimulus not in review.reshaped]
     awaiting += [group.model_copy(update={"setup": setup}) for group, setup in review.arriving]
+    completed = dict(review.completing.values())
+    for place, group in enumerate(awaiting):
+        others = [row for row in group.trials if row not in completed]
+        awaiting[place] = group.model_copy(update={"trials": others})
     awaiting += [
         AwaitingImage(stimulus=name, setup=setup, trials=rows)
         for (name, setup), rows in _setups(review).items()
@@ -221,11 +233,16 @@ def provenance(review: Review) -> Provenance:
         trials = len(review.existing.study.trials)
         superseded.append(Superseded(settings=review.history.settings, trials=trials))
     history = History(
-        settings=review.settings.answered({"tables": {}, "images": {}, "new_trials_only": False}),
+        settings=review.settings.answered(
+            {"tables": {}, "images": {}, "new_trials_only": False, "confirmed": ()}
+        ),
         superseded=superseded,
         overruled=review.overruled,
-        signatures=review.history.signatures + [s.trial.signature for s in review.trials],
-        awaiting=[group for group in awaiting if not review.stimuli[group.stimulus].path],
+        signatures=_signatures(review),
+        spare_rows=review.tables.spare_rows,
+        awaiting=[
+            group for group in awaiting if group.trials and not review.stimuli[group.stimulus].path
+        ],
     )
     used = dict.fromkeys(shown.trial.file for shown in review.trials)
     sources = [source for file in used for source in file.sources]
@@ -238,3 +255,11 @@ def provenance(review: Review) -> Provenance:
         sources=[*(review.existing.sources if review.existing else ()), *sources],
         settings=history.model_dump(mode="json"),
     )
+
+
+def _signatures(review: Review) -> list[str]:
+    """In the order of the study's trials."""
+    new = [shown.trial.signature for shown in review.trials]
+    fuller = {start: new[place] for place, (_, start) in review.completing.items()}
+    stored = [fuller.get(signature, signature) for signature in review.history.signatures]
+    return stored + [one for place, one in enumerate(new) if place not in review.completing]

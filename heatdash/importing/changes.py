@@ -71,7 +71,8 @@ def _leaves_study_alike(contents: Contents, field: str) -> bool:
     if getattr(before, field) is not None:
         return False
     if field == "mapping":
-        return not any(source.format == "Table" for source in contents.existing.sources)
+        stored = {source.format for source in contents.existing.sources}
+        return stored.isdisjoint(file.metadata.format for file in contents.inputs.gaze)
     # An answer that only the new files need says nothing about the stored trials.
     unanswered = Contents(contents.inputs, now.answered({field: None}), contents.existing)
     return any(asked.topic == field and asked.is_open for asked in questions_of(unanswered))

@@ -3,8 +3,11 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from pathlib import PurePosixPath
 from typing import NamedTuple
+
+import numpy as np
 
 from heatdash.errors import HeatdashError
 from heatdash.importing import names
@@ -12,8 +15,8 @@ from heatdash.importing.geometry import Setup, Size, setup_of
 from heatdash.importing.history import AwaitingImage, ExistingStudy, History
 from heatdash.importing.inputs import GazeFile, Image, Inputs
 from heatdash.importing.settings import ONE_IMAGE, ImportSettings
-from heatdash.importing.trials import Segmentation, Trial, segment
-from heatdash.readers import media
+from heatdash.importing.trials import Segmentation, Trial, segment, signature_of_start
+from heatdash.readers import images, media
 from heatdash.readers.recording import Kind
 from heatdash.study.model import Stimulus
 
@@ -87,12 +90,55 @@ class Contents:
             fresh += [trial for trial in found.trials if trial.signature not in seen]
             repeated += [trial for trial in found.trials if trial.signature in seen]
             seen.update(trial.signature for trial in found.trials)
+        if cut := self._cut_short(fresh):
+            repeated += [trial for trial in fresh if id(trial) in cut]
+            fresh = [trial for trial in fresh if id(trial) not in cut]
         if len(fresh) > MOST_TRIALS:
             raise HeatdashError(
                 f"These settings give more than {MOST_TRIALS:,} trials. "
                 "Check what names the participant and the image."
             )
         return fresh, repeated
+
+    def _cut_short(self, trials: list[Trial]) -> set[int]:
+        """The last trials of files, where another file has them in full."""
+        last = [found.trials[-1] for found in self.segmentations.values() if found.trials]
+        by_start = {(trial.participant, trial.stimulus, trial.start_ms): [] for trial in last}  # type: ignore[var-annotated]
+        for trial in trials if len(last) > 1 else ():
+            by_start.get((trial.participant, trial.stimulus, trial.start_ms), []).append(trial)
+        return {
+            id(short)
+            for short in last
+            for other in by_start[short.participant, short.stimulus, short.start_ms]
+            if len(other) > len(short) and self._start(other, len(short)) == short.signature
+        }
+
+    def _start(self, trial: Trial, rows: int) -> str:
+        return signature_of_start(trial, rows, self.kind, self.settings)
+
+    @cached_property
+    def completing(self) -> dict[int, tuple[int, str]]:
+        """New trials that a stored one is the start of: by their place, its row and signature."""
+        if not self.existing:
+            return {}
+        study, signatures, found = self.existing.study, set(self.history.signatures), {}
+        stored = study.trials.groupby(["participant", "stimulus"]).indices
+        lengths = np.diff(study.gaze.offsets)
+        for place, (trial, stimulus, _) in enumerate(self.trials):
+            for row in stored.get((trial.participant, stimulus), ()):
+                start = 0 < lengths[row] < len(trial) and self._start(trial, lengths[row])
+                if start and start in signatures:
+                    found[place] = int(row), start
+                    signatures.remove(start)
+                    break
+        return found
+
+    @cached_property
+    def rows(self) -> list[int]:
+        """The row of the study that each new trial gets."""
+        free = count(len(self.existing.study.trials) if self.existing else 0)
+        stored = self.completing
+        return [stored[p][0] if p in stored else next(free) for p in range(len(self.trials))]
 
     @property
     def repeated(self) -> list[Trial]:
@@ -103,6 +149,7 @@ class Contents:
         """Every new trial, whether or not its stimulus is to be imported."""
         trials = self._fresh[0]
         only = [*self.stored_stimuli] or [PurePosixPath(i.name).name for i in self.inputs.images]
+        only = only or list({trial.stimulus for trial in trials if trial.stimulus})
         unnamed = only[0] if len(only) == 1 else UNNAMED_IMAGE
         is_one = self.settings.stimulus_from == ONE_IMAGE
         labels = [unnamed if is_one else trial.stimulus or unnamed for trial in trials]
@@ -146,13 +193,24 @@ class Contents:
 
     @cached_property
     def images(self) -> dict[str, Image]:
-        """The image just brought for each stimulus that has none in the store."""
-        blank = [name for name, stored in self.stored_stimuli.items() if not stored.path]
+        """The image just brought for each stimulus that has none in the store, or a cut one."""
+        brought = names.NameIndex(image.name for image in self.inputs.images)
+        blank = [
+            name
+            for name, stored in self.stored_stimuli.items()
+            if not stored.path or (brought.candidates(name) and images.is_damaged(stored.path))
+        ]
         new = [name for name in self.included if name not in self.stored_stimuli]
         chosen = self.settings.images
         if len(self.inputs.images) == 1:
             chosen = {UNNAMED_IMAGE: self.inputs.images[0].name} | chosen
         return names.match_images([*blank, *new], self.inputs.images, chosen)
+
+    @property
+    def canvas_px(self) -> Size | None:
+        """For gaze in the pixels of a missing image, which keeps them when the image comes."""
+        in_pixels = all(file.metadata.unit == "px" for file in self.segmentations)
+        return self.settings.image_px or (self.settings.screen_px if in_pixels else None)
 
     @cached_property
     def stimuli(self) -> dict[str, Stimulus]:
@@ -165,16 +223,19 @@ class Contents:
         for name, trials in self.by_stimulus.items():
             if name not in stimuli:
                 usual = Counter(shown.setup for shown in trials).most_common(1)[0][0]
-                stimuli[name] = Stimulus(name, *usual.canvas(self.settings.image_px))
+                stimuli[name] = Stimulus(name, *usual.canvas(self.canvas_px))
         for name, image in self.images.items():
             if name in stimuli:
-                stimuli[name] = Stimulus(name, image.width, image.height, image.path)
+                scale = stimuli[name].pixels_per_degree if stimuli[name].path else None
+                stimuli[name] = Stimulus(name, image.width, image.height, image.path, scale)
         sizes = Counter((s.width, s.height) for s in stimuli.values() if s.path)
         setups = {name: trials[0].setup for name, trials in self.by_stimulus.items()}
         setups |= {group.stimulus: group.setup for group in self.history.awaiting}
         for name, setup in setups.items() if sizes else ():
             blank, size = stimuli[name], sizes.most_common(1)[0][0]
-            is_unplaced = setup.frame == "screen" and not setup.rectangle
+            is_unplaced = setup.frame == "screen" and (
+                not setup.rectangle or setup.rectangle.is_unscaled
+            )
             if not blank.path and is_unplaced and (blank.width, blank.height) != size:
                 stimuli[name] = Stimulus(name, *size)
         return stimuli

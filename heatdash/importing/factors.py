@@ -10,7 +10,7 @@ import pandas as pd
 from heatdash.importing import names
 from heatdash.importing.inputs import SideTable
 from heatdash.importing.settings import ImportSettings, TableRole
-from heatdash.readers import attributes, media
+from heatdash.readers import attributes, encodings, media
 from heatdash.readers.table import key_of
 
 _USUAL_NAMES: dict[TableRole, set[str]] = {
@@ -25,33 +25,38 @@ _IDENTIFYING = re.compile(
 
 
 class Matched(NamedTuple):
-    """A table's rows under the study's own names, and the names left over on either side."""
+    """A table's rows under the study's own names, the other rows, and the names without one."""
 
     frame: pd.DataFrame
-    unused_rows: list[str]
+    unused_rows: pd.DataFrame
     without_row: list[str]
 
 
-def split_names(stimuli: Sequence[str], separator: str) -> pd.DataFrame:
+def split_names(labels: Sequence[str], separator: str | None) -> pd.DataFrame:
     """A column for each part of the names: `Pipe01_lung_base.jpg` has three.
 
-    A name with fewer parts than most, such as `Pipe01_no_partial`, has each put where other names
-    have the same word, and NA elsewhere.
+    Without a separator, names split at any, and between a letter and a digit. A name with fewer
+    parts than others, such as `Pipe01_no_partial`, has each put where they have the same word, and
+    NA elsewhere.
     """
+    pattern = re.escape(separator) if separator else r"[-_.\s]+|(?<=[^\W\d])(?=\d)"
     parts = {
-        name: media.without_extension(names.path_parts(name)[-1]).split(separator)
-        for name in stimuli
+        name: re.split(pattern, media.without_extension(names.path_parts(name)[-1]))
+        for name in labels
     }
     counts = Counter(map(len, parts.values()))
-    usual = max(counts, key=lambda count: (counts[count], count), default=0)
+    common = [count for count, names in counts.items() if names >= max(2, len(parts) / 10)]
+    usual = max(common or counts, default=0)
     full = [words for words in parts.values() if len(words) >= usual]
     levels = [{words[place] for words in full} for place in range(usual)]
+    numbered = [all(map(str.isdecimal, own)) for own in levels]
 
     def aligned(words: list[str]) -> dict[int, str]:
         placed, place = {}, 0
         for index, word in enumerate(words):
             free = range(place, usual - (len(words) - index) + 1)
-            place = next((p for p in free if word in levels[p]), place)
+            alike = (p for p in free if numbered[p] and word.isdecimal())
+            place = next((p for p in free if word in levels[p]), next(alike, place))
             placed[place] = word
             place += 1
         return placed
@@ -61,14 +66,31 @@ def split_names(stimuli: Sequence[str], separator: str) -> pd.DataFrame:
     return frame.mask(frame == "")
 
 
-def from_names(stimuli: Sequence[str], settings: ImportSettings) -> pd.DataFrame:
-    parts = split_names(stimuli, settings.name_separator)
-    named = {
-        factor.strip(): parts[place]
-        for place, factor in enumerate(settings.name_factors)
-        if factor.strip() and place in parts
+class NamePart(NamedTuple):
+    place: int
+    separator: str | None
+    level_names: dict[str, str]
+
+
+def named_parts(role: TableRole, settings: ImportSettings) -> dict[str, NamePart]:
+    """The factors that are made from the names of images, or of participants."""
+    of_images = role == "design"
+    given = map(str.strip, settings.name_factors if of_images else settings.participant_factors)
+    separator = settings.name_separator if of_images else None
+    return {
+        factor: NamePart(place, separator, settings.level_names.get(factor, {}))
+        for place, factor in enumerate(given)
+        if factor
     }
-    return pd.DataFrame(named, index=parts.index)
+
+
+def from_names(labels: Sequence[str], role: TableRole, settings: ImportSettings) -> pd.DataFrame:
+    frame = pd.DataFrame(index=pd.Index(labels, dtype="str"))
+    for factor, (place, separator, renamed) in named_parts(role, settings).items():
+        if (levels := split_names(labels, separator).get(place)) is not None:
+            levels = levels.fillna("").map(lambda old, new=renamed: new.get(old, "").strip() or old)
+            frame[factor] = levels.mask(levels == "").astype("str")
+    return frame
 
 
 def recognise(
@@ -76,7 +98,7 @@ def recognise(
 ) -> tuple[TableRole, str | None]:
     """What a table is, and which of its columns holds the names."""
     stated = settings.tables.get(table.name)
-    if table.holds_gaze(settings) or stated == "unused":
+    if table.holds_gaze or stated == "unused":
         return stated or "gaze", None
     known: dict[TableRole, Collection[str]] = {"design": stimuli, "participants": people}
     scores: dict[tuple[TableRole, str | None], float] = {(stated or "unused", None): 0.49}
@@ -103,13 +125,14 @@ def read_matched(
 ) -> Matched:
     if (role, key) not in table.cache:
         read = attributes.read_design if role == "design" else attributes.read_participants
-        table.cache[role, key] = read(table.path, key)
+        with encodings.decoding(table.encoding):
+            table.cache[role, key] = read(table.path, key)
     frame: pd.DataFrame = table.cache[role, key]
     index = names.NameIndex(frame.index)
     rows = {name: row for name in wanted if (row := index.find(name)) is not None}
     return Matched(
         frame.loc[list(rows.values())].set_axis(pd.Index(list(rows), dtype="str")),
-        frame.index.difference(list(rows.values()), sort=False).tolist(),
+        frame.drop(list(rows.values())),
         [name for name in wanted if name not in rows],
     )
 

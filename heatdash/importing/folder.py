@@ -16,9 +16,11 @@ from heatdash.gaze.angles import pixels_per_degree
 from heatdash.importing import factors
 from heatdash.importing.assembly import assemble
 from heatdash.importing.inputs import Inputs, read_inputs
-from heatdash.importing.notices import Notice, about
+from heatdash.importing.notices import GUESSED_SPELLING, Notice, about, about_reading
+from heatdash.importing.questions import guessed_spellings
 from heatdash.importing.review import Review
 from heatdash.importing.settings import ImportSettings, TableRole
+from heatdash.importing.tables import about_cells
 from heatdash.readers import cells, media, text
 from heatdash.readers.formats.plain import PLAIN
 from heatdash.readers.gather import Export, Gathered, NamedFile, is_clutter
@@ -40,8 +42,8 @@ def read_folder(path: Path | str) -> Study:
     if not folder.is_dir():
         raise HeatdashError(f"There is no folder {path}. Check the spelling.")
     study = import_folder(folder)[0]
-    for notice in about_other_tables(folder):
-        logging.getLogger(__name__).warning(notice.in_full)
+    for note in study.notes:
+        logging.getLogger(__name__).warning(note)
     return study
 
 
@@ -52,10 +54,19 @@ def import_folder(folder: Path) -> tuple[Study, Review]:
     records = Records(paths.home() / "records" / f"{folder.name}-{place}")
     study = _with_scales(assemble(review, folder.name, records), tables)
     files = [*tables.values(), *(s.path for s in study.stimuli.values() if s.path)]
-    return replace(study, fingerprint=digest([(f.name, file_digest(f)) for f in files])), review
+    fingerprint = digest([(file.name, file_digest(file)) for file in files])
+    notices = [
+        *_about_other_tables(folder),
+        *about(guessed_spellings(review).values(), GUESSED_SPELLING),
+        *about_reading(review),
+        *about_cells("The table of images", study.design, scores=False),
+        *about_cells("The table of participants", study.participants, scores=True),
+    ]
+    notes = tuple(notice.in_full for notice in notices)
+    return replace(study, fingerprint=fingerprint, notes=notes), review
 
 
-def about_other_tables(folder: Path) -> list[Notice]:
+def _about_other_tables(folder: Path) -> list[Notice]:
     own = {stem + suffix for stem in _STEMS for suffix in _TABLE_SUFFIXES}
     return about(
         (
@@ -115,6 +126,9 @@ def _reviewed(folder: Path, tables: dict[str, Path]) -> Review:
     refused = {file.name: file.reason for file in inputs.refused}
     for name in refused.keys() - images.keys():
         raise HeatdashError(refused[name])
+    if inputs.gaze[0].metadata.ending == "cut":
+        names = " or ".join(file.name for file in (gaze, *beside))
+        raise HeatdashError(f"{names} is cut short in its last row. Copy it again.")
     review = Review(inputs, _keeping_every_column(inputs, settings))
     if absent := [name for name in review.included if name not in review.images]:
         raise HeatdashError(
@@ -134,11 +148,11 @@ def _keeping_every_column(inputs: Inputs, settings: ImportSettings) -> ImportSet
         role = settings.tables[table.name]
         key = "stimulus" if role == "design" else "participant"
         frame, unused, absent = factors.read_matched(table, role, None, trials[key].unique())
-        if absent and unused:  # one alone is a missing survey or recording; both, a slip
+        if absent and len(unused):  # one alone is a missing survey or recording; both, a slip
             raise HeatdashError(
                 f"{table.name} has no row for {key} {_quoted(absent)}, and no gaze belongs to its "
-                f"{_quoted(unused)}. Spell the names as in the table of gaze, or add the rows; "
-                "their other cells may be empty."
+                f"{_quoted(unused.index)}. Spell the names as in the table of gaze, or add the "
+                "rows; their other cells may be empty."
             )
         for column in frame:
             if column in taken or not _agree(trials.get(column), trials[key].map(frame[column])):

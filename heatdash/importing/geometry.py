@@ -74,14 +74,14 @@ class Setup(NamedTuple):
         """The size that stands in for a missing image: all that is known to hold it."""
         if self.frame == "image":
             return image_px or BLANK_CANVAS
-        if self.rectangle:
+        if self.rectangle and not self.rectangle.is_unscaled:
             return max(1, round(self.rectangle.width)), max(1, round(self.rectangle.height))
         return self.screen_px or BLANK_CANVAS
 
     def place(self, image: Size) -> Rectangle:
         """Where the image sat on the screen."""
         if self.rectangle:
-            return self.rectangle
+            return self.rectangle.of_image(*image)
         (width, height), (screen_width, screen_height) = image, self.screen_px or image
         if self.placement == "stretch":
             return Rectangle(0, 0, screen_width, screen_height)
@@ -108,9 +108,11 @@ class Setup(NamedTuple):
         transform = Transform()
         if self.unit == "normalised":
             transform = Transform(area.width, 0, area.height, 0)
+        if self.origin == "centre":
+            transform = transform.then(Transform(1, area.width / 2, 1, area.height / 2))
         if self.flip_x:
             transform = transform.then(Transform(-1, 2 * area.x + area.width))
-        if self.flip_y != (self.origin == "bottom-left"):
+        if self.flip_y != (self.origin != "top-left"):
             transform = transform.then(Transform(1, 0, -1, 2 * area.y + area.height))
         return transform
 

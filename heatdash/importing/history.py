@@ -6,11 +6,12 @@ from itertools import pairwise
 from pydantic import AliasChoices, BaseModel, Field
 
 from heatdash.importing.geometry import Setup
-from heatdash.importing.settings import ImportSettings
+from heatdash.importing.settings import ImportSettings, TableRole
 from heatdash.study import store
 from heatdash.study.layout import SourceFile
 from heatdash.study.model import Study
 
+SpareRows = dict[TableRole, dict[str, dict[str, str | float]]]  # by role, name and column
 _SETTINGS = AliasChoices("settings", "plan")  # the second in studies of release 0.1
 
 
@@ -37,6 +38,7 @@ class History(BaseModel):
     signatures: list[str] = []
     awaiting: list[AwaitingImage] = []
     superseded: list[Superseded] = []
+    spare_rows: SpareRows = {}
 
     def batches(self, trials: int) -> list[tuple[ImportSettings, range]]:
         """The rows of a study's trials that each set of answers was used for."""
@@ -61,9 +63,7 @@ class ExistingStudy:
         stamp = store.stamp(name)  # first, so that a change from here on stops the save
         study, provenance = store.load(name), store.manifest(name).provenance
         history = History.model_validate(provenance.settings)
-        if (
-            not provenance.settings
-        ):  # a plain folder of release 0.1: further trials need its trial factors too
+        if not provenance.settings:  # it came complete, and further trials need its factors too
             history = History(settings=ImportSettings(trial_factors=tuple(study.trial_factors)))
         return cls(study, stamp, provenance.sources, history)
 

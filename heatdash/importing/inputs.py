@@ -15,12 +15,17 @@ from heatdash import progress
 from heatdash.cache import pickles
 from heatdash.cache.keys import code_version, digest
 from heatdash.errors import HeatdashError
+from heatdash.importing.columns import ColumnChoice, applies_to, choice_on, has_positions
 from heatdash.importing.settings import ImportSettings
+from heatdash.readers import encodings
+from heatdash.readers.areas import AreaFile
+from heatdash.readers.encodings import Spellings
 from heatdash.readers.exports import read_file
 from heatdash.readers.gather import Gathered, NamedFile, Refused
+from heatdash.readers.guessing import may_hold_gaze, table_of
 from heatdash.readers.images import image_size
-from heatdash.readers.input_file import open_table
-from heatdash.readers.mapping import ColumnMapping, guess_mapping
+from heatdash.readers.input_file import InputFile
+from heatdash.readers.mapping import ColumnMapping
 from heatdash.readers.recording import Kind, Recording
 from heatdash.study.disk import write_atomically
 from heatdash.study.layout import SourceFile
@@ -44,6 +49,7 @@ class GazeFile:
     metadata: Recording
     kinds: tuple[str, ...]
     not_stated: tuple[str, ...]
+    spellings: Spellings
     held: Recording | Path
     cache: dict[Any, Any] = field(default_factory=dict)
 
@@ -62,15 +68,13 @@ class SideTable:
     name: str
     path: Path
     examples: dict[str, list[str]]
-    guess: ColumnMapping | None
     source: SourceFile
+    encoding: str | None
+    spellings: Spellings
+    holds_gaze: bool
+    may_hold_gaze: bool
+    has_positions: bool  # whether its x and y are known
     cache: dict[Any, Any] = field(default_factory=dict)
-
-    def holds_gaze(self, settings: ImportSettings) -> bool:
-        if self.name in settings.tables:
-            return settings.tables[self.name] == "gaze"
-        mapped = settings.mapping and {settings.mapping.x, settings.mapping.y} <= set(self.examples)
-        return bool(self.guess or mapped)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +82,16 @@ class Inputs:
     gaze: tuple[GazeFile, ...]
     images: tuple[Image, ...]
     tables: tuple[SideTable, ...]
+    areas: tuple[AreaFile, ...]
     refused: tuple[Refused, ...]
     repeated: tuple[str, ...]  # copies of another file here, or of one imported before
+    columns: ColumnChoice | None
+    is_mapping_used: bool
+
+    @property
+    def spellings(self) -> Spellings:
+        files: list[GazeFile | SideTable] = [*self.gaze, *self.tables]
+        return {word: text for file in files for word, text in file.spellings.items()}
 
 
 def read_inputs(
@@ -92,14 +104,26 @@ def read_inputs(
 
     With a `spill` folder the rows go there, and a file that is there already is not read again.
     """
-    refused = list(gathered.refused)
+    refused, chosen = list(gathered.refused), settings.mapping
     images = _each_readable(gathered.images, _image, refused)
     tables = _each_readable(gathered.tables, partial(_side_table, settings=settings), refused)
-    work = [_Reading(export.name, export.paths, export.read) for export in gathered.exports]
+    if not (known or gathered.exports or any(table.holds_gaze for table in tables)):
+        tables = [replace(table, holds_gaze=table.may_hold_gaze) for table in tables]
+    unknown = [NamedFile(table.name, table.path) for table in tables if table.holds_gaze]
+    unfit = [NamedFile(file.name, file.path) for file in refused if file.path]
+    with encodings.decoding(settings.encoding):
+        mapped = {
+            file.name: chosen
+            for file in (*gathered.exports, *unfit)
+            if chosen and applies_to(file, chosen, beside_tables=bool(unknown))
+        }
+    refused = [file for file in refused if file.name not in mapped]
+    as_tables: list[NamedFile | SideTable] = [table for table in tables if table.has_positions]
+    as_tables += [file for file in unfit if file.name in mapped]
+    work = [_Reading(e.name, e.paths, e.read, mapped.get(e.name)) for e in gathered.exports]
     work += [
-        _Reading(table.name, [table.path], partial(read_file, table.path, name=table.name), mapping)
-        for table in tables
-        if table.holds_gaze(settings) and (mapping := settings.mapping or table.guess)
+        _Reading(file.name, [file.path], partial(read_file, file.path, name=file.name), chosen)
+        for file in as_tables
     ]
     sizes = [1 + sum(path.stat().st_size for path in reading.paths) for reading in work]
     total, done = sum(sizes), 0
@@ -119,7 +143,19 @@ def read_inputs(
                 except HeatdashError as error:
                     refused.append(Refused(reading.name, str(error)))
         done += size
-    return Inputs(tuple(gaze), tuple(images), tuple(tables), tuple(refused), tuple(repeated))
+    with encodings.decoding(settings.encoding):
+        read = {*repeated, *(file.name for file in gaze)}
+        columns = choice_on(unknown, [*gathered.exports, *(() if read else unfit)], read, chosen)
+    return Inputs(
+        tuple(gaze),
+        tuple(images),
+        tuple(tables),
+        gathered.areas,
+        tuple(refused),
+        tuple(repeated),
+        columns,
+        is_mapping_used=bool(unknown or mapped),
+    )
 
 
 @dataclass(frozen=True)
@@ -135,19 +171,22 @@ class _Reading:
         return [_source(str(folder / path.name), path) for path in self.paths]
 
     def held(self, settings: ImportSettings) -> GazeFile:
-        recording = self.read(mapping=self.mapping, keep=settings.columns)
+        with encodings.decoding(settings.encoding) as spellings:
+            recording = self.read(mapping=self.mapping, keep=settings.columns)
         return GazeFile(
             self.name,
             tuple(s.model_copy(update={"format": recording.format}) for s in self.sources),
             replace(recording, samples=None, fixations=None),
             tuple(kind for kind in get_args(Kind) if getattr(recording, kind) is not None),
             recording.not_stated,
+            spellings,
             recording,
         )
 
     def spilled(self, settings: ImportSettings, folder: Path) -> GazeFile:
         hashes = [source.sha256 for source in self.sources]
-        key = digest(code_version(), self.name, hashes, repr(self.mapping), settings.columns)
+        chosen = self.mapping and self.mapping.model_dump_json()
+        key = digest(code_version(), self.name, hashes, chosen, settings.columns, settings.encoding)
         rows, rest = folder / f"{key}.rows", folder / f"{key}.file"
         with FileLock(folder / f"{key}.lock"):
             if not rest.exists():
@@ -175,10 +214,23 @@ def _image(found: NamedFile) -> Image:
 
 
 def _side_table(found: NamedFile, settings: ImportSettings) -> SideTable:
-    table = open_table(found.path, multiline=True)
-    examples = {column: table.examples(column) for column in table.columns}
-    guess = guess_mapping(found.path) if settings.tables.get(found.name, "gaze") == "gaze" else None
-    return SideTable(found.name, found.path, examples, guess, _source(found.name, found.path))
+    role, chosen = settings.tables.get(found.name), settings.mapping or ColumnMapping()
+    with encodings.decoding(settings.encoding) as spellings:
+        file = InputFile(found.path)
+        table = file.require_table(multiline=True)
+        is_mapped = role in (None, "gaze") and has_positions(file, chosen)
+        may_hold = role is None and may_hold_gaze(table_of(file, chosen))
+    return SideTable(
+        found.name,
+        found.path,
+        {column: table.examples(column) for column in table.columns},
+        _source(found.name, found.path),
+        settings.encoding,
+        spellings,
+        is_mapped or role == "gaze",
+        may_hold,
+        is_mapped,
+    )
 
 
 def _source(name: str, path: Path) -> SourceFile:

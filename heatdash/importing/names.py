@@ -40,7 +40,8 @@ def stimulus_names(labels: Iterable[str], known: Iterable[str] = ()) -> dict[str
         parts = path_parts(label)
         rivals = folders[folded(parts[-1])]
         name = "/".join(parts[-2:])
-        if len(rivals) < 2 and folded(name) not in spelling:
+        is_generic = without_extension(parts[-1]) == "reference_image"  # Pupil Cloud's, for all
+        if len(rivals) < 2 and folded(name) not in spelling and not is_generic:
             name = parts[-1]
         names[label] = spelling.setdefault(folded(name), name)
     return names

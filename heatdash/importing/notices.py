@@ -7,7 +7,10 @@ from pathlib import PurePosixPath
 
 from heatdash.importing.contents import Contents
 from heatdash.readers.gather import Refused
+from heatdash.readers.summary import ENDINGS, worded_guesses
 from heatdash.words import counted, listed
+
+GUESSED_SPELLING = "Some text was not saved as Unicode, so this spelling is a guess"
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,31 @@ def about_refused(refused: Iterable[Refused]) -> list[Notice]:
     return notices
 
 
+def about_mapping(contents: Contents) -> list[Notice]:
+    chosen, inputs = contents.settings.mapping, contents.inputs
+    if not chosen or inputs.is_mapping_used or chosen == contents.history.settings.mapping:
+        return []
+    named = " and ".join(f"“{column}”" for column in chosen.columns) or "columns to choose"
+    return [Notice(f"No table of gaze has {named}. Choose other columns, or none.", blocks=True)]
+
+
+def about_reading(contents: Contents) -> list[Notice]:
+    """What was guessed or assumed of the files, and those that may be cut."""
+    read = {file.name: file.metadata for file in contents.segmentations}
+    guesses = defaultdict(list)
+    for name, recording in read.items():
+        guesses[worded_guesses(recording)].append(name)
+    endings = (
+        about((name for name in read if read[name].ending == ending), text)
+        for ending, text in ENDINGS.items()
+    )
+    return [
+        *(notice for notices in endings for notice in notices),
+        *(Notice(f"Guessed in {listed(guesses[text], 2)}: {text}.") for text in guesses if text),
+        *map(Notice, dict.fromkeys(note for own in read.values() for note in own.notes)),
+    ]
+
+
 def about_contents(contents: Contents) -> list[Notice]:
     inputs, segmentations, repeated = contents.inputs, contents.segmentations, contents.repeated
     sources = {(shown.trial.participant, shown.trial.file) for shown in contents.trials}
@@ -66,6 +94,9 @@ def about_contents(contents: Contents) -> list[Notice]:
         ),
         "Participants who are in the study already, and get further trials": (
             who for who in stored_people if files_of[who]
+        ),
+        "Trials that were stored cut short, and are replaced by the complete ones, of": (
+            dict.fromkeys(contents.trials[place].trial.participant for place in contents.completing)
         ),
         "Stimuli left out": (name for name, kept in contents.included.items() if not kept),
         "No image yet, so a blank canvas until you add one": (

@@ -78,7 +78,7 @@ def _in_rectangle(rows: Rows, first: Rectangle | None, recording: Recording) -> 
     if (recording.unit, recording.origin, recording.frame) != ("px", "top-left", "screen"):
         return rows
     left, top, width, height = np.array([*recording.rectangles, first])[codes].T
-    x, y = rows.points
+    x, y = rows.points  # unscaled images all have the same stand-in for a size
     x = first.x + (x - left) * (first.width / width)
     y = first.y + (y - top) * (first.height / height)
     return replace(rows, eyes={"both": Points(x, y)})

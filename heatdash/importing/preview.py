@@ -1,15 +1,18 @@
 """A look at the gaze on one image before anything is saved."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
-from heatdash.importing.contents import Contents, Presentation
-from heatdash.importing.geometry import COMMON_SCREENS, Size
+from heatdash.importing.contents import Contents
+from heatdash.importing.geometry import COMMON_SCREENS, Setup, Size
 from heatdash.importing.positions import placed
 from heatdash.importing.trials import rows_of
 from heatdash.readers.recording import Floats, Rectangle
 from heatdash.study.model import Stimulus
+
+Item = TypeVar("Item")
 
 MOST_TRIALS = 12
 MOST_POINTS = 3000
@@ -30,11 +33,15 @@ class Preview:
 
 
 def preview(contents: Contents, stimulus: str) -> Preview:
-    trials = _spread(contents.by_stimulus[stimulus])
-    parts = [rows for rows, _ in placed(contents, trials)]
-    x, y = np.concatenate([p.x for p in parts]), np.concatenate([p.y for p in parts])
+    width, height = contents.size_of(stimulus)
+    if trials := _spread(contents.by_stimulus.get(stimulus, [])):
+        parts = [(rows.x, rows.y) for rows, _ in placed(contents, trials, contents.settings.eye)]
+        setup, count = trials[0].setup, len(trials)
+    else:
+        setup, parts = _stored_gaze(contents, stimulus)
+        count = len(parts)
+    x, y = np.concatenate(parts, axis=1)
     x, y = x[np.isfinite(x)], y[np.isfinite(x)]
-    (width, height), setup = contents.size_of(stimulus), trials[0].setup
     on_image = (x >= 0) & (x <= width) & (y >= 0) & (y <= height)
     on_screen = setup.frame == "screen"
     place = setup.place((width, height)) if on_screen else Rectangle(0, 0, width, height)
@@ -49,9 +56,20 @@ def preview(contents: Contents, stimulus: str) -> Preview:
         place,
         screen,
         on_screen,
-        len(trials),
+        count,
         share,
     )
+
+
+def _stored_gaze(contents: Contents, stimulus: str) -> tuple[Setup, list[tuple[Floats, Floats]]]:
+    """Some stored trials, moved from their blank canvas onto the image that has now come."""
+    assert contents.existing
+    group, setup = next(pair for pair in contents.arriving if pair[0].stimulus == stimulus)
+    gaze, canvas = contents.existing.study.gaze, contents.stored_stimuli[stimulus]
+    move = group.setup.to_image((canvas.width, canvas.height)).inverse()
+    move = move.then(setup.to_image(contents.size_of(stimulus)))
+    rows = map(gaze.rows, _spread(group.trials))
+    return setup, [move.apply(gaze.x[own], gaze.y[own]) for own in rows]
 
 
 def likely_size(contents: Contents) -> Size:
@@ -69,5 +87,5 @@ def likely_size(contents: Contents) -> Size:
     return next(holding, COMMON_SCREENS[-1])
 
 
-def _spread(trials: list[Presentation]) -> list[Presentation]:
+def _spread(trials: list[Item]) -> list[Item]:
     return trials[:: 1 + (len(trials) - 1) // MOST_TRIALS] if trials else []

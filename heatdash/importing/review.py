@@ -4,10 +4,20 @@ from functools import cached_property
 
 import pandas as pd
 
+from heatdash.importing.areas import Areas, areas_of
 from heatdash.importing.changes import about_changes, changed_answers
+from heatdash.importing.checks import Doubt, doubts_of
 from heatdash.importing.contents import Contents
-from heatdash.importing.notices import Notice, about_contents, about_refused
-from heatdash.importing.questions import Question, questions_of
+from heatdash.importing.notices import (
+    GUESSED_SPELLING,
+    Notice,
+    about,
+    about_contents,
+    about_mapping,
+    about_reading,
+    about_refused,
+)
+from heatdash.importing.questions import Question, guessed_spellings, questions_of
 from heatdash.importing.tables import Tables, tables_of
 
 
@@ -21,18 +31,37 @@ class Review(Contents):
         return questions_of(self)
 
     @cached_property
+    def doubts(self) -> list[Doubt]:
+        """They wait for the answers that would settle them anyway."""
+        asked = {question.topic for question in self.questions if question.is_open}
+        if asked & {"mapping", "kind", "stimulus_from", "participant_from", "start_message"}:
+            return []
+        return doubts_of(self, is_placed=not asked)
+
+    @property
+    def open_doubts(self) -> list[Doubt]:
+        return [doubt for doubt in self.doubts if doubt.check not in self.settings.confirmed]
+
+    @cached_property
+    def areas(self) -> Areas:
+        return areas_of(self)
+
+    @cached_property
     def changed(self) -> list[str]:
         return changed_answers(self)
 
     @cached_property
     def notices(self) -> list[Notice]:
-        notes = dict.fromkeys(note for file in self.segmentations for note in file.metadata.notes)
+        spellings = {} if self.settings.encoding else guessed_spellings(self)
         return [
             *about_changes(self, self.changed),
+            *about_mapping(self),
             *about_refused(self.inputs.refused),
             *about_contents(self),
             *self.tables.notices,
-            *map(Notice, notes),
+            *self.areas.notices,
+            *about(spellings.values(), GUESSED_SPELLING),
+            *about_reading(self),
         ]
 
     @cached_property
@@ -42,13 +71,18 @@ class Review(Contents):
             return " ".join(asked)
         if blocking := [str(notice) for notice in self.notices if notice.blocks]:
             return blocking[0]
-        factor_names = [name.strip() for name in self.settings.name_factors if name.strip()]
+        if self.open_doubts:
+            return str(self.open_doubts[0])
+        given = (*self.settings.name_factors, *self.settings.participant_factors)
+        factor_names = [name.strip() for name in given if name.strip()]
         if len(set(factor_names)) < len(factor_names):
-            return "Two parts of the file names have the same factor name. Rename one."
+            return "Two parts of the names have the same factor name. Rename one."
         if self.existing:
             study, tables = self.existing.study, self.tables
             pairs = (study.design, tables.design), (study.participants, tables.participants)
-            is_new = self.trials or self.images or not all(_same(*pair) for pair in pairs)
+            is_new: object = self.trials or self.images or self.areas.regions
+            is_new = is_new or tables.spare_rows != self.history.spare_rows
+            is_new = is_new or not all(_same(*pair) for pair in pairs)
             return None if is_new else "There is nothing new to add."
         if not self.inputs.gaze:
             return "There is no gaze yet. Add your tracker’s exports."

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from heatdash.errors import HeatdashError
+from heatdash.readers.encodings import CODE_PAGES
 from heatdash.readers.mapping import ColumnMapping
 from heatdash.readers.recording import Eye, Kind
 
@@ -40,14 +41,22 @@ ANSWERS = {
     "trial_factors": "Columns kept",
     "included": "Not imported",
 }
+_NO_MAPPING = ColumnMapping()
 RECTANGLE = "{2:.0f} × {3:.0f} px at {0:.0f}, {1:.0f}"
 
 Placement = Literal["fit", "stretch", "actual", "rectangle"]
+Check = Literal["cut", "columns", "overlap", "pile", "corner", "outside", "repeats", "short"]
 TableRole = Literal["gaze", "design", "participants", "unused"]
 Pixels = Annotated[int, Field(ge=1, le=100_000)]
 Position = Annotated[float, Field(ge=-100_000, le=100_000)]
 Length = Annotated[float, Field(ge=1, le=100_000)]
 Text = Annotated[str, Field(max_length=300)]
+
+
+def _code_page(name: str) -> str:
+    if name not in CODE_PAGES:
+        raise ValueError(f"choose from {', '.join(CODE_PAGES)}")
+    return name
 
 
 class ImportSettings(BaseModel):
@@ -58,7 +67,9 @@ class ImportSettings(BaseModel):
     tables
         What each table of no known format is, by file name, where its content does not tell.
     mapping
-        The columns of the tables that hold gaze.
+        The columns of the tables that hold gaze. They prevail over a format's own.
+    encoding
+        The code page of text that is not Unicode, such as cp1251.
     participant_part
         The participant is this part of the name, counted from 1: `P07` in `study_P07_run1`.
     start_message, end_message
@@ -73,8 +84,14 @@ class ImportSettings(BaseModel):
         The image file of a stimulus, where the names differ.
     included
         Whether to import a stimulus. All but videos are, unless named here.
-    name_factors
-        A factor for each part of a stimulus's name; an empty one skips that part.
+    name_factors, participant_factors
+        A factor for each part of a stimulus's or a person's name; an empty one skips that part.
+    level_names
+        For each of those factors, new names for its levels. "" stands for a name without the part.
+    keep_spare_rows
+        Whether to store rows of tables that match no gaze, for gaze that is added later.
+    confirmed
+        The checks whose findings the user has looked at and accepts.
     attributes
         Whether to keep a column of a participant table. All but identifying ones are.
     new_trials_only
@@ -85,6 +102,7 @@ class ImportSettings(BaseModel):
 
     tables: dict[str, TableRole] = {}
     mapping: ColumnMapping | None = None
+    encoding: Annotated[str, AfterValidator(_code_page)] | None = None
     participant_from: Text | None = None
     participant_part: Annotated[int, Field(ge=1, le=20)] | None = None
     stimulus_from: Text | None = None
@@ -107,7 +125,11 @@ class ImportSettings(BaseModel):
     included: dict[str, bool] = {}
     name_factors: tuple[Text, ...] = ()
     name_separator: Annotated[str, Field(min_length=1, max_length=3)] = "_"
+    participant_factors: tuple[Text, ...] = ()
+    level_names: dict[Text, dict[Text, Text]] = {}
     attributes: dict[str, bool] = {}
+    keep_spare_rows: bool = True
+    confirmed: tuple[Check, ...] = ()
     new_trials_only: bool = False
 
     @property
@@ -121,7 +143,10 @@ class ImportSettings(BaseModel):
     def reading(self) -> str:
         """The part that decides what is read, as JSON. When it changes, files are read again."""
         settings = ImportSettings(
-            tables=self.tables, mapping=self.mapping, trial_factors=self.columns
+            tables=self.tables,
+            mapping=self.mapping,
+            encoding=self.encoding,
+            trial_factors=self.columns,
         )
         return settings.model_dump_json()
 
@@ -145,7 +170,7 @@ class ImportSettings(BaseModel):
             case "eye", eye:
                 return eye.capitalize()
             case "mapping", mapping:
-                named = mapping.model_dump(exclude_defaults=True)
+                named = {k: v for k, v in mapping.given().items() if v != getattr(_NO_MAPPING, k)}
                 return ", ".join(f"{role} = {value}" for role, value in named.items())
             case "trial_factors", names:
                 return ", ".join(sorted(names))

@@ -1,5 +1,6 @@
 """What an import has understood, in words, and the choices for what it has not."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from heatdash.importing import messages, names
@@ -25,7 +26,6 @@ def understood(review: Review) -> dict[str, str]:
     setups = list(dict.fromkeys(shown.setup for shown in review.trials))
     people = list(dict.fromkeys(shown.trial.participant for shown in review.trials))
     rows = sum(len(shown.trial) for shown in review.trials)
-    outside = sum(found.rows for found in review.segmentations.values()) - rows
     with_image = sum(bool(stimulus.path) for stimulus in review.stimuli.values())
     rates = _distinct(f"{file.metadata.rate_hz:.0f} Hz" for file in files if file.metadata.rate_hz)
     formats = _distinct(file.metadata.format for file in files)
@@ -34,8 +34,8 @@ def understood(review: Review) -> dict[str, str]:
         "Participants": people and f"{len(people):,}: {listed(people, 6)}",
         "Trials": rows
         and f"{len(review.trials):,}, with {counted(rows, review.kind[:-1])}"
-        + (f" at {rates}" if rates and review.kind == "samples" else "")
-        + (f"; {outside:,} left out" if outside > 0 else ""),
+        + (f" at {rates}" if rates and review.kind == "samples" else ""),
+        "Left out": "; ".join(left_out(review)),
         "Trial length": _lengths(review),
         "Images": review.stimuli and f"{with_image:,} of {len(review.stimuli):,} found",
         "Screen": _distinct("{} × {} px".format(*s.screen_px) for s in setups if s.screen_px),
@@ -47,8 +47,42 @@ def understood(review: Review) -> dict[str, str]:
         ),
         "Factors": listed([*review.tables.design, *review.settings.trial_factors]),
         "Attributes": listed(review.tables.participants),
+        "Regions": listed(
+            dict.fromkeys(r.name for own in review.areas.regions.values() for r in own)
+        ),
     }
     return {label: str(text) for label, text in lines.items() if text}
+
+
+def left_out(review: Review) -> list[str]:
+    """Every row of the files that is in no trial, by reason."""
+    found = review.segmentations.values()
+    outside = sum(own.rows - sum(map(len, own.trials)) for own in found)
+    without_image = min(outside, sum(own.rows_without_image for own in found))
+    of_gaze = {
+        "while no image was shown": without_image,
+        "between trials": outside - without_image,
+        "on stimuli that are not imported": sum(
+            len(shown.trial) for shown in review.found if not review.included[shown.stimulus]
+        ),
+        "in copies of other trials": sum(map(len, review.repeated)),
+    }
+    others = sum((Counter(file.metadata.left_out) for file in review.segmentations), Counter[str]())
+    return [
+        f"{counted(count, noun)} {reason}"
+        for noun, counts in ((review.kind[:-1], of_gaze), ("row", others))
+        for reason, count in counts.items()
+        if count
+    ]
+
+
+def by_file(review: Review) -> list[tuple[str, int, int, int]]:
+    """Each file's name and its numbers of participants, trials and rows, the shortest first."""
+    rows = [
+        (file.name, len({t.participant for t in own.trials}), len(own.trials), own.rows)
+        for file, own in review.segmentations.items()
+    ]
+    return sorted(rows, key=lambda row: row[-1])
 
 
 def settings_used(history: History, trials: int) -> dict[str, str]:
@@ -122,6 +156,9 @@ def _lengths(review: Review) -> str:
 def _placement(setup: Setup) -> str:
     if setup.frame == "image":
         return "Gaze is given on the image itself"
+    if setup.rectangle and setup.rectangle.is_unscaled:
+        where = "from" if setup.place((2, 2))[:2] == setup.rectangle[:2] else "centred on"
+        return "Actual size, {} {:.0f}, {:.0f}".format(where, *setup.rectangle)
     if setup.rectangle:
         return RECTANGLE.format(*setup.rectangle)
     return PLACEMENTS[setup.placement] if setup.placement else ""

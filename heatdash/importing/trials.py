@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from heatdash.importing import messages, names
 from heatdash.importing.inputs import GazeFile
-from heatdash.importing.settings import FILE_NAME, FOLDER_NAME, MESSAGE, ImportSettings
+from heatdash.importing.settings import FILE_NAME, FOLDER_NAME, MESSAGE, ONE_IMAGE, ImportSettings
 from heatdash.readers import media
 from heatdash.readers.recording import ROLES, Floats, Kind, Recording, Rectangle, Rows
 from heatdash.readers.runs import run_starts
@@ -57,6 +57,7 @@ class Trial:
 class Segmentation:
     trials: tuple[Trial, ...]
     rows: int  # in the file, inside trials or not
+    rows_without_image: int
     names_stimuli: bool  # without any answer
 
 
@@ -84,6 +85,20 @@ def segment(file: GazeFile, kind: Kind, settings: ImportSettings) -> Segmentatio
     return file.cache[key]
 
 
+def signature_of_start(trial: Trial, count: int, kind: Kind, settings: ImportSettings) -> str:
+    """That which the trial would have if its file had been cut after so many of its rows."""
+    rows = rows_of(trial.file.recording, kind, settings)
+    return _signature(trial.participant, rows, trial.rows.start, trial.rows.start + count)
+
+
+def _signature(participant: str, rows: Rows, first: int, stop: int) -> str:
+    first_ms = 0.0 if rows.time_ms is None else rows.time_ms[first]
+    signature = xxhash.xxh3_64(f"{participant} {first_ms:.1f}".encode())
+    for axis in next(iter(rows.eyes.values())):
+        signature.update(axis[first:stop].tobytes())
+    return signature.hexdigest()
+
+
 def run_edges(*columns: pd.Categorical) -> NDArray[np.int64]:
     """Where each run of equal labels starts, and where the last one stops."""
     return np.append(run_starts(*columns), len(columns[0]))
@@ -96,6 +111,9 @@ class _Segmenter:
         if "stimulus" in labels and not (labels["stimulus"].codes >= 0).any():
             del labels["stimulus"]
         self.names_stimuli = "stimulus" in labels
+        is_guess = "stimulus" in file.metadata.guessed and "trial" in labels
+        if is_guess and settings.stimulus_from == ONE_IMAGE:
+            labels.pop("stimulus", None)
         for role, column in (
             ("participant", settings.participant_from),
             ("stimulus", settings.stimulus_from),
@@ -106,7 +124,6 @@ class _Segmenter:
         self.texts = {role: (c.codes, [*c.categories.tolist(), None]) for role, c in labels.items()}
         self.messages = dict(iter(file.metadata.messages.groupby("session", sort=False)))
         self.no_messages = file.metadata.messages[:0]
-        self.eye = next(iter(rows.eyes.values()))
         path = PurePosixPath(file.name)
         stem = path.name.removesuffix(".gz").rsplit(".", 1)[0]
         self.from_path = {FILE_NAME: stem, FOLDER_NAME: path.parent.name}
@@ -123,7 +140,8 @@ class _Segmenter:
                 for run in self._runs_of_session(edges[first : last + 1].tolist())
                 if run.stop > run.first and self._label("participant", run.first) is not None
             ]
-        return Segmentation(tuple(self._trials(runs)), len(self.rows), self.names_stimuli)
+        unnamed = int(self.labels["stimulus"].isna().sum()) if "stimulus" in self.labels else 0
+        return Segmentation(tuple(self._trials(runs)), len(self.rows), unnamed, self.names_stimuli)
 
     def _label(self, role: str, row: int) -> str | None:
         if role not in self.texts:
@@ -206,9 +224,6 @@ class _Segmenter:
             participant = names.part_of(named or str(people[number]), settings.participant_part)
             first_ms = 0.0 if time is None else float(time[first])
             start_ms = first_ms if onset is None else float(onset)
-            signature = xxhash.xxh3_64(f"{participant} {first_ms:.1f}".encode())
-            for axis in self.eye:
-                signature.update(axis[first:stop].tobytes())
             yield Trial(
                 self.file,
                 participant,
@@ -220,7 +235,7 @@ class _Segmenter:
                 None if time is None else float(time[stop - 1]) - start_ms,
                 rectangles[number],
                 {name: levels[number] for name, levels in factors.items()},
-                signature.hexdigest(),
+                _signature(participant, self.rows, first, stop),
             )
 
     def _factors(self, firsts: NDArray, stops: NDArray) -> dict[str, list[str | None]]:

@@ -139,9 +139,8 @@ class Upload:
     @property
     def complete_study(self) -> Path | None:
         """The packed study or plain study folder that the upload consists of, if it is one."""
-        entries = self.entries()
-        places = entries if len(entries) == 1 else [self.folder / "files"]
-        return next(filter(complete.is_complete_study, places), None)
+        found = complete.find_complete_study(self.entries())
+        return found or next(filter(complete.is_complete_study, [self.folder / "files"]), None)
 
     def _changed(self) -> None:
         write_atomically(self.folder / "version", secrets.token_hex(8).encode())
@@ -183,10 +182,15 @@ def save(upload: Upload, inputs: Path, settings: str, name: str, *, add: bool) -
     return name
 
 
+def notes_on_complete(upload: Upload, version: str) -> list[str]:
+    path = upload.complete_study
+    return complete.files_beside(path, upload.entries()) + complete.notes_on(path) if path else []
+
+
 def save_complete(upload: Upload, name: str) -> str:
     if not (path := upload.complete_study):
         raise HeatdashError("The files have changed. Look them over, and save again.")
-    name = complete.store_complete(path, name)
+    name, _ = complete.store_complete(path, name)
     upload.discard()
     return name
 

@@ -19,6 +19,8 @@ _DOCUMENT_PARTS = ("[Content_Types].xml", "mimetype")  # workbooks are zip files
 
 
 def is_archive(path: Path) -> bool:
+    if path.suffix.lower() == ".heatdash":  # a saved study is not taken apart
+        return False
     with text.reading(path), path.open("rb") as file:
         if file.read(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
             return False

@@ -15,6 +15,7 @@ from heatdash.readers.table import BadRow, Batch, Columns, Names
 PARTICIPANT_NAMES = (
     *("participant", "participant id", "participant name", "subject", "subject id"),
     *("respondent", "respondent id", "respondent name", "subj", "sub", "pid"),
+    *("observer", "observer id", "viewer", "person", "subject nr", "subject number", "vp", "ppn"),
 )
 STIMULUS_NAMES = (
     *("stimulus", "stimulus name", "stimuli", "image", "image name", "picture", "media name"),
@@ -69,6 +70,10 @@ def as_levels(labels: pd.Categorical, decimal_mark: str | None = None) -> pd.Cat
     return cells.relabel(labels, level)
 
 
+def is_like_a_number(text: str) -> bool:
+    return bool(_NUMBER_LIKE.fullmatch(text) or _FORMULA_ERROR.fullmatch(text))
+
+
 def _read(path: Path, key: Names, with_scores: bool) -> pd.DataFrame:
     table = open_table(path, key, multiline=True)
     key = table.require(key)
@@ -84,6 +89,10 @@ def _read(path: Path, key: Names, with_scores: bool) -> pd.DataFrame:
         return {name: np.asarray(column, object) for name, column in values.items()} | {key: names}
 
     columns = table.collect([key, *others], convert)
+    if table.ending == "cut":
+        raise HeatdashError(f"{path.name} is cut short in its last row. Copy it again.")
+    if not len(columns[key]):
+        raise HeatdashError(f"{path.name} has a header but no rows. Fill it in, or remove it.")
     frame = pd.DataFrame({column: _typed(values) for column, values in columns.items()})
     frame[key] = pd.Series(columns[key], dtype="str")
     frame = frame.drop_duplicates().set_index(key)
@@ -92,7 +101,7 @@ def _read(path: Path, key: Names, with_scores: bool) -> pd.DataFrame:
             f"{path.name}, column “{key}”: “{frame.index[frame.index.duplicated()][0]}” has two "
             "rows that differ. Keep one of them."
         )
-    return frame.dropna(axis="columns", how="all") if len(frame) else frame
+    return frame.dropna(axis="columns", how="all")
 
 
 def _levels(batch: Batch, column: str) -> pd.Categorical:
@@ -104,7 +113,7 @@ def _scores_or_levels(batch: Batch, column: str) -> np.ndarray | pd.Categorical:
     texts = [text for text in labels.categories.tolist() if text not in cells.NO_NUMBER]
     if any(re.fullmatch(r"0\d+", text) for text in texts):  # codes, such as 007
         return labels
-    numeric = sum(bool(_NUMBER_LIKE.fullmatch(t) or _FORMULA_ERROR.fullmatch(t)) for t in texts)
+    numeric = sum(map(is_like_a_number, texts))
     # Neither a typing error nor an unclear decimal mark may turn a score into groups.
     if numeric >= min(max(0.9 * len(texts), 8), len(texts)):
         return batch.numbers(column)

@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from heatdash.readers.recording import Floats
-from heatdash.readers.text import decode
 
 NO_NUMBER = ("", "-", ".", "NA", "N/A", "n/a", "NaN", "nan", "#N/A", "null", "NULL", "None")
 
@@ -107,7 +106,7 @@ def _as_typed(cells: pa.Array, mark_of_file: str | None) -> pa.Array:
     try:
         text = cells.cast(pa.string())
     except pa.ArrowInvalid:
-        text = pa.array(map(decode, cells.fill_null(b"").to_pylist()), pa.string())
+        text = pa.array(map(_decoded, cells.fill_null(b"").to_pylist()), pa.string())
     text = pc.replace_substring(pc.replace_substring_regex(text, _SPACES, ""), "−", "-")
     text = pc.utf8_lower(text)
     text = pc.if_else(pc.is_in(text, pa.array([word.lower() for word in NO_NUMBER])), None, text)
@@ -151,8 +150,12 @@ def tidy(text: str) -> str:
 def to_labels(cells: pa.Array) -> pd.Categorical:
     """Text as it stands, so that 007 stays 007; NA where a cell is empty."""
     encoded = as_bytes(cells).dictionary_encode()
-    names = [_without_point_zero(tidy(decode(name))) for name in encoded.dictionary.to_pylist()]
+    names = [_without_point_zero(tidy(_decoded(name))) for name in encoded.dictionary.to_pylist()]
     return labels_from(encoded.indices.fill_null(-1).to_numpy(), names)
+
+
+def _decoded(cell: bytes) -> str:
+    return cell.decode(errors="replace")  # only a Parquet file can hold other bytes than UTF-8
 
 
 def _without_point_zero(name: str) -> str:

@@ -15,6 +15,7 @@ from pyarrow import csv as arrow_csv
 
 from heatdash.errors import HeatdashError
 from heatdash.readers import text
+from heatdash.readers.endings import ending_of
 from heatdash.readers.table import SAMPLE_ROWS, BadRow, Table, likely_header
 
 SEPARATORS = "\t;|,"  # the comma last, since it is also a decimal mark
@@ -24,18 +25,22 @@ csv.field_size_limit(text.MAX_LINE_BYTES)
 
 
 def split(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        return line.split()
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
 def separator_of(lines: Sequence[str]) -> str:
-    """The separator that gives the most lines the same number of cells."""
+    """That which gives the most lines the same number of cells; else spaces, among numbers."""
 
     def regularity(separator: str) -> int:
         rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         widths = Counter(len(row) for row in rows if len(row) > 1)
         return max(widths.values(), default=0)
 
-    return max(SEPARATORS, key=regularity)
+    best = max(SEPARATORS, key=regularity)
+    spaced = sum(len(re.findall(r"(?<!\S)-?[\d.]+(?!\S)", line)) > 1 for line in lines)
+    return " " if regularity(best) < len(lines) / 2 < spaced + 1 and spaced else best
 
 
 class DelimitedTable(Table):
@@ -54,7 +59,8 @@ class DelimitedTable(Table):
         multiline: bool = False,
         names: Sequence[str] = (),
     ) -> None:
-        self.separator, self.multiline = separator, multiline
+        self.separator, self._lines = separator, lines
+        self.multiline = multiline = multiline and separator != " "
         below = [line + "\n" * multiline for line in lines[header_line:][: 20 * SAMPLE_ROWS]]
         reader = csv.reader(below, delimiter=separator, skipinitialspace=True)
         rows = reader if multiline else (split(line, separator) for line in below)
@@ -73,6 +79,9 @@ class DelimitedTable(Table):
         separator = separator_of(start)
         line = likely_header([split(line, separator) for line in start])
         return None if line is None else cls(path, lines, line, separator, multiline=multiline)
+
+    def _named(self, names: list[str]) -> Table:
+        return DelimitedTable(self.path, self._lines, len(self.above), self.separator, names=names)
 
     @cached_property
     def decimal_mark(self) -> str | None:
@@ -93,12 +102,24 @@ class DelimitedTable(Table):
                 raise HeatdashError(
                     f"{self.path.name} is over {size >> 21} MB. Split it into smaller files."
                 )
+            if block[-1:] not in b"\r\n":
+                block = self._up_to_any_cut(block, places)
             if block:
                 yield partial(self._parse, block, places), share
 
+    def _up_to_any_cut(self, block: bytes, places: list[int]) -> bytes:
+        *before, last = block[-(1 << 20) :].decode(errors="replace").splitlines()[-SAMPLE_ROWS:]
+        if not last.strip(f" {self.separator}") or (self.multiline and '"' in last):
+            return block
+        others = [*self.sample[:-1], *(split(line, self.separator) for line in before[1:] if line)]
+        self.ending = ending_of(split(last, self.separator), others, self._named_width, places)
+        if re.search(f'(^|[{self.separator}]) *"[^"]*$', last):
+            self.ending = "cut"
+        return block.removesuffix(last.encode()) if self.ending == "cut" else block
+
     def _parse(self, block: bytes, places: list[int]) -> list[pa.Array]:
-        if not block.isascii():
-            block = text.decode(block).encode()
+        if self.separator == " ":
+            block = re.sub(rb"[ \t]+", b" ", re.sub(rb"(?m)^[ \t]+", b"", block))
         columns = self._parse_ragged(block, places, quoted=True)
         if b'"' in block and len(columns[0]) < len(block.splitlines()):
             if not self.multiline:  # a stray quote, such as a key press, swallowed the next rows

@@ -12,9 +12,11 @@ import numpy as np
 from heatdash.errors import HeatdashError
 from heatdash.readers import formats, timeline
 from heatdash.readers.format import Format
+from heatdash.readers.guessing import columns_of
 from heatdash.readers.input_file import InputFile
-from heatdash.readers.mapping import ColumnMapping, guess_mapping, read_mapped
+from heatdash.readers.mapping import ColumnMapping
 from heatdash.readers.recording import Recording, Rows
+from heatdash.readers.table_format import TableFormat
 
 
 @cache
@@ -43,8 +45,8 @@ def read_file(
     Parameters
     ----------
     mapping
-        Read the file as a table with these columns, whatever its format. Without one, a table of
-        no known format is read by the usual names of its columns.
+        Columns that prevail over those of the file's format. In a table of no known format, the
+        others are guessed.
     keep
         Names from `Recording.candidates` to read as labels too.
     name
@@ -53,18 +55,17 @@ def read_file(
         The file's format, if it is known already.
     """
     file = InputFile(path, name)
-    if mapping:
-        recording = read_mapped(file, mapping, keep)
-    elif format := format or recognise(file):
+    format = format or recognise(file)
+    if format and not (mapping and (isinstance(format, TableFormat) or mapping.x)):
         recording = format.read(file, keep)
-    elif guess := guess_mapping(path):
-        recording = read_mapped(file, guess, keep)
-        recording = replace(recording, notes=(*recording.notes, guess.described_as_guess()))
     else:
-        raise HeatdashError(
-            f"{path.name} is not an export that heatdash knows, and no columns of x and y were "
-            "found in it. Say which columns hold the gaze, or export the gaze data again."
-        )
+        columns = columns_of(file, format, mapping or ColumnMapping())
+        if not columns.has_gaze:
+            raise HeatdashError(
+                f"{path.name} is not an export that heatdash knows, and no columns of x and y were "
+                "found in it. Say which columns hold the gaze, or export the gaze data again."
+            )
+        recording = columns.format.read_table(file, columns.table, keep)
     recording = recording.with_rows(_tidied)
     if recording.samples is None and recording.fixations is None:
         raise HeatdashError(

@@ -9,7 +9,9 @@ from heatdash.readers.input_file import InputFile
 from heatdash.readers.recording import Kind, Recording
 
 _EXTENSIONS = re.compile(r"(\.[a-z]\w{1,6})?(\.gz)?$", re.IGNORECASE)
-_PART_OF_A_PAIR = re.compile(r"[-_ ]+(all[-_ ]gaze|fixations|samples|events)$", re.IGNORECASE)
+_PART_OF_A_PAIR = re.compile(
+    r"[-_ ]+(all[-_ ]gaze|fixations|samples|events|TOBII_output)$", re.IGNORECASE
+)
 
 
 class Format(ABC):

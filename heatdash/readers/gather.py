@@ -10,6 +10,7 @@ from natsort import natsorted
 from heatdash import progress
 from heatdash.errors import HeatdashError
 from heatdash.readers import archives, images, media, pairs, text
+from heatdash.readers.areas import AreaFile, read_areas
 from heatdash.readers.exports import known_formats, read_file, recognise
 from heatdash.readers.formats.plain import PLAIN
 from heatdash.readers.formats.unreadable import Unreadable
@@ -43,7 +44,7 @@ class Export(NamedFile):
     def read(self, mapping: ColumnMapping | None = None, keep: Sequence[str] = ()) -> Recording:
         plain = PLAIN if self.format == PLAIN.name else None  # its faults are told, not passed over
         recording = read_file(self.path, mapping=mapping, keep=keep, name=self.name, format=plain)
-        for partner in () if mapping else self.partners:
+        for partner in () if mapping and (mapping.x or mapping.y) else self.partners:
             try:
                 with progress.listening(None):
                     part = read_file(partner.path, name=partner.name, format=plain)
@@ -58,8 +59,11 @@ class Export(NamedFile):
 
 @dataclass(frozen=True)
 class Refused:
+    """`path` is given if choosing its columns might yet read it."""
+
     name: str
     reason: str
+    path: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,7 @@ class Gathered:
     images: tuple[NamedFile, ...]
     tables: tuple[NamedFile, ...]
     refused: tuple[Refused, ...]
+    areas: tuple[AreaFile, ...] = ()
 
 
 def gather(paths: Iterable[Path], scratch: Path) -> Gathered:
@@ -78,7 +83,7 @@ def gather(paths: Iterable[Path], scratch: Path) -> Gathered:
     files = list(
         {file.path.resolve(): file for path in paths for file in walker.top(path)}.values()
     )
-    pictures, tables, refused = [], [], walker.refused
+    pictures, tables, areas, refused = [], [], [], walker.refused
     groups: dict[object, list[tuple[bool, Export]]] = {}
     for done, file in enumerate(files):
         progress.report(done / len(files), f"Looking at {file.name}")
@@ -88,10 +93,15 @@ def gather(paths: Iterable[Path], scratch: Path) -> Gathered:
                 pictures.append(file)
                 continue
             opened = InputFile(file.path, file.name)
+            if listed := read_areas(opened):
+                areas.append(listed)
+                continue
             format = None if media.is_prose(file.path.name) else recognise(opened)
             if isinstance(format, Unreadable):
-                raise format.refusal(opened)
-            if format:
+                is_table = format.rank > 0 and opened.is_text
+                reason = str(format.refusal(opened))
+                refused.append(Refused(file.name, reason, file.path if is_table else None))
+            elif format:
                 key = (file.path.parent, format.pairing(opened) or file.path)
                 export = Export(file.name, file.path, format.name)
                 groups.setdefault(key, []).append((format.kind != "samples", export))
@@ -102,7 +112,7 @@ def gather(paths: Iterable[Path], scratch: Path) -> Gathered:
             refused.append(Refused(file.name, str(error)))
     ordered = ([export for _, export in sorted(g, key=lambda e: e[0])] for g in groups.values())
     exports = [replace(first, partners=tuple(others)) for first, *others in ordered]
-    return Gathered(tuple(exports), tuple(pictures), tuple(tables), tuple(refused))
+    return Gathered(tuple(exports), tuple(pictures), tuple(tables), tuple(refused), tuple(areas))
 
 
 def is_clutter(name: str) -> bool:

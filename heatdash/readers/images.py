@@ -1,7 +1,8 @@
-"""Stimulus images, measured without decoding them."""
+"""Stimulus images, measured without decoding them where that can be done."""
 
 import warnings
 from pathlib import Path
+from typing import Any
 
 from heatdash.errors import HeatdashError
 
@@ -28,7 +29,11 @@ def image_size(path: Path) -> tuple[int, int]:
             fits = width * height <= MAX_PIXELS and path.stat().st_size <= MAX_BYTES
             # Asking a PNG without a noted turn for one would decode all of it.
             noted = fits and "exif" in image.info
+            if fits and not _ends_well(path):
+                _require_complete(image, path)
             turned = noted and image.getexif().get(_ORIENTATION_TAG) in _QUARTER_TURNS
+    except HeatdashError:
+        raise
     except Image.DecompressionBombError as error:
         raise too_large from error
     except (OSError, ValueError, SyntaxError) as error:
@@ -38,3 +43,24 @@ def image_size(path: Path) -> tuple[int, int]:
     if not fits:
         raise too_large
     return (height, width) if turned else (width, height)
+
+
+def is_damaged(path: Path) -> bool:
+    try:
+        return not image_size(path)
+    except HeatdashError:
+        return True
+
+
+def _ends_well(path: Path) -> bool:
+    """With the last bytes of a JPEG or a PNG."""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - 8, 0))
+        return file.read().endswith((b"\xff\xd9", b"IEND\xaeB`\x82"))
+
+
+def _require_complete(image: Any, path: Path) -> None:
+    try:
+        image.load()
+    except (OSError, ValueError, SyntaxError) as error:
+        raise HeatdashError(f"{path.name} is cut short or damaged. Copy it again.") from error

@@ -29,12 +29,12 @@ class InputFile:
 
     @cached_property
     def is_text(self) -> bool:
-        return b"\0" not in self.head[:1024] and not self.head.startswith((b"PAR1", b"%PDF"))
+        return text.is_text(self.head)
 
     @cached_property
     def lines(self) -> list[str]:
         """The first lines; none unless the file is text."""
-        return text.decode(self._plain_head).split("\n") if self.is_text else []
+        return self._plain_head.decode().split("\n") if self.is_text else []
 
     def table(self, *signature: Names, multiline: bool = False) -> Table | None:
         """The table under the first row with these names; without any, the first full row."""
@@ -51,12 +51,25 @@ class InputFile:
         for number in islice(self._lines_with(signature), _HEADER_CANDIDATES):
             splits = {mark: delimited.split(self.lines[number], mark) for mark in ",|;\t"}
             fitting = [mark for mark, row in splits.items() if has_names(row, signature)]
+            fitting = [mark for mark in fitting if len(splits[mark]) > 1] or fitting
             if fitting:
                 separator = max(fitting, key=lambda mark: len(splits[mark]))
                 return delimited.DelimitedTable(
                     self.path, self.lines, number, separator, multiline=multiline
                 )
         return None
+
+    def require_table(self, *signature: Names, multiline: bool = False) -> Table:
+        """Its header is the row with these names, else the first full row.
+
+        `multiline` lets quoted cells hold line breaks, as free answers in a survey do.
+        """
+        table = signature and self.table(*signature, multiline=multiline)
+        table = table or self.table(multiline=multiline)
+        if table is None:
+            state = "holds no table" if self.head.strip() else "is empty"
+            raise HeatdashError(f"{self.path.name} {state}. Save it again as CSV or Excel.")
+        return table
 
     def _lines_with(self, signature: Sequence[Names]) -> Iterator[int]:
         """Numbers of the lines whose letters and digits could spell all the names."""
@@ -92,14 +105,4 @@ class InputFile:
 
 
 def open_table(path: Path, *signature: Names, multiline: bool = False) -> Table:
-    """The table in a file. Its header is the row with these names, else the first full row.
-
-    `multiline` lets quoted cells hold line breaks, as free answers in a survey do.
-    """
-    file = InputFile(path)
-    table = signature and file.table(*signature, multiline=multiline)
-    table = table or file.table(multiline=multiline)
-    if table is None:
-        state = "holds no table" if file.head.strip() else "is empty"
-        raise HeatdashError(f"{path.name} {state}. Save it again as CSV or Excel.")
-    return table
+    return InputFile(path).require_table(*signature, multiline=multiline)

@@ -1,117 +1,138 @@
-"""Which column holds what, in a table of no known format."""
+"""Which column holds what: the user's choices, and how a table is read by them."""
 
-from collections.abc import Sequence
-from pathlib import Path
+import re
+from dataclasses import replace
+from typing import Any
 
-import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, FiniteFloat, model_serializer
 
 from heatdash.errors import require_choice
-from heatdash.readers.attributes import PARTICIPANT_NAMES, STIMULUS_NAMES
-from heatdash.readers.input_file import InputFile, open_table
-from heatdash.readers.recording import MILLISECONDS, Frame, Kind, Origin, Recording, Unit
+from heatdash.readers.recording import MILLISECONDS, Frame, Kind, Origin, Unit
+from heatdash.readers.rules import Is, Rule, is_true
 from heatdash.readers.table import Table
-from heatdash.readers.table_format import Position, TableFormat
-from heatdash.readers.table_reading import unit_in
+from heatdash.readers.table_format import Messages, Position, TableFormat
 
-_AXES = (
-    *("{}", "{} px", "gaze {}", "gaze {} px", "gaze point {}", "gaze pos {}", "{} pos", "pos {}"),
-    *("fix {}", "fixation {}", "{} coordinate", "{} position", "position {}", "por {}", "eye {}"),
+COLUMN_ROLES = (
+    *("x", "y", "participant", "stimulus", "trial", "time", "duration"),
+    *("row_type", "valid", "message"),
 )
-_X, _Y = (tuple(name.format(axis) for name in _AXES) for axis in "xy")
-_TIME = (
-    *("time ms", "time s", "time", "timestamp*", "t"),
-    *("onset", "start ms", "start time*", "start"),
+ANY_TABLE = TableFormat(
+    name="Table",
+    signature=(),
+    eyes={},
+    lost_at=(-32768, 1e8),  # EyeLink's codes, which scripts pass on
+    remedy="Check the table, or choose other columns.",
 )
-_DURATION = ("duration*", "fixation duration*", "fix duration*", "dur")
 
 
 class ColumnMapping(BaseModel):
-    """Names of columns, in any letter case, and how to understand their values."""
+    """Columns, by name or by number from 1, and how to understand their values.
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    What is not given is taken from the file's format, or else guessed. None says that a table has
+    no such column.
 
-    x: str
-    y: str
+    Attributes
+    ----------
+    header
+        Whether the first row names the columns.
+    row_type, gaze_type
+        Only rows whose column `row_type` holds `gaze_type` are gaze.
+    valid, valid_value
+        Gaze is lost unless the column `valid` holds this value, by default 1, true or valid.
+    lost, zero_is_lost
+        Gaze is lost where x and y both have this value, or are both 0.
+    message
+        Markers, at which trials can start and end.
+    time_unit
+        Of time and duration, unless their names give one: s, ms, us or ns.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    x: str | None = None
+    y: str | None = None
     kind: Kind = "samples"
     participant: str | None = None
     stimulus: str | None = None
     trial: str | None = None
     time: str | None = None
     duration: str | None = None
-    time_unit: str = "ms"  # of time and duration, unless their names give one: s, ms, us or ns
+    time_unit: str = "ms"
     unit: Unit = "px"
     origin: Origin = "top-left"
     frame: Frame = "screen"
-    zero_is_lost: bool = True  # most trackers write 0, 0 for lost gaze
+    header: bool = True
+    row_type: str | None = None
+    gaze_type: str | None = None
+    valid: str | None = None
+    valid_value: str | None = None
+    lost: FiniteFloat | None = None
+    zero_is_lost: bool = True
+    message: str | None = None
 
-    def described_as_guess(self) -> str:
-        roles = ("x", "y", "participant", "stimulus", "trial", "time", "duration")
-        used = [f"“{column}”" for role in roles if (column := getattr(self, role))]
-        return f"The format is unknown. These columns were taken by their names: {', '.join(used)}."
+    @model_serializer
+    def given(self) -> dict[str, Any]:
+        """Only this is stored, so that a default never passes for a choice."""
+        return {name: value for name, value in self if name in self.model_fields_set}
 
+    @property
+    def columns(self) -> list[str]:
+        return [column for role in COLUMN_ROLES if (column := getattr(self, role))]
 
-def guess_mapping(path: Path) -> ColumnMapping | None:
-    """A mapping from the usual names of columns; None if x and y are not among them."""
-    table = open_table(path, _X, _Y)
-    x, y = table.find(_X), table.find(_Y)
-    if not (x and y):
-        return None
-    time, duration = table.find(_TIME), table.find(_DURATION)
-    if time and not unit_in(time) and not len(_numbers(table, time)):
-        time = None  # such as a time of day
-    steps = np.diff(_numbers(table, time))
-    step = np.median(steps[steps > 0]) if (steps > 0).any() else 1
-    is_fixations = bool(duration) or "fix" in (x + path.name).lower()
-    in_seconds = step < (5 if is_fixations else 0.2) and time is not None and (steps % 1).any()
-    durations = _numbers(table, duration)
-    in_seconds = np.median(durations) < 5 if len(durations) else in_seconds
-    in_microseconds = step > (50_000 if is_fixations else 400)
-    sizes = np.abs(np.concatenate([_numbers(table, x), _numbers(table, y)]))
-    return ColumnMapping(
-        x=x,
-        y=y,
-        kind="fixations" if is_fixations else "samples",
-        participant=table.find(PARTICIPANT_NAMES),
-        stimulus=table.find(STIMULUS_NAMES),
-        trial=table.find(("trial", "trial id", "trial index", "trial number")),
-        time=time,
-        duration=duration,
-        time_unit=unit_in(time or duration or "")
-        or ("s" if in_seconds else "us" if in_microseconds else "ms"),
-        unit="normalised" if sizes.any() and np.quantile(sizes[sizes > 0], 0.9) < 2 else "px",
-    )
+    def fits(self, table: Table) -> bool:
+        return all(column_in(table, name) for name in self.columns)
 
 
-def _numbers(table: Table, column: str | None) -> np.ndarray:
-    values = table.example_numbers(column) if column else np.empty(0)
-    return values[np.isfinite(values)]
+def column_in(table: Table, name: str) -> str | None:
+    numbered = {str(number): column for number, column in enumerate(table.header, 1)}
+    return table.find(name) or numbered.get(name)
 
 
-def read_mapped(file: InputFile, mapping: ColumnMapping, keep: Sequence[str]) -> Recording:
-    require_choice("unit of time", mapping.time_unit, MILLISECONDS)
-    table = open_table(file.path, mapping.x, mapping.y)
-    remedy = "Choose another column."
+def resolved(chosen: ColumnMapping, table: Table) -> dict[str, Any]:
+    """The choices, with each column under the table's own name for it."""
+    values = chosen.given()
+    for role in COLUMN_ROLES:
+        if name := values.get(role):
+            values[role] = column_in(table, name) or table.require(name, "Choose another column.")
+    return values
 
-    def column(name: str | None) -> str | tuple[()]:
-        return table.require(name, remedy) if name else ()
 
-    format = TableFormat(
-        name="Table",
-        signature=(),
-        kind=mapping.kind,
-        eyes={"both": Position(table.require(mapping.x, remedy), table.require(mapping.y, remedy))},
-        lost_at=0 if mapping.zero_is_lost else None,
-        unit=mapping.unit,
-        origin=mapping.origin,
-        frame=mapping.frame,
-        participant=column(mapping.participant),
-        trial=column(mapping.trial),
-        stimulus=column(mapping.stimulus),
-        time=column(mapping.time),
-        time_unit=mapping.time_unit,
-        duration=column(mapping.duration),
-        duration_unit=mapping.time_unit,
-        remedy="Check the table, or choose other columns.",
-    )
-    return format.read_table(file, table, keep)
+def with_columns(format: TableFormat, table: Table, values: dict[str, Any]) -> TableFormat:
+    """The format, with the fields of a `ColumnMapping` in place of what it says."""
+    meanings = ("kind", "unit", "origin", "frame")
+    changes: dict[str, Any] = {name: values[name] for name in meanings if name in values}
+    changes |= {role: values[role] or () for role in COLUMN_ROLES[2:7] if role in values}
+    if unit := values.get("time_unit"):
+        require_choice("unit of time", unit, MILLISECONDS)
+        changes |= {"time_unit": unit, "duration_unit": unit}
+    if "row_type" in values:
+        changes["only"] = _rule(values["row_type"], values.get("gaze_type"))
+    if "message" in values:
+        changes["messages"] = Messages((values["message"],)) if values["message"] else None
+    codes: set[Any] = {
+        *format.lost_codes,
+        values.get("lost"),
+        0 if values.get("zero_is_lost") else None,
+    }
+    codes -= {None, 0} if values.get("zero_is_lost") is False else {None}
+    eyes = dict(format.eyes)
+    if values.get("x") or values.get("y"):
+        own = position_in(format, table, values.get("x")) or Position("x", "y")
+        eyes = {"both": Position(values.get("x") or own.x, values.get("y") or own.y, own.valid)}
+        changes |= {"fixation": None, "eye_per_row": False}
+    if "valid" in values:
+        rule = _rule(values["valid"], values.get("valid_value"))
+        eyes = {eye: replace(position, valid=rule) for eye, position in eyes.items()}
+    return replace(format, eyes=eyes, lost_at=tuple(codes), **changes)
+
+
+def position_in(format: TableFormat, table: Table, x: str | None = None) -> Position | None:
+    """The format's pair of columns with this x, or else the first that the table has."""
+    found = [position for position in format.eyes.values() if table.find(position.x)]
+    return next((one for one in found if table.find(one.x) == x), next(iter(found), None))
+
+
+def _rule(column: str | None, value: str | None) -> tuple[Rule, ...]:
+    if column is None:
+        return ()
+    return (is_true(column) if value is None else Is(column, re.escape(value)),)

@@ -1,16 +1,23 @@
 """Joining files that hold parts of one recording: samples and fixations, or an eye each."""
 
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 
 from heatdash.errors import HeatdashError
 from heatdash.readers import timeline
-from heatdash.readers.recording import Recording, Rows
+from heatdash.readers.recording import Ending, Recording, Rows
 
 
 def joined(first: Recording, second: Recording, names: str) -> Recording:
+    worst = max(first.ending, second.ending, key=get_args(Ending).index)
+    notes = tuple(dict.fromkeys(first.notes + second.notes))
+    return replace(_joined(first, second, names), ending=worst, notes=notes)
+
+
+def _joined(first: Recording, second: Recording, names: str) -> Recording:
     if first.samples is None:
         first, second = second, first
     if first.samples is None:

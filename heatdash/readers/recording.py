@@ -13,11 +13,15 @@ Floats = NDArray[np.float64]
 Eye = Literal["both", "left", "right"]
 Kind = Literal["samples", "fixations"]
 Unit = Literal["px", "normalised"]
-Origin = Literal["top-left", "bottom-left"]
+Origin = Literal["top-left", "bottom-left", "centre"]  # from the centre, y grows upwards
 Frame = Literal["screen", "image"]
+# Without a last line end, a file is "unterminated", "doubtful" if its last value looks short, or
+# plainly "cut", and its last row is then left out.
+Ending = Literal["complete", "unterminated", "doubtful", "cut"]
 
 ROLES = ("participant", "session", "trial", "stimulus")
 _BY_PREFERENCE: tuple[Eye, ...] = ("both", "right", "left")
+_CORNER, _CENTRE = -2.0, -3.0  # in place of the size that a rectangle lacks
 MILLISECONDS = {"s": 1e3, "ms": 1.0, "us": 1e-3, "ns": 1e-6}
 
 
@@ -38,12 +42,37 @@ class Points(NamedTuple):
 
 
 class Rectangle(NamedTuple):
-    """Where an image sat, in screen pixels from the top left."""
+    """Where an image sat, in screen pixels from the top left.
+
+    A file may give only a point, at which the image had its corner or its centre, unscaled.
+    """
 
     x: float
     y: float
     width: float
     height: float
+
+    @classmethod
+    def unscaled(cls, x: float, y: float, *, centred: bool = False) -> "Rectangle":
+        return cls(x, y, *[_CENTRE if centred else _CORNER] * 2)
+
+    @property
+    def is_unscaled(self) -> bool:
+        return self.width == self.height and self.width in (_CORNER, _CENTRE)
+
+    def of_image(self, width: float, height: float) -> "Rectangle":
+        if not self.is_unscaled:
+            return self
+        shift = 0.5 if self.width == _CENTRE else 0
+        return Rectangle(self.x - shift * width, self.y - shift * height, width, height)
+
+
+class Area(NamedTuple):
+    """An area of interest: a polygon's corners, or two opposite ones of a box."""
+
+    name: str
+    shape: str
+    points: tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,6 +201,14 @@ class Recording:
     trial_table
         Where the file lists finished trials, as a plain folder's does: a row for each session,
         with its names and factors. Each session is then one trial, timed from its onset.
+    guessed
+        The fields of a `ColumnMapping` that neither the format nor the user gave.
+    missing_columns
+        Those without which lost gaze cannot be told, or the other half of a position.
+    left_out
+        How many of the file's rows are not among the samples or fixations, by reason.
+    areas
+        By stimulus, in the units of the gaze: areas of interest, or names of files that list them.
     notes
         Sentences for the user on what was assumed or left out.
     """
@@ -191,6 +228,11 @@ class Recording:
     candidates: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     participant_from_name: bool = False
     trial_table: pd.DataFrame | None = None
+    guessed: Mapping[str, object] = field(default_factory=dict)
+    missing_columns: tuple[str, ...] = ()
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    ending: Ending = "complete"
+    areas: Mapping[str, tuple[Area | str, ...]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
     @property

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,10 @@ from heatdash.readers.table import Batch, Names
 
 @dataclass(frozen=True)
 class Rule(ABC):
-    """A rule on a column that was not exported is not applied."""
+    """A rule on a column that was not exported is not applied. If it is `needed`, that is told."""
 
     names: Names
+    needed: bool = field(default=False, kw_only=True)
 
     @abstractmethod
     def holds(self, batch: Batch, column: str) -> NDArray[np.bool_]: ...
@@ -53,6 +54,6 @@ class Filled(Rule):
         return ~cells.is_blank(batch.cells[column])
 
 
-def is_true(names: Names) -> Rule:
+def is_true(names: Names, *, needed: bool = False) -> Rule:
     """Also as spreadsheets in the larger European languages write it."""
-    return Is(names, r"true|1([.,]0*)?|wahr|vrai|vero|verdadero|waar")
+    return Is(names, r"true|valid|1([.,]0*)?|wahr|vrai|vero|verdadero|waar", needed=needed)

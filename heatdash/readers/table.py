@@ -18,15 +18,16 @@ from numpy.typing import NDArray
 
 from heatdash import progress
 from heatdash.errors import HeatdashError
-from heatdash.readers import cells
+from heatdash.readers import cells, clock
 from heatdash.readers.batches import ColumnBuilder, in_order
-from heatdash.readers.recording import Floats
+from heatdash.readers.recording import Ending, Floats
 
 MAX_COLUMNS = 20_000
 SAMPLE_ROWS = 200
 _FOOTER = re.compile(rb"\s*((grand )?totals?:?|```)\s*", re.IGNORECASE)
 
 Names = str | tuple[str, ...]  # spellings of one column; one that ends in * is a prefix
+ROW = "\0row"  # a result under this key holds places in a batch, and becomes row numbers
 Columns = dict[str, Any]  # arrays and categoricals
 
 
@@ -80,8 +81,10 @@ class Batch:
     def __len__(self) -> int:
         return len(self.places)
 
-    def numbers(self, column: str) -> Floats:
+    def numbers(self, column: str, *, is_clock: bool = False) -> Floats:
         try:
+            if is_clock:
+                return clock.since_midnight(self.cells[column])
             return cells.to_numbers(self.cells[column], self.table.decimal_mark)
         except cells.BadCell as bad:
             shown = str(cells.to_labels(self.cells[column].slice(bad.index, 1))[0])[:40]
@@ -117,6 +120,10 @@ class Table(ABC):
         The first rows below the header, as text.
     above
         The lines above the header.
+    is_numbered
+        The file has no header, and its columns are named by number.
+    ending
+        Known once the table has been read.
     """
 
     def __init__(
@@ -131,6 +138,18 @@ class Table(ABC):
         self.columns = tuple(dict.fromkeys(filter(None, self.header)))
         self._keys = [key_of(name) for name in self.columns]
         self.first_row = len(above) + 2  # as a spreadsheet numbers it
+        self.is_numbered = False
+        self.ending: Ending = "complete"
+
+    def without_header(self) -> "Table":
+        """The same table with its first row as data."""
+        names = [f"Column {number}" for number in range(1, len(self.header) + 1)]
+        table = self._named(names)
+        table.is_numbered = True
+        return table
+
+    def _named(self, names: list[str]) -> "Table":
+        return self  # a kind of file that always names its columns
 
     @abstractmethod
     def pieces(self, places: list[int]) -> Iterator[tuple[Callable[[], list[pa.Array]], float]]:
@@ -203,7 +222,7 @@ class Table(ABC):
                 (partial(work, piece), share) for piece, share in pieces
             ):
                 for name, values in part.items():
-                    results[name].add(values)
+                    results[name].add(values + row if name == ROW else values)
                 row += rows
                 progress.report(share, f"Reading {self.path.name}")
         except BadRow as bad:

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from heatdash.readers import cells, timeline
+from heatdash.readers import cells, clock, timeline
+from heatdash.readers.attributes import PARTICIPANT_NAMES
 from heatdash.readers.recording import ROLES, Event
 from heatdash.readers.rules import Rule
 from heatdash.readers.runs import run_starts
-from heatdash.readers.table import Batch, Columns, Names, Table
+from heatdash.readers.table import Batch, Columns, Names, Table, spellings
 from heatdash.readers.table_layout import Position, TableLayout
 
 KEPT = "kept "  # before the name of a column that the caller asked for
@@ -26,25 +27,33 @@ class TableColumns:
         self._layout, self.table = layout, table
         self._needed: list[str] = []
         self._rules: dict[Rule, str] = {}
+        self.missing: list[str] = []
         self.positions = self._find_positions()
         self._only, self._events = self._find_rules(layout.only), layout.events
-        self._find_rules(rule for _, rule in layout.events)
+        self._find_rules([rule for _, rule in layout.events])
         self.numbers = self._find(
             time=layout.time, duration=layout.duration, index=layout.fixation_index
         )
         self._message = self._find_message()
         self.labels = self._find(**{role: getattr(layout, role) for role in ROLES})
+        self._is_timed = layout.messages is None or layout.messages.timed
+        times = table.examples(self.numbers["time"]) if "time" in self.numbers else []
+        self.is_clock = self._is_timed and clock.is_clock(times)
         self.candidates = self._find_candidates()
-        self.guessed_stimulus = None
-        if "stimulus" not in self.labels:
-            self.guessed_stimulus = timeline.image_column(self.candidates)
-            self.labels |= self._find(stimulus=self.guessed_stimulus or ())
+        guesses = {
+            "participant": table.find(PARTICIPANT_NAMES) if layout.participant else None,
+            "stimulus": timeline.image_column(self.candidates),
+        }
+        self.guessed = {role: c for role, c in guesses.items() if c and role not in self.labels}
+        self.labels |= self._find(**self.guessed)
         self.labels |= self._find(**{KEPT + name: table.require(name) for name in keep})
         self._sizes = {
             meaning: found
             for meaning in ("rectangle", "screen")
             if (found := self._find_all(getattr(layout, meaning)))
         }
+        if "rectangle" not in self._sizes and (corner := self._find_all(layout.rectangle[:2])):
+            self._sizes["rectangle"] = corner
 
     def read(self) -> Columns:
         return self.table.collect(self._needed, self._convert)
@@ -58,9 +67,10 @@ class TableColumns:
         found = list(self._find(**{str(place): n for place, n in enumerate(wanted)}).values())
         return found if len(found) == len(wanted) else []
 
-    def _find_rules(self, rules: Iterable[Rule]) -> list[Rule]:
+    def _find_rules(self, rules: Sequence[Rule]) -> list[Rule]:
         found = {rule: column for rule in rules for column in self._find_all([rule.names])}
         self._rules |= found
+        self.missing += [spellings(r.names)[0] for r in rules if r.needed and r not in found]
         return list(found)
 
     def _find_positions(self) -> dict[str, Position]:
@@ -71,10 +81,13 @@ class TableColumns:
             for name, position in wanted
             if position and (pair := self._find_all([position.x, position.y]))
         }
+        for eye in layout.eyes.values():
+            absent = [spellings(axis)[0] for axis in (eye.x, eye.y) if not table.find(axis)]
+            self.missing += absent if len(absent) == 1 else []
         if not found.keys() & layout.eyes.keys():
             closest = max(layout.eyes.values(), key=lambda eye: bool(table.find(eye.x)))
-            table.require(closest.x, layout.remedy)
-            table.require(closest.y, layout.remedy)
+            for axis in (closest.x, closest.y):
+                table.require(axis, f"{layout.remedy} Or say which columns hold x and y.")
         return found
 
     def _find_message(self) -> list[str]:
@@ -114,7 +127,7 @@ class TableColumns:
 
     def _convert(self, batch: Batch) -> Columns:
         is_gaze = self._holds(self._only, batch)
-        columns: Columns = {}
+        columns: Columns = {"other rows": np.array([len(batch) - is_gaze.sum()])}
         if self._message:
             message = self._messages(batch)
             wanted = is_gaze | ~message.isna()
@@ -128,10 +141,14 @@ class TableColumns:
             batch.refuse(
                 columns["participant"].isna() & is_gaze, self.labels["participant"], problem
             )
-        columns |= {meaning: batch.numbers(column) for meaning, column in self.numbers.items()}
         columns |= {meaning: _sizes(batch, found) for meaning, found in self._sizes.items()}
         gaze = batch.where(is_gaze)
-        for name, values in self._gaze(gaze).items():
+        of_gaze = self._gaze(gaze)
+        if self._is_timed:
+            columns |= self._numbers(batch)
+        else:
+            of_gaze |= self._numbers(gaze)
+        for name, values in of_gaze.items():
             columns[name] = values
             if gaze is not batch:
                 columns[name] = np.full(len(batch), 0 if name == "event" else np.nan, values.dtype)
@@ -144,12 +161,18 @@ class TableColumns:
             )
         return columns
 
+    def _numbers(self, batch: Batch) -> Columns:
+        return {
+            meaning: batch.numbers(column, is_clock=self.is_clock and meaning == "time")
+            for meaning, column in self.numbers.items()
+        }
+
     def _gaze(self, batch: Batch) -> Columns:
         columns: Columns = {}
         for name, position in self.positions.items():
             x, y = batch.numbers(str(position.x)), batch.numbers(str(position.y))
             lost = np.isnan(x + y) | ~self._holds(position.valid, batch)
-            if (at := self._layout.lost_at) is not None:
+            for at in self._layout.lost_codes:
                 nearly = _NEARLY if self._layout.unit == "px" else 1e-9
                 lost |= (np.abs(x - at) < nearly) & (np.abs(y - at) < nearly)
             x[lost] = y[lost] = np.nan

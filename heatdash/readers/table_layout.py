@@ -1,7 +1,7 @@
 """The names and meanings of a table's columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from heatdash.readers.recording import Event, Eye, Frame, Kind, Origin, Unit
 from heatdash.readers.rules import Rule
@@ -15,15 +15,20 @@ class Position:
     x: Names
     y: Names
     valid: tuple[Rule, ...] = ()
+    on_media: bool = False  # counted from the image's corner, although gaze is on the screen
 
 
 @dataclass(frozen=True)
 class Messages:
-    """The columns, by name or place, whose cells make up a message; `where` picks the rows."""
+    """The columns, by name or place, whose cells make up a message; `where` picks the rows.
+
+    One that is not `timed` gets the time of the sample that follows it.
+    """
 
     columns: tuple[Names | int, ...]
     where: Rule | None = None
     joined_by: str = " "
+    timed: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +40,7 @@ class TableLayout:
     only
         Rules that a row of gaze meets; other rows can still be messages.
     lost_at
-        The value that x and y both have when gaze was lost.
+        The value, or values, that x and y both have when gaze was lost.
     time_unit
         Of time, where a column's name gives none. None: tell ms from µs by the steps.
     one_clock
@@ -47,6 +52,7 @@ class TableLayout:
         fixations, rows with the same index are one fixation.
     rectangle, screen
         The columns of x, y, width and height, and those of width and height or of both at once.
+        An image whose size was not exported is taken to be unscaled.
     remedy
         What to export if the positions are missing.
     """
@@ -56,7 +62,7 @@ class TableLayout:
     eyes: Mapping[Eye, Position]
     eye_per_row: bool = False
     only: tuple[Rule, ...] = ()
-    lost_at: float | None = None
+    lost_at: float | tuple[float, ...] = ()
     unit: Unit = "px"
     origin: Origin = "top-left"
     frame: Frame = "screen"
@@ -78,3 +84,8 @@ class TableLayout:
     screen: tuple[Names, ...] = ()
     remedy: str = "Export the data again with the gaze position."
     notes: tuple[str, ...] = ()
+    guessed: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def lost_codes(self) -> tuple[float, ...]:
+        return self.lost_at if isinstance(self.lost_at, tuple) else (self.lost_at,)

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from heatdash.errors import HeatdashError
-from heatdash.readers import cells, timeline
+from heatdash.readers import cells, clock, timeline
 from heatdash.readers.format import size_in
 from heatdash.readers.recording import (
     MILLISECONDS,
@@ -37,27 +37,32 @@ def read_rows(
     """`named` is the participant if there is no column for that; failing it, `stem` is."""
     found = TableColumns(layout, table, keep)
     columns = found.read()
+    left_out = {"of messages, events or other sensors": int(columns.pop("other rows").sum())}
     rows = len(next(iter(columns.values())))
     if not rows or not np.any(columns.get("is gaze", True)):
         raise HeatdashError(f"{table.path.name} has no rows of gaze. {layout.remedy}")
     from_name = "participant" not in columns and not named
     columns.setdefault("participant", cells.same_label(named or stem, rows))
-    _convert_times(columns, found, layout)
+    left_out["without a time"] = _convert_times(columns, found, layout)
     _put_in_sessions(columns, layout)
     messages = _take_out_messages(columns)
     screens = {size_in(text) for text in _distinct(columns.pop("screen", None))} - {None}
     gaze, rectangles = _rows(columns, layout)
     if layout.kind == "samples":
-        samples, fixations = gaze, _fixations_among(gaze, columns)
+        samples, fixations = gaze, _fixations_among(gaze, columns, layout, rectangles)
     else:
         gaze = replace(gaze, duration_ms=columns.get("duration"), event=None)
-        samples, fixations = (
-            None,
-            _each_once(gaze, columns["index"]) if "index" in columns else gaze,
-        )
+        index = columns.get("index", gaze.time_ms if layout.fixation_index else None)
+        samples, fixations = None, gaze if index is None else _each_once(gaze, index)
     notes = list(layout.notes)
-    if found.guessed_stimulus:
-        notes.append(f"The column “{found.guessed_stimulus}” is taken to name the image.")
+    if any(rectangle.is_unscaled for rectangle in rectangles):
+        notes.append(
+            "The files give the image's place but not its size, so it is taken as unscaled."
+        )
+    if gaze.time_ms is None and (layout.time or layout.kind == "samples"):
+        notes.append("No column of times was found, so the gaze has none.")
+    if layout.kind == "fixations" and layout.duration and gaze.duration_ms is None:
+        notes.append("No column of durations was found, so all fixations weigh the same.")
     if len(screens) > 1:
         notes.append("The recordings were made on screens of different sizes.")
     return Recording(
@@ -72,6 +77,10 @@ def read_rows(
         screen_px=screens.pop() if len(screens) == 1 else None,
         candidates=found.candidates,
         participant_from_name=from_name,
+        guessed={**layout.guessed, **found.guessed},
+        missing_columns=tuple(found.missing),
+        left_out=left_out,
+        ending=table.ending,
         notes=tuple(notes),
     )
 
@@ -86,16 +95,25 @@ def _pick(columns: Columns, rows: NDArray) -> None:
         columns[name] = columns[name][rows]
 
 
-def _convert_times(columns: Columns, found: TableColumns, layout: TableLayout) -> None:
+def _convert_times(columns: Columns, found: TableColumns, layout: TableLayout) -> int:
+    """Returns how many rows of gaze it drops for having no time."""
     for meaning in ("time", "duration", "index"):
         if meaning in columns and np.isnan(columns[meaning]).all():
             del columns[meaning]
     for meaning, unit in (("time", layout.time_unit), ("duration", layout.duration_unit)):
-        if meaning in columns:
+        if meaning == "time" and found.is_clock and meaning in columns:
+            columns["time"] = clock.past_midnight(columns["time"])
+        elif meaning in columns:
             unit = unit_in(found.numbers[meaning]) or unit or _unit_by_steps(columns[meaning])
             columns[meaning] *= MILLISECONDS[unit]
-    if "time" in columns and (untimed := np.isnan(columns["time"])).any():
-        _pick(columns, ~untimed)
+    if "time" not in columns or not (untimed := np.isnan(columns["time"])).any():
+        return 0
+    is_gaze = columns.get("is gaze", np.True_)
+    if not np.all(is_gaze):  # a message without a time comes just before the next sample
+        following = pd.Series(columns["time"]).bfill().fillna(columns["time"][~untimed][-1] + 1)
+        columns["time"] = following.to_numpy(copy=True)
+    _pick(columns, ~(untimed & is_gaze))
+    return int((untimed & is_gaze).sum())
 
 
 def unit_in(name: str) -> str | None:
@@ -157,7 +175,8 @@ def _take_out_messages(columns: Columns) -> pd.DataFrame:
     if "message" not in columns:
         return no_messages()
     text, is_gaze = columns.pop("message"), columns.pop("is gaze")
-    rows = np.flatnonzero(~text.isna())
+    is_new = np.append(True, text.codes[1:] != text.codes[:-1])  # a marker may stay on every row
+    rows = np.flatnonzero(~text.isna() & (is_new | ~is_gaze))
     messages = no_messages()
     if "time" in columns:
         messages = timeline.messages_from(
@@ -179,7 +198,7 @@ def _rows(columns: Columns, layout: TableLayout) -> tuple[Rows, tuple[Rectangle,
     rectangles: tuple[Rectangle, ...] = ()
     if "rectangle" in columns:
         places, rectangles = timeline.numbered(
-            [Rectangle(*map(float, text.split())) for text in _distinct(columns["rectangle"])]
+            [_rectangle(*map(float, text.split())) for text in _distinct(columns["rectangle"])]
         )
         indices = (
             np.append(places, np.int32(-1))[columns["rectangle"].codes] if rectangles else None
@@ -193,6 +212,10 @@ def _rows(columns: Columns, layout: TableLayout) -> tuple[Rows, tuple[Rectangle,
     return replace(rows, eye_per_row=layout.eye_per_row).without_spare_eyes(), rectangles
 
 
+def _rectangle(x: float, y: float, *size: float) -> Rectangle:
+    return Rectangle(x, y, *size) if size else Rectangle.unscaled(x, y)
+
+
 def _each_once(fixations: Rows, index: Floats) -> Rows:
     """One row for a fixation that the file repeats on every sample or video frame."""
     by_eye = (
@@ -203,9 +226,16 @@ def _each_once(fixations: Rows, index: Floats) -> Rows:
     return replace(fixations.take(starts), eyes=eyes)
 
 
-def _fixations_among(samples: Rows, columns: Columns) -> Rows | None:
+def _fixations_among(
+    samples: Rows, columns: Columns, layout: TableLayout, rectangles: Sequence[Rectangle]
+) -> Rows | None:
     """The runs of samples that the tracker counts as one fixation, cut where a trial ends."""
     index, time = columns.get("index"), samples.time_ms
+    x, y = columns.get("fixation x"), columns.get("fixation y")
+    if x is None or y is None or np.isnan(x).all():
+        x = y = None
+    elif index is None:  # a fixation's position stands on each of its rows
+        index = np.where(np.isnan(x), np.nan, np.cumsum(np.append(0, np.diff(x + 1j * y) != 0)))
     if samples.event is not None and (samples.event == Event.FIXATION).any():
         inside = samples.event == Event.FIXATION
     elif index is not None:
@@ -216,8 +246,13 @@ def _fixations_among(samples: Rows, columns: Columns) -> Rows | None:
     starts = timeline.trial_starts(samples, *identity)
     ends = np.append(starts[1:], len(samples)) - 1
     eyes = {eye: timeline.mean_of_runs(points, starts) for eye, points in samples.eyes.items()}
-    if "fixation x" in columns and np.isfinite(columns["fixation x"]).any():
-        eyes = {"both": Points(columns["fixation x"][ends], columns["fixation y"][ends])}
+    if x is not None and y is not None and layout.fixation:
+        own = np.array([x[ends], y[ends]])
+        if layout.fixation.on_media:  # where it cannot be placed, the mean of its samples stands in
+            corners = np.array([*(box[:2] for box in rectangles), (np.nan, np.nan)])
+            own += corners[[-1] if samples.rectangle is None else samples.rectangle[ends]].T
+            own = np.where(np.isnan(own), replace(samples, eyes=eyes).points, own)
+        eyes = {"both": Points(*own)}
     duration = None if time is None else time[ends] - time[starts] + timeline.usual_step(time)
     if "duration" in columns:
         is_whole = np.isin(starts, run_starts(*identity))

@@ -11,6 +11,7 @@ from typing import IO
 
 from heatdash import progress
 from heatdash.errors import HeatdashError
+from heatdash.readers.encodings import Transcoder
 
 BLOCK_BYTES = 12 << 20
 MAX_LINE_BYTES = 64 << 20
@@ -20,17 +21,8 @@ MAX_PACKING_RATIO = 400
 ALWAYS_UNPACKED_BYTES = 64 << 20
 
 
-def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("as_cp1252", _as_cp1252)
-
-
-def decode(content: bytes) -> str:
-    """UTF-8, with any other bytes taken as Western Windows text."""
-    return content.decode(errors="as_cp1252")
+def is_text(start: bytes) -> bool:
+    return b"\0" not in start[:1024] and not start.startswith((b"PAR1", b"%PDF"))
 
 
 def require_modest_unpacking(name: str, packed_bytes: int, unpacked_bytes: int) -> None:
@@ -57,12 +49,13 @@ def reading(path: Path) -> Iterator[None]:
 def blocks(path: Path, size: int = BLOCK_BYTES) -> Iterator[tuple[bytes, float]]:
     """Whole lines of about `size` bytes at a time, and the share of the file read so far.
 
-    Gzip is unpacked, UTF-16 becomes UTF-8, and a byte-order mark is dropped.
+    Gzip is unpacked, any text becomes UTF-8, and a byte-order mark is dropped.
     """
     with reading(path), path.open("rb") as file:
         packed_bytes, unpacked_bytes, rest = max(path.stat().st_size, 1), 0, b""
         stream = _narrow_stream(file)
         following = stream.read(size)
+        as_utf8 = Transcoder() if is_text(following) else bytes
         while chunk := following:
             following = stream.read(max(size, len(rest)))
             unpacked_bytes += len(chunk)
@@ -71,7 +64,7 @@ def blocks(path: Path, size: int = BLOCK_BYTES) -> Iterator[tuple[bytes, float]]
             if not following:
                 end = len(chunk)
             if end:
-                yield b"".join([rest, memoryview(chunk)[:end]]), file.tell() / packed_bytes
+                yield as_utf8(b"".join([rest, memoryview(chunk)[:end]])), file.tell() / packed_bytes
                 rest = b""
             rest += chunk[end:]
             if len(rest) > MAX_LINE_BYTES:
@@ -82,8 +75,9 @@ def blocks(path: Path, size: int = BLOCK_BYTES) -> Iterator[tuple[bytes, float]]
 
 
 def lines(path: Path) -> Iterator[str]:
+    """With their line ends, so that a last line without one can be told."""
     for block, share in blocks(path):
-        yield from map(decode, block.splitlines())
+        yield from (line.decode(errors="replace") for line in block.splitlines(keepends=True))
         progress.report(share, f"Reading {path.name}")
 
 
@@ -93,7 +87,7 @@ def read_text(path: Path, max_bytes: int) -> str:
         content += block
         if len(content) > max_bytes:
             raise HeatdashError(f"{path.name} is over {max_bytes >> 20} MB. Split it.")
-    return decode(bytes(content))
+    return content.decode(errors="replace")
 
 
 def _narrow_stream(file: io.BufferedReader) -> IO[bytes]:

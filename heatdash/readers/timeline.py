@@ -19,7 +19,7 @@ _FASTEST_HZ = 20_000  # ten times the fastest tracker
 def image_column(examples: Mapping[str, Sequence[str]]) -> str | None:
     """The one column that holds names of image files; of several, the one that varies."""
     named = {name: set(filter(media.is_image, values)) for name, values in examples.items()}
-    found = [name for name, values in named.items() if values]
+    found = [name for name, own in named.items() if 3 * len(own) >= len(set(examples[name])) > 0]
     found = found if len(found) == 1 else [name for name in found if len(named[name]) > 1]
     return found[0] if len(found) == 1 else None
 
@@ -117,7 +117,7 @@ def numbered(
     places: dict[Rectangle, int] = {}
     indices = [
         places.setdefault(box, len(places))
-        if box and np.isfinite(box).all() and min(box.width, box.height) > 0
+        if box and np.isfinite(box).all() and (min(box.width, box.height) > 0 or box.is_unscaled)
         else -1
         for box in rectangles
     ]

@@ -36,11 +36,15 @@ class Sheet:
 
 
 class _SheetTable(Table):
-    def __init__(self, sheet: Sheet, place: int) -> None:
+    def __init__(self, sheet: Sheet, place: int, names: Sequence[str] = ()) -> None:
         self._sheet = sheet
-        sample = [row for row in sheet.start[place + 1 :] if any(row)][:SAMPLE_ROWS]
+        sample = [row for row in sheet.start[place + (not names) :] if any(row)][:SAMPLE_ROWS]
         above = ["\t".join(row) for row in sheet.start[:place]]
-        super().__init__(sheet.path, sheet.start[place], sample, above)
+        super().__init__(sheet.path, names or sheet.start[place], sample, above)
+        self.first_row -= bool(names)
+
+    def _named(self, names: list[str]) -> Table:
+        return _SheetTable(self._sheet, len(self.above), names)
 
     @cached_property
     def decimal_mark(self) -> str | None:
@@ -59,7 +63,7 @@ class _SheetTable(Table):
                 f"{self.path.name} has the same columns on the sheets “{alike[0]}” and "
                 f"“{alike[1]}”. Put the rows on one sheet, or save each sheet as its own file."
             )
-        rows, done = islice(self._sheet.rows(), len(self.above) + 1, None), 0
+        rows, done = islice(self._sheet.rows(), self.first_row - 1, None), 0
         while batch := list(islice(rows, _BATCH_ROWS)):
             done += len(batch)
             yield partial(_columns, batch, places), min(done / self._sheet.content.height, 1)

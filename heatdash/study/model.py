@@ -137,6 +137,7 @@ class Study:
     simulated: bool = False
     opening_filter: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     credit: str = ""
+    notes: tuple[str, ...] = ()  # of a plain folder: what it does not use, or had to guess
     setups: pd.DataFrame | None = None
     eyes: Mapping[Eye, EyeGaze] = field(default_factory=dict)
     detection: Detection = Detection()

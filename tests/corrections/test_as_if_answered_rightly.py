@@ -41,7 +41,8 @@ def begaze(files, people=("P1", "P2"), size=(800, 600)):
 @pytest.mark.parametrize("size", [(800, 600), None], ids=["images", "blank"])
 def test_the_screen(imported, files, wrong, right, size):
     begaze(files, size=size)
-    study, expected = imported(**RIGHT | wrong), imported(**RIGHT | wrong | right)
+    study = imported(**RIGHT | wrong, confirmed=["outside"])
+    expected = imported(**RIGHT | wrong | right)
     shutil.rmtree(files)
     if size:
         assert_differ(study, expected)
@@ -179,7 +180,7 @@ def test_a_recording(imported, files, tmp_path):
     expected, whole = imported(placement="actual", eye="left"), tmp_path / "P2.txt"
     shutil.copy(paths[1], whole)
     exports.write(paths[1], whole.read_text().splitlines()[:60])
-    study = imported(placement="fit")
+    study = imported(placement="fit", confirmed=["short"])
     study.exclude("Looked away", trials=[4])
     study.correct_screen(placement="actual")
     study.use_eye("left")

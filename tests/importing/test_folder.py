@@ -81,6 +81,14 @@ def test_names_stay_as_written_and_a_factor_may_be_called_session(folder):
     assert study.trials["session"].tolist() == ["pre", "post"]
 
 
+def test_what_a_folder_does_not_use_is_told(folder, caplog):
+    typo = GAZE.replace("find,3.5", "fnid,3.5").replace("\n7,a.png", "\n007,a.png")
+    study = read_folder(folder(samples=typo, survey="id,age\n7,1\n", samples_wave2=GAZE))
+    assert study.notes[0].endswith("Not used: samples_wave2.csv, survey.csv")
+    assert "row 4, column “task”: “fnid” differs from “find”" in study.notes[1]
+    assert caplog.messages == list(study.notes)
+
+
 def test_fingerprint_follows_content_and_records_follow_the_place(folder, empty_home):
     path = folder()
     files = set(path.rglob("*"))
@@ -109,6 +117,12 @@ def test_fingerprint_follows_content_and_records_follow_the_place(folder, empty_
             {"samples": GAZE.replace("pupil", "time_ms").replace("3.3", "1")},
             "runs back from 3.1 to 1",
         ),
+        ({"samples": GAZE + "7,b.png,free,39"}, "samples.csv is cut short"),
+        (
+            {"samples": GAZE.replace("find,3.5", "Find,3.5").replace("\n7,a.png", "\n007,a.png")},
+            "row 4, column “task”: “Find” differs from “find”",
+        ),
+        ({"stimuli": "stimulus,label\n"}, "stimuli.csv has a header but no rows"),
         ({"participants": "participant,age\n7,20\n07,30\n"}, "no row for participant “007”.*“07”"),
         ({"stimuli": "stimulus,task\na.png,other\n"}, "column “task” .* Rename"),
         (

@@ -201,6 +201,32 @@ participant_id|spreadsheet_row|time_elapsed|type|screen_index|x_pred|y_pred|zone
 007|1|0|prediction|2|10.5|10.75||0|0|0|0
 007|1|50.5|prediction|2|20.5|20.75||0|0|0|0
 """), "Gorilla", (10.5, 20.5), "007", (), (0, 50.5)),
+    "gorilla 2": Sample("collection-1-2.csv", tabs("""
+Participant Private ID|Trial Number|Screen Index|Elapsed|Type|Predicted Gaze X|Predicted Gaze Y|Predicted Gaze Y Normalised|Zone Name|Zone X|Zone Y|Zone W|Zone H
+007|1|2|0|zone||||picture|5|6|400|300
+007|1|2|0|prediction|10.5|10.75|0.9|||||
+007|1|2|40|prediction|20.5|20.75|0.8|||||
+"""), "Gorilla Task Builder 2", (10.5, 20.5), "007", (), (0, 40)),
+    "pygaze tobii": Sample("007_TOBII_output.tsv", "display resolution: 1024x768\n" + tabs("""
+TimeStamp|Event|GazePointXLeft|GazePointYLeft|ValidityLeft|GazePointX|GazePointY|PupilValidityLeft
+0.5|start_trial
+8.5||10.5|10.75|1|10.5|10.75|1
+16.5||-1|-1|0|-1.0|-1.0|0
+20.5|var picture café.png
+22.5|stop_trial
+24.5||20.5|20.75|1|20.5|20.75|1
+"""), "PyGaze log of a Tobii", (10.5, NAN, 20.5), "007", ("café.png", "café.png", None), (8.5, 16.5, 24.5)),
+    "pygaze eyetribe": Sample("007.tsv", tabs("""
+timestamp|time|fix|state|rawx|rawy|avgx|avgy|psize
+MSG|2024-01-02 10:00:00.000|900|var picture café.png
+MSG|2024-01-02 10:00:00.000|900|start_trial
+2024-01-02 10:00:00.016|916|True|7|1|2|10.5|10.75|15
+2024-01-02 10:00:00.032|932|False|8|0|0|0|0|0
+MSG|2024-01-02 10:00:00.032|932|stop_trial
+MSG|2024-01-02 10:00:00.032|932|var picture b.png
+MSG|2024-01-02 10:00:00.032|932|start_trial
+2024-01-02 10:00:00.048|948|True|7|1|2|20.5|20.75|15
+"""), "PyGaze log of an EyeTribe", (10.5, NAN, 20.5), "007", ("café.png", "café.png", "b.png"), (916, 932, 948)),
     "emhmm": Sample("faces.csv", tabs("""
 SubjectID|TrialID|FixX|FixY|FixD
 007|1|10.5|10.75|230

@@ -9,8 +9,8 @@ import pytest
 from heatdash.errors import HeatdashError
 from heatdash.readers.exports import read_file
 from heatdash.readers.gather import gather
-from heatdash.readers.mapping import ColumnMapping, guess_mapping
-from heatdash.readers.recording import Event
+from heatdash.readers.mapping import ColumnMapping
+from heatdash.readers.recording import Event, Rectangle
 from tests.readers.samples import SAMPLES, SMI_HEADER, asc, block, labels, read, tabs, xs
 
 
@@ -80,7 +80,7 @@ def test_pro_lab_with_only_media_coordinates(tmp_path):
         (r"FILL .\img\a 1.png", "img/a 1.png", [(0, 0, 1280, 1024)]),
         ("CENTER a.png 640 512 400 200", "a.png", [(440, 412, 400, 200)]),
         ("TOP_LEFT a.png 40 12 400 200", "a.png", [(40, 12, 400, 200)]),
-        ("CENTER a.png 640 512", "a.png", []),
+        ("CENTER a.png 640 512", "a.png", [Rectangle.unscaled(640, 512, centred=True)]),
     ],
 )
 def test_asc_image_placement(tmp_path, message, stimulus, rectangles):
@@ -234,6 +234,6 @@ def test_mapping_groups_interleaved_people_and_notices_a_restarting_clock(tmp_pa
 
 def test_guessed_mapping_of_fixations_in_fractions_and_seconds(tmp_path):
     (path := tmp_path / "t.csv").write_text("Subject,X,Y,Onset,Duration\n1,0.5,0.4,0,0.25\n")
-    guess = guess_mapping(path)
+    guess = ColumnMapping(**read_file(path).guessed)
     assert (guess.kind, guess.unit, guess.time_unit) == ("fixations", "normalised", "s")
     assert list(read_file(path).fixations.duration_ms) == [250]

@@ -164,7 +164,7 @@ def test_an_image_and_a_recording_are_replaced(imported, correct, tmp_path):
     right = [(files / name).rename(tmp_path / name) for name in (LUNG, "s1_M1.txt")]
     exports.write_images(files, (500, 500), [LUNG])
     exports.write(files / "s1_M1.txt", right[1].read_text().splitlines()[:80])
-    study = imported()
+    study = imported(confirmed=["short"])
     tab = correct(study, "files").choose("Placed", "Scaled to fit the screen")
     tab.page.get_by_label("New image").set_input_files(right[0])
     save(tab, "Replace the image")

@@ -124,7 +124,7 @@ def test_any_table_through_its_columns(tab, tmp_path):
     ]
     table = exports.write(tmp_path / "odd.csv", ["wer,bild,zeit,links,oben", *rows])
     upload(tab, table, *exports.write_images(tmp_path / "images").iterdir())
-    tab.choose("odd.csv", "Gaze")
+    expect(tab.page.locator(".first-rows")).to_contain_text("Pipe1_lung.png")
     columns = {
         "Gaze x": "links",
         "Gaze y": "oben",
@@ -136,6 +136,19 @@ def test_any_table_through_its_columns(tab, tmp_path):
         tab.choose(role, column, tab.page.locator("#question-mapping"))
     save(tab, "Table")
     assert_means_lie_on_the_planted_places(tab, 0, 0, 1280, 1024)
+
+
+def test_a_doubt_stops_the_saving_and_levels_of_names_can_be_named(tab, tmp_path):
+    files = [exports.smi_samples(tmp_path / f"{who}.txt", who) for who in ("M1", "M2", "F3", "F4")]
+    files[0].write_bytes(files[0].read_bytes()[:-9])
+    upload(tab, *files)
+    expect(tab.page.locator("#doubt-cut")).to_contain_text("M1.txt")
+    expect(tab.page.get_by_role("button", name="Save and show")).to_be_disabled()
+    tab.page.get_by_role("switch", name="Yes, import it as it is").click()
+    tab.panel("data.factors").get_by_label("Factor in part 1 of the participant").fill("sex")
+    tab.page.get_by_label("Name for M in sex").fill("Men")
+    save(tab, "Doubted")
+    assert sorted(store.load("Doubted").participants["sex"]) == ["F", "F", "Men", "Men"]
 
 
 def test_the_preview_follows_a_flip_and_the_image_can_be_dragged(tab, tmp_path):
@@ -196,6 +209,7 @@ def test_people_and_images_added_later_then_excluded_moved_and_deleted(tab, tmp_
     upload(tab, first, *later, *exports.write_images(tmp_path / "images", (800, 600)).iterdir())
     expect(tab.page.get_by_text("imported already: p1.txt")).to_be_visible()
     save(press(tab, "Actual size"))
+    assert "6 maps of 3 people" in tab.page.locator(".filters .summary").inner_text()
     assert_means_lie_on_the_planted_places(tab, 240, 212, 800, 600)
 
     def summary():

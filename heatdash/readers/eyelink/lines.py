@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -18,7 +18,7 @@ from heatdash.errors import HeatdashError
 from heatdash.readers import cells, text
 from heatdash.readers.batches import ColumnBuilder, in_order
 from heatdash.readers.format import positive
-from heatdash.readers.recording import Event, Eye, Floats
+from heatdash.readers.recording import Ending, Event, Eye, Floats
 
 EYES: dict[str, Eye] = {"LEFT": "left", "RIGHT": "right"}
 _BLOCK_BYTES = 2 << 20
@@ -45,16 +45,21 @@ class Parsed:
     blocks: list[tuple[float, float]] = field(default_factory=list)  # START and END
     rates: set[float] = field(default_factory=set)
     off_screen: bool = False
+    ending: Ending = "complete"
+    short_rows: int = 0
 
 
 class _Keywords:
     """Reads the keyword lines in order, and knows the layout of the samples after each."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, eyes: Sequence[str]) -> None:
         self.parsed, self.layout = Parsed(), _Layout()
+        self._name_eyes(eyes)
         self._name, self._events_on_screen = name, True
 
     def read(self, line: str, number: int) -> None:
+        if not line.endswith(("\n", "\r")) and not self._can_be_last(line):
+            return
         if line.startswith("MSG"):
             if (message := _MESSAGE.match(line)) and (words := cells.tidy(message[3])):
                 time = float(message[1].replace(",", ".")) - float(message[2] or 0)
@@ -72,6 +77,21 @@ class _Keywords:
             raise
         except (ValueError, IndexError):
             raise _damaged(self._name, number) from None
+
+    def _can_be_last(self, line: str) -> bool:
+        """Of a line without a line end: edf2asc writes none such, but an editor may."""
+        keyword, *fields = line.split() or [""]
+        if keyword == "END" and len(fields) > 1:
+            self.parsed.ending = "unterminated"
+        if keyword == "" or self.parsed.ending == "unterminated":
+            return True
+        is_between = keyword == "MSG" and not self.is_recording
+        self.parsed.ending = "doubtful" if is_between else "cut"
+        return is_between
+
+    @property
+    def is_recording(self) -> bool:
+        return any(end == np.inf for _, end in self.parsed.blocks[-1:])
 
     def _event(self, keyword: str, fields: list[str]) -> None:
         start, end = _number(fields[1]), _number(fields[2])
@@ -110,7 +130,7 @@ class _Keywords:
         else:
             self._name_eyes(fields if on_screen else [])
 
-    def _name_eyes(self, fields: list[str]) -> None:
+    def _name_eyes(self, fields: Sequence[str]) -> None:
         left, right = "LEFT" in fields, "RIGHT" in fields
         self.layout = self.layout._replace(left=int(left), right=right * (4 if left else 1))
 
@@ -126,21 +146,24 @@ def _damaged(name: str, line: int) -> HeatdashError:
     )
 
 
-def parse(path: Path) -> Parsed:
-    keywords, columns = _Keywords(path.name), defaultdict[str, ColumnBuilder](ColumnBuilder)
+def parse(path: Path, eyes: Sequence[str] = ()) -> Parsed:
+    """`eyes` are those of a file that has no lines to name them."""
+    keywords, columns = _Keywords(path.name, eyes), defaultdict[str, ColumnBuilder](ColumnBuilder)
 
     def pieces() -> Iterator[tuple[Callable[[], dict[str, Floats]], float]]:
         first_line = 1
         for block, share in text.blocks(path, _BLOCK_BYTES):
-            lines, is_sample = _lines(block)
+            lines, is_sample = _lines(block or b"\n")
             others, layouts = np.flatnonzero(~is_sample), [keywords.layout]
             for place, line in zip(
-                others.tolist(), map(text.decode, lines.take(others).to_pylist()), strict=True
+                others.tolist(), lines.take(others).view(pa.string()).to_pylist(), strict=True
             ):
                 keywords.read(line, first_line + place)
                 layouts.append(keywords.layout)
             places = np.flatnonzero(is_sample)
             layout = np.array(layouts)[np.searchsorted(others, places)]
+            if is_sample[-1] and block[-1:] not in b"\r\n":
+                keywords.parsed.ending = "unterminated"
             yield (
                 partial(_samples, lines.take(places), layout, places + first_line, path.name),
                 share,
@@ -152,6 +175,10 @@ def parse(path: Path) -> Parsed:
             columns[name].add(values)
         progress.report(share, f"Reading {path.name}")
     keywords.parsed.samples = {name: columns[name].finished() for name in _COLUMNS}
+    short = columns["short"].finished()
+    keywords.parsed.short_rows = int(short.sum())
+    if keywords.is_recording or (short[-1] and keywords.parsed.ending == "unterminated"):
+        keywords.parsed.ending = "cut"
     return keywords.parsed
 
 
@@ -183,7 +210,8 @@ def _samples(lines: pa.Array, layout: Floats, numbers: NDArray, name: str) -> di
             raise _damaged(name, numbers[rows][bad.index]) from None
         return values
 
-    columns = {"time": column(slice(None), 0)}
+    short = np.array([(layout[:, :2].any(axis=1) & ~wanted).sum()], float)
+    columns = {"time": column(slice(None), 0), "short": short}
     if np.isnan(columns["time"]).any():
         raise _damaged(name, numbers[np.isnan(columns["time"])][0])
     for eye, place in zip(EYES.values(), places.T, strict=True):

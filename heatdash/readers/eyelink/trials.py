@@ -10,10 +10,12 @@ import pandas as pd
 
 from heatdash.errors import require_choice
 from heatdash.readers import media, timeline
-from heatdash.readers.recording import ROLES, Recording, Rectangle
+from heatdash.readers.areas import eyelink_area
+from heatdash.readers.recording import Area, Recording, Rectangle
+from heatdash.readers.variables import VARIABLE, as_candidates, values_of, written_ahead
 
 _TRIALID = re.compile(r"\bTRIALID\b\s*(.*)")
-_VARIABLE = re.compile(r"(?:!V\s+TRIAL_VAR|var)\s+(\S+)\s+(.*)")  # the second is OpenSesame's
+_AREA = re.compile(r"!V\s+IAREA\s+(?:FILE\s+(.+)|(.+))")
 _IMGLOAD = re.compile(
     r"!V\s+IMGLOAD\s+(FILL|CENTER|TOP_LEFT)\s+(.+?)((?:\s-?\d{1,5}(?:\.\d+)?){0,4})"
 )
@@ -34,8 +36,13 @@ class _Trial:
 
     def variables(self) -> dict[str, str]:
         ids = [("TRIALID", m[1]) for _, text in self.messages if (m := _TRIALID.search(text))]
-        others = [(m[1], m[2]) for _, text in self.messages if (m := _VARIABLE.match(text))]
+        others = [(m[1], m[2]) for _, text in self.messages if (m := VARIABLE.match(text))]
         return dict(ids[-1:] + others)
+
+    def areas(self) -> tuple[Area | str, ...]:
+        found = (match for _, text in self.messages if (match := _AREA.fullmatch(text)))
+        areas = (media.forward_slashes(m[1]) if m[1] else eyelink_area(m[2]) for m in found)
+        return tuple(dict.fromkeys(filter(None, areas)))
 
     def first(self, pattern: re.Pattern[str], after: float) -> float | None:
         times = (
@@ -51,16 +58,14 @@ def with_trials(
     messages = list(zip(recording.messages["time_ms"].tolist(), texts.tolist(), strict=True))
     trials = _trials(blocks or [(-inf, inf)], messages)
     variables = [trial.variables() for trial in trials]
-    examples: dict[str, dict[str, None]] = {}
-    for name, value in (item for own in variables for item in own.items()):
-        examples.setdefault(name, {})[value] = None
-    image_variable = timeline.image_column({name: list(seen) for name, seen in examples.items()})
-    candidates = {name: tuple(seen)[:5] for name, seen in examples.items() if name not in ROLES}
+    values = values_of(variables)
+    image_variable, candidates = timeline.image_column(values), as_candidates(values)
     for name in keep:
         require_choice("trial variable", name, candidates)
     loads_images = any(_IMGLOAD.fullmatch(text) for _, text in messages)
 
     moments, notes = [], dict.fromkeys(recording.notes)
+    areas: dict[str, tuple[Area | str, ...]] = {}
     for number, (trial, own) in enumerate(zip(trials, variables, strict=True), 1):
         labels = {name: own.get(name) for name in keep} | {"trial": str(number)}
         if loads_images:
@@ -69,6 +74,11 @@ def with_trials(
             shown = [(trial.start, own.get(image_variable), None)]
         else:
             shown = _named(trial)
+        for image in (name or "" for _, name, _ in shown[-1:] or [(0, "", None)]):
+            if (own_areas := trial.areas()) and areas.setdefault(image, own_areas) != own_areas:
+                notes["Where an image's interest areas differ by trial, the first are taken."] = (
+                    None
+                )
         moments += [
             {**labels, "time_ms": time, "stimulus": name, "rectangle": box}
             for time, name, box in _showings(trial, shown)
@@ -76,7 +86,11 @@ def with_trials(
     frame = pd.DataFrame(moments).sort_values("time_ms", kind="stable")
     places, rectangles = timeline.numbered(frame.pop("rectangle").tolist())
     frame = frame.assign(session=recording.rows.labels["session"][0])
-    recording = replace(recording, rectangles=rectangles, candidates=candidates, notes=tuple(notes))
+    recording = replace(
+        recording, rectangles=rectangles, candidates=candidates, areas=areas, notes=tuple(notes)
+    )
+    if image_variable and not loads_images:
+        recording = replace(recording, guessed={"stimulus": image_variable})
     return timeline.with_labels(recording, frame.assign(rectangle=places) if rectangles else frame)
 
 
@@ -100,9 +114,21 @@ def _trials(
         ]
         previous_end = end
     openings = [trial.opens for trial in trials]
-    for time, text in messages:
-        trials[max(bisect_right(openings, time) - 1, 0)].messages.append((time, text))
+    starts = [trial.start for trial in trials]
+    subjects = [(time, _subject(text)) for time, text in messages]
+    ahead = written_ahead(subjects, starts) - {""}
+    for (time, text), (_, subject) in zip(messages, subjects, strict=True):
+        place = max(bisect_right(openings, time) - 1, 0)
+        place += subject in ahead and time >= trials[place].end
+        trials[min(place, len(trials) - 1)].messages.append((time, text))
     return trials
+
+
+def _subject(text: str) -> str:
+    """What a message tells of its trial: a variable, or the image."""
+    if variable := VARIABLE.match(text):
+        return variable[1]
+    return "the image" if media.is_image(text) and not text.startswith("!V") else ""
 
 
 _Showing = tuple[float, str | None, Rectangle | None]
@@ -120,7 +146,7 @@ def _loaded(
             continue
         box = _rectangle(load[1], [float(number) for number in load[3].split()], screen)
         if box is None:
-            notes[f"IMGLOAD {load[1]} does not give the image's size on the screen."] = None
+            notes[f"IMGLOAD {load[1]} does not place the image without the screen's size."] = None
         shown.append((time, media.forward_slashes(load[2]), box))
     return shown
 
@@ -130,8 +156,10 @@ def _rectangle(
 ) -> Rectangle | None:
     if anchor == "FILL":
         return Rectangle(0, 0, *screen) if screen else None
-    if len(numbers) < 4:
-        return None
+    if len(numbers) < 4:  # Data Viewer then shows the image at its own size
+        default = (0, 0) if anchor == "TOP_LEFT" else screen and (screen[0] / 2, screen[1] / 2)
+        point = numbers[:2] if len(numbers) >= 2 else default
+        return Rectangle.unscaled(*point, centred=anchor == "CENTER") if point else None
     x, y, width, height = numbers
     shift = 0.5 if anchor == "CENTER" else 0
     return Rectangle(x - shift * width, y - shift * height, width, height)
@@ -142,13 +170,24 @@ def _named(trial: _Trial) -> list[_Showing]:
     return [
         (time, media.forward_slashes(text.split()[-1]), None)
         for time, text in trial.messages
-        if media.is_image(text) and not text.startswith("!V") and not _VARIABLE.match(text)
+        if media.is_image(text) and not text.startswith("!V") and not VARIABLE.match(text)
     ]
+
+
+def _is_named_afterwards(trial: _Trial, time: float) -> bool:
+    """The display has come and gone by then, and no other follows."""
+    onset = trial.first(_ONSET, trial.start)
+    offset = None if onset is None else trial.first(_OFFSET, onset)
+    if offset is None or offset > time + _AT_ONCE_MS:
+        return False
+    return trial.first(_ONSET, offset) is None and trial.first(_OFFSET, time + _AT_ONCE_MS) is None
 
 
 def _showings(trial: _Trial, shown: list[_Showing]) -> list[_Showing]:
     """The moments at which the image changes, from the trial's start to its end."""
     during = [each for each in shown if trial.start < each[0] < trial.end - _AT_ONCE_MS]
+    if during and during[0] == shown[0] and _is_named_afterwards(trial, during[0][0]):
+        during = []
     earlier = [each for each in shown if each[0] <= trial.start]
     # An image named before the recording, or only after it, came with the onset message.
     undated = earlier[-1:] or ([] if during else shown[:1])

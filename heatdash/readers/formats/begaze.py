@@ -51,7 +51,7 @@ _RAW = TableFormat(
         eye: Position(
             f"Point of Regard {side} X [px]",
             f"Point of Regard {side} Y [px]",
-            (IsNot((f"Category {side}", "Category Binocular", "Category"), "Blink"),),
+            (IsNot((f"Category {side}", "Category Binocular", "Category"), "Blink", needed=True),),
         )
         for eye, side in _SIDES.items()
     },

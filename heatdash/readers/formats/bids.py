@@ -16,6 +16,7 @@ from heatdash.errors import HeatdashError, require_choice
 from heatdash.readers import delimited, text, timeline
 from heatdash.readers.attributes import as_levels
 from heatdash.readers.format import Format, positive, stem_of
+from heatdash.readers.formats.unreadable import Unreadable
 from heatdash.readers.input_file import InputFile, open_table
 from heatdash.readers.recording import MILLISECONDS, ROLES, Eye, Points, Recording
 from heatdash.readers.table import Table
@@ -37,6 +38,7 @@ class _Column(_Sidecar):
 class _Physio(_Sidecar):
     columns: list[str]
     sampling_frequency: Annotated[float, Field(gt=1e-3, lt=1e6)] | None = None
+    physio_type: str = "generic"
     start_time: float = 0
     recorded_eye: str = ""
     sample_coordinate_system: str = "gaze-on-screen"
@@ -266,4 +268,14 @@ def _events(path: Path) -> pd.DataFrame:
     return events.dropna(subset="onset").sort_values("onset", kind="stable")
 
 
-FORMATS = (Bids(),)
+def _is_of_another_sensor(file: InputFile) -> bool:
+    if not (Bids().recognises(file) and _applicable(file.path, "_physio.json")):
+        return False
+    physio = _sidecar(file.path, "_physio.json", _Physio)
+    return physio.physio_type != "eyetrack" and "x_coordinate" not in physio.columns
+
+
+FORMATS = (
+    Unreadable("a BIDS recording of another sensor", _is_of_another_sensor, "It is not used.", -1),
+    Bids(),
+)

@@ -19,6 +19,12 @@ _SIGN = re.compile(
     rb"^(\*\* CONVERTED FROM|START\s+\d+\s+(LEFT|RIGHT)|(SAMPLES|EVENTS)\s+(GAZE|HREF)|EFIX [LR] )",
     re.MULTILINE,
 )
+_VALUE = rb"[ \t]+(?:-?\d+\.\d+|\.)"
+_BARE_SAMPLE = re.compile(
+    rb"\d+(?:\.\d+)?(?:%s){3}(?P<second>(?:%s){3})?(?P<flags>[ \t]+[.ICR]{3,5})?\s*"
+    % (_VALUE, _VALUE)
+)
+_LONGEST_STEP_MS = 100
 _COORDS = re.compile(
     r"(GAZE|DISPLAY)_COORDS[\s=]+" + r"[\s,]+".join([r"(-?\d{1,5}(?:\.\d+)?)"] * 4)
 )
@@ -29,10 +35,10 @@ class EyelinkAsc(Format):
     rank = -1  # its messages can spell the columns of any table
 
     def recognises(self, file: InputFile) -> bool:
-        return file.is_text and _SIGN.search(file.head) is not None
+        return file.is_text and bool(_SIGN.search(file.head) or _eyes_of_bare_samples(file))
 
     def read(self, file: InputFile, keep: Sequence[str]) -> Recording:
-        parsed, who = parse(file.path), stem_of(file)
+        parsed, who = parse(file.path, _eyes_of_bare_samples(file)), stem_of(file)
         samples, fixations = _samples(parsed, who), _fixations(parsed, who)
         if samples is None and fixations is None:
             problem = (
@@ -53,9 +59,30 @@ class EyelinkAsc(Format):
             messages=timeline.messages_from([who] * len(texts), times, texts),
             rate_hz=parsed.rates.pop() if len(parsed.rates) == 1 else None,
             participant_from_name=True,
+            left_out={"that lack a position": parsed.short_rows},
+            ending=parsed.ending,
             notes=(note,) if parsed.off_screen else (),
         )
-        return with_trials(_on_screen(recording, file), parsed.blocks, keep)
+        blocks = parsed.blocks or ([] if parsed.messages else _between_pauses(parsed))
+        return with_trials(_on_screen(recording, file), blocks, keep)
+
+
+def _eyes_of_bare_samples(file: InputFile) -> list[str]:
+    """Converted with samples only, a file has nothing but them. It does not say which one eye."""
+    rows = [_BARE_SAMPLE.fullmatch(line) for line in file.head[:1000].splitlines()[:-1]]
+    if not (rows and all(rows) and rows[0] and (rows[0]["flags"] or file.path.suffix == ".asc")):
+        return []
+    return (
+        list(EYES)
+        if rows[0]["second"] and len((rows[0]["flags"] or b"").strip()) != 3
+        else ["RIGHT"]
+    )
+
+
+def _between_pauses(parsed: Parsed) -> list[tuple[float, float]]:
+    time = np.sort(parsed.samples["time"])
+    parts = np.split(time, np.flatnonzero(np.diff(time) > _LONGEST_STEP_MS) + 1)
+    return [(part[0], part[-1]) for part in parts if len(part)]
 
 
 def _rows(eyes: dict[Eye, Points], time: Floats, who: str) -> Rows:

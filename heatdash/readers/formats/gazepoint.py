@@ -10,7 +10,7 @@ from heatdash.readers.table import Table
 from heatdash.readers.table_format import Messages, Position, TableFormat
 
 # Only the flags reveal loss: the last position is repeated.
-_FIXATION = Position("FPOGX", "FPOGY", (is_true("FPOGV"),))
+_FIXATION = Position("FPOGX", "FPOGY", (is_true("FPOGV", needed=True),))
 
 
 def _has_a_row_per_fixation(table: Table) -> bool:
@@ -22,9 +22,9 @@ _SAMPLES = TableFormat(
     name="Gazepoint",
     signature=(("BPOGX", "LPOGX", "RPOGX", "FPOGX"),),
     eyes={
-        "both": Position("BPOGX", "BPOGY", (is_true("BPOGV"),)),
-        "left": Position("LPOGX", "LPOGY", (is_true("LPOGV"),)),
-        "right": Position("RPOGX", "RPOGY", (is_true("RPOGV"),)),
+        "both": Position("BPOGX", "BPOGY", (is_true("BPOGV", needed=True),)),
+        "left": Position("LPOGX", "LPOGY", (is_true("LPOGV", needed=True),)),
+        "right": Position("RPOGX", "RPOGY", (is_true("RPOGV", needed=True),)),
     },
     unit="normalised",
     session="MEDIA_ID",  # each medium has its own clock

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,12 +11,12 @@ from numpy.typing import NDArray
 
 from heatdash.errors import HeatdashError
 from heatdash.readers import cells
-from heatdash.readers.attributes import as_levels
+from heatdash.readers.attributes import as_levels, is_like_a_number
 from heatdash.readers.format import Format
-from heatdash.readers.input_file import InputFile, open_table
+from heatdash.readers.input_file import InputFile
 from heatdash.readers.recording import Floats, Points, Recording, Rows
 from heatdash.readers.runs import run_starts
-from heatdash.readers.table import Batch, Columns, Table
+from heatdash.readers.table import ROW, Batch, Columns, Table
 
 REQUIRED_COLUMNS = ("participant", "stimulus", "x", "y")
 _KEYS = ["participant", "stimulus", "trial"]
@@ -42,16 +43,23 @@ class Plain(Format):
 
     def read(self, file: InputFile, keep: Sequence[str]) -> Recording:
         is_samples = file.path.name.casefold().startswith("samples")
-        table = file.table(*REQUIRED_COLUMNS) or open_table(file.path)
+        table = file.require_table(*REQUIRED_COLUMNS)
         columns, others = _read(table, is_samples)
         if np.isnan(columns["x"]).all():
             raise HeatdashError(f"{file.path.name} has no row with both x and y. Add the gaze.")
         trial, first_rows, trials = _trials(columns)
+        notes = []
         for name, levels in others.items():
-            codes = levels.codes
-            varies = _VARIES in levels.categories or (codes != codes[first_rows][trial]).any()
-            if not varies and (codes >= 0).any():
+            if _VARIES in levels.categories or levels.isna().all():
+                continue
+            if (levels.codes == levels.codes[first_rows][trial]).all():
                 trials[name] = pd.Series(levels[first_rows], trials.index, "str")
+            elif slip := _slip(levels, trial, first_rows):
+                where = f"{file.path.name}, row {columns[ROW][slip.row]}, column “{name}”"
+                problem = f"{where}: “{slip.odd}” differs from “{slip.usual}” in the same trial"
+                if slip.odd.casefold() == slip.usual.casefold():
+                    raise HeatdashError(f"{problem}. Spell them alike.")
+                notes.append(f"{problem}, so the column is not used as a factor.")
         order = np.argsort(trial, kind="stable") if (np.diff(trial) < 0).any() else slice(None)
         x, y, time, duration = (
             columns[name][order] if name in columns and not np.isnan(columns[name]).all() else None
@@ -63,7 +71,18 @@ class Plain(Format):
         time = None if time is None else _from_onset(time, counts, trials, file.path)
         rows = Rows({"both": Points(x, y)}, labels, time, duration)  # type: ignore[arg-type]
         samples, fixations = (rows, None) if is_samples else (None, rows)
-        return Recording(self.name, samples, fixations, frame="image", trial_table=trials)
+        return Recording(
+            self.name,
+            samples,
+            fixations,
+            frame="image",
+            candidates={
+                name: tuple(trials[name].dropna().unique()[:5]) for name in trials.columns[3:]
+            },
+            trial_table=trials,
+            ending=table.ending,
+            notes=tuple(notes),
+        )
 
 
 def _read(table: Table, is_samples: bool) -> tuple[Columns, dict[str, pd.Categorical]]:
@@ -88,7 +107,7 @@ def _read(table: Table, is_samples: bool) -> tuple[Columns, dict[str, pd.Categor
         if "duration_ms" in named:
             negative = columns["duration_ms"] < 0
             batch.refuse(negative, named["duration_ms"], "it is negative. Correct it")
-        return columns
+        return columns | ({ROW: batch.places} if others else {})
 
     columns = table.collect([*named.values(), *others], convert)
     return columns, {name: columns.pop(name) for name in others}
@@ -101,6 +120,26 @@ def _factor_or_nothing(batch: Batch, column: str, named: dict[str, str]) -> pd.C
     if values > 256 and values > len(run_starts(*map(batch.labels, keys))):
         return cells.same_label(_VARIES, len(batch))
     return as_levels(batch.labels(column), batch.table.decimal_mark)
+
+
+class _Slip(NamedTuple):
+    row: int
+    odd: str
+    usual: str
+
+
+def _slip(levels: pd.Categorical, trial: NDArray, first_rows: NDArray) -> _Slip | None:
+    """An odd cell in a column that would otherwise be a factor, as a measure would not."""
+    varying = np.unique(trial[levels.codes != levels.codes[first_rows][trial]])
+    folded = cells.relabel(levels, str.casefold).codes
+    if len(varying) > max(1, len(first_rows) / 10) and (folded != folded[first_rows][trial]).any():
+        return None
+    rows = np.flatnonzero(trial == varying[0])
+    texts = pd.Series(levels[rows], rows, "str").fillna("")
+    usual = texts.value_counts().index[0]
+    row = texts.index[texts != usual][0]
+    is_measure = texts.nunique() > 2 or (is_like_a_number(usual) and len(first_rows) < 10)
+    return None if is_measure else _Slip(row, texts[row], usual)
 
 
 def _trials(columns: Columns) -> tuple[NDArray, NDArray, pd.DataFrame]:

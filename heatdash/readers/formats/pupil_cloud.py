@@ -1,14 +1,15 @@
 """Pupil Cloud and Neon: the Marker Mapper and Reference Image Mapper enrichments."""
 
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 import pandas as pd
 
-from heatdash.readers import cells, timeline
+from heatdash.readers import cells, media, timeline
 from heatdash.readers.formats.pupil_core import recording_folder, surface_of
 from heatdash.readers.input_file import InputFile, open_table
 from heatdash.readers.recording import Kind, Recording, Rows, Unit
-from heatdash.readers.rules import is_true
+from heatdash.readers.rules import Is, is_true
 from heatdash.readers.table import Table
 from heatdash.readers.table_format import Position, TableFormat
 
@@ -25,13 +26,17 @@ def _wearers(file: InputFile) -> dict[str, str]:
 
 
 def _finish(recording: Recording, file: InputFile, table: Table) -> Recording:
-    wearers, picture = _wearers(file), file.path.with_name("reference_image.jpeg")
+    wearers = _wearers(file)
+    pictures = [
+        p.name for p in file.path.parent.glob("reference_image.*") if media.is_image(p.name)
+    ]
 
     def named(rows: Rows) -> Rows:
         people = cells.relabel(rows.labels["participant"], lambda key: wearers.get(key, key))
         return replace(rows, labels={**rows.labels, "participant": people})
 
-    stimulus = picture.name if picture.is_file() else surface_of(file)
+    folder = PurePosixPath(PurePosixPath(file.name).parent.name)  # every picture has the same name
+    stimulus = str(folder / min(pictures)) if pictures else surface_of(file)
     recording = timeline.on_one_stimulus(recording.with_rows(named), stimulus)
     note = "Without sections.csv beside it, each recording counts as a participant."
     return recording if wearers else replace(recording, notes=(*recording.notes, note))
@@ -45,7 +50,9 @@ def _format(kind: Kind, position: str, detected: str, unit: Unit) -> TableFormat
         kind=kind,
         eyes={
             "both": Position(
-                f"{position} x {suffix}", f"{position} y {suffix}", (is_true(detected),)
+                f"{position} x {suffix}",
+                f"{position} y {suffix}",
+                (is_true(detected), Is("blink id", "")),
             )
         },
         unit=unit,

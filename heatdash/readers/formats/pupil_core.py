@@ -39,7 +39,9 @@ _SAMPLES = TableFormat(
     signature=("x_norm", _FLAG),
     eyes={
         "both": Position(
-            "x_norm", "y_norm", (is_true(_FLAG), Within("confidence", MIN_CONFIDENCE, 1))
+            "x_norm",
+            "y_norm",
+            (is_true(_FLAG), Within("confidence", MIN_CONFIDENCE, 1, needed=True)),
         )
     },
     unit="normalised",

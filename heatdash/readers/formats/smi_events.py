@@ -10,7 +10,7 @@ from heatdash.readers import cells, text, timeline
 from heatdash.readers.format import Format, stem_of
 from heatdash.readers.formats.smi_samples import pair_of, subject_in, with_preamble_and_messages
 from heatdash.readers.input_file import InputFile
-from heatdash.readers.recording import Eye, Points, Recording, Rows
+from heatdash.readers.recording import Ending, Eye, Points, Recording, Rows
 
 # Some editors turn the tabs into spaces, so the separator is whatever follows the row's kind.
 _FIXATION = re.compile(r'"?Fixation(?: ([LRB]))?"?([\t;,| ])(.*)', re.IGNORECASE)
@@ -32,7 +32,12 @@ class SmiEvents(Format):
         for name in keep:
             require_choice("column", name, ())
         sides, values, moments, texts = [], [], [], []
-        for number, line in enumerate(text.lines(file.path), 1):
+        ending: Ending = "complete"
+        for number, raw in enumerate(text.lines(file.path), 1):
+            if (line := raw.rstrip("\r\n")) == raw and line.strip():
+                ending = _ending(line)
+            if ending == "cut":
+                break
             if fixation := _FIXATION.match(line):
                 sides.append(_EYES[(fixation[1] or "B").upper()])
                 values.append(_numbers(fixation, f"{file.path.name}, line {number}"))
@@ -51,13 +56,25 @@ class SmiEvents(Format):
             fixations=_fixations(np.array(sides), np.array(values), participant),
             messages=timeline.messages_from([participant] * len(texts), moments, texts),
             participant_from_name=not subject,
+            ending=ending,
         )
         return with_preamble_and_messages(recording, file.lines[:50])
 
 
+def _ending(last: str) -> Ending:
+    """A fixation's place is complete if anything follows it."""
+    if fixation := _FIXATION.match(last):
+        return "unterminated" if len(_fields(fixation)) > 7 else "cut"
+    return "doubtful" if _MESSAGE.match(last) else "unterminated"
+
+
+def _fields(fixation: re.Match[str]) -> list[str]:
+    return fixation[3].split(None if fixation[2] == " " else fixation[2])
+
+
 def _numbers(fixation: re.Match[str], place: str) -> list[float]:
     """Trial, number, start, end, duration, x and y."""
-    fields = fixation[3].split(None if fixation[2] == " " else fixation[2])
+    fields = _fields(fixation)
     try:
         numbers = [float(field.strip('" ').replace(",", ".")) for field in fields[:7]]
     except ValueError:

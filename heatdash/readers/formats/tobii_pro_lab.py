@@ -16,7 +16,9 @@ from heatdash.readers.table_format import Messages, Position, TableFormat
 _SIDES: dict[Eye, str] = {"both": "", "left": " left", "right": " right"}
 _TIME = ("Recording timestamp*", "Computer timestamp*", "Eyetracker timestamp*")
 _TYPE = "Eye movement type"
-_MAPPED = re.compile(r"Mapped gaze point X \[([^\]]+)\]( ?[\[(]MCS ?px[\])])?", re.IGNORECASE)
+_MAPPED = re.compile(
+    r"Mapped (gaze point|fixation) X \[([^\]]+)\]( ?[\[(]MCS ?px[\])])?", re.IGNORECASE
+)
 
 
 def _pixels(name: str) -> tuple[str, ...]:
@@ -86,33 +88,49 @@ class _Glasses(Format):
     """Their gaze point is in the scene camera's picture; only a mapped one lies on an image."""
 
     name = "Tobii Pro Lab snapshot"
-    _SIGNATURE = (_TIME, ("Mapped gaze point X*", "Gaze point 3D X*"))
+    _SIGNS = ("Mapped gaze point X*", "Mapped fixation X*", "Gaze point 3D X*", "Gyro X*")
 
     def recognises(self, file: InputFile) -> bool:
-        table = file.table(*self._SIGNATURE)
-        return table is not None and not table.find("Presented*")
+        table = file.table(_TIME, (*self._SIGNS, "Sensor"))
+        if table is None or table.find("Presented*"):
+            return False
+        sensors = table.examples(sensor) if (sensor := table.find("Sensor")) else []
+        return bool(table.find(self._SIGNS) or {"Gyroscope", "Accelerometer"} & set(sensors))
 
     def read(self, file: InputFile, keep: Sequence[str]) -> Recording:
-        table = file.table(*self._SIGNATURE)
-        assert table is not None
-        mapped = [m for column in table.columns if (m := _MAPPED.fullmatch(column))]
-        if len(mapped) != 1:
+        table = file.require_table(_TIME)
+        mapped = [m.groups("") for column in table.columns if (m := _MAPPED.fullmatch(column))]
+        if len(snapshots := {snapshot for _, snapshot, _ in mapped}) != 1:
             raise HeatdashError(
-                f"{file.path.name} has gaze from glasses, mapped to {len(mapped)} snapshots. The "
-                "scene camera's picture cannot be laid on an image: map the gaze in Pro Lab, and "
-                "export one snapshot at a time, in pixels."
+                f"{file.path.name} has gaze from glasses, mapped to {len(snapshots)} snapshots. "
+                "The scene camera's picture cannot be laid on an image: map the gaze in Pro Lab, "
+                "and export one snapshot at a time, in pixels."
             )
-        snapshot, unit = mapped[0].groups("")
-        x, y = (f"Mapped gaze point {axis} [{snapshot}]{unit}" for axis in "XY")
+        snapshot = snapshots.pop()
+        positions = {
+            what.lower(): Position(
+                f"Mapped {what} X [{snapshot}]{unit}", f"Mapped {what} Y [{snapshot}]{unit}"
+            )
+            for what, _, unit in mapped
+        }
+        movement = (f"Mapped eye movement type [{snapshot}]", _TYPE)
         layout = replace(
             _SAMPLES,
             name=self.name,
-            eyes={"both": Position(x, y)},
             frame="image",
-            fixation=None,
+            fixation=positions.get("fixation"),
+            fixation_index=(f"Mapped eye movement type index [{snapshot}]", f"{_TYPE} index"),
+            events=[(e, Is(movement, e.name)) for e in (Event.SACCADE, Event.FIXATION)],
             screen=(),
             notes=("Gaze that was not mapped to the snapshot counts as lost.",),
         )
+        if "gaze point" in positions:
+            layout = replace(layout, eyes={"both": positions["gaze point"]})
+        else:
+            only = (*layout.only, Is(movement, "Fixation"))
+            layout = replace(
+                layout, kind="fixations", eyes={"both": positions["fixation"]}, only=only
+            )
         return timeline.on_one_stimulus(layout.read_table(file, table, keep), snapshot)
 
 

@@ -11,6 +11,10 @@ from heatdash.readers.table_format import Messages, Position, TableFormat
 
 _SIDES: dict[Eye, str] = {"both": "", "left": "Left", "right": "Right"}
 _TYPE = "GazeEventType"
+_FIXATION = Position("FixationPointX (MCSpx)", "FixationPointY (MCSpx)")
+_OLDER_FIXATION = Position("MappedFixationPointX", "MappedFixationPointY")
+# Scripts for Tobii's trackers name gaze and validity as Studio did, but with other codes.
+_ONLY_IN_STUDIO = ("Number", "StimuliName", "MappedGazeDataPointX", "CamXLeft", "DateTimeStamp")
 
 _SAMPLES = TableFormat(
     name="Tobii Studio",
@@ -23,7 +27,7 @@ _SAMPLES = TableFormat(
         )
         for eye, side in _SIDES.items()
     },
-    only=(Filled(("EyeTrackerTimestamp", "GazePointIndex", "ValidityLeft")),),
+    only=(Filled(("EyeTrackerTimestamp", "GazePointIndex", "ValidityLeft")), Is("StudioEvent", "")),
     participant="ParticipantName",
     session="RecordingName",
     stimulus="MediaName",
@@ -31,6 +35,7 @@ _SAMPLES = TableFormat(
     duration="GazeEventDuration",
     events=((Event.SACCADE, Is(_TYPE, "Saccade")), (Event.FIXATION, Is(_TYPE, "Fixation"))),
     fixation_index="FixationIndex",
+    fixation=replace(_FIXATION, on_media=True),
     messages=Messages(("StudioEvent", "StudioEventData", "ExternalEvent", "ExternalEventValue")),
     rectangle=("MediaPosX (ADCSpx)", "MediaPosY (ADCSpx)", "MediaWidth", "MediaHeight"),
     screen=("RecordingResolution",),
@@ -40,6 +45,7 @@ _SAMPLES_ON_MEDIA = replace(
     _SAMPLES,
     signature=("GazePointX (MCSpx)",),
     eyes={"both": Position("GazePointX (MCSpx)", "GazePointY (MCSpx)")},
+    fixation=_FIXATION,
     frame="image",
     rectangle=(),
 )
@@ -47,7 +53,8 @@ _FIXATIONS = replace(
     _SAMPLES_ON_MEDIA,
     signature=("FixationPointX (MCSpx)",),
     kind="fixations",
-    eyes={"both": Position("FixationPointX (MCSpx)", "FixationPointY (MCSpx)")},
+    eyes={"both": _FIXATION},
+    fixation=None,
     only=(Filled("FixationPointX (MCSpx)"),),
 )
 
@@ -64,7 +71,11 @@ def _finish(recording: Recording, file: InputFile, table: Table) -> Recording:
 
 _OLDER_SAMPLES = TableFormat(
     name="Tobii Studio All-Data",
-    signature=("Timestamp", ("GazePointXLeft", "GazePointXRight", "MappedGazeDataPointX")),
+    signature=(
+        "Timestamp",
+        ("GazePointXLeft", "GazePointXRight", "MappedGazeDataPointX"),
+        _ONLY_IN_STUDIO,
+    ),
     eyes={
         "both": Position("GazePointX", "GazePointY"),
         **{
@@ -82,6 +93,7 @@ _OLDER_SAMPLES = TableFormat(
     time="Timestamp",
     duration="FixationDuration",
     fixation_index="FixationIndex",
+    fixation=replace(_OLDER_FIXATION, on_media=True),
     messages=Messages(("Event", "Descriptor"), where=IsNot("Event", "")),
     rectangle=("MediaPosX", "MediaPosY", "MediaWidth", "MediaHeight"),
     named=lambda file, table: stated(table.above, "Subject") or stated(table.above, "Participant"),
@@ -96,7 +108,8 @@ _OLDER_FIXATIONS = replace(
     name="Tobii Studio Fixation-Data",
     signature=("MappedFixationPointX",),
     kind="fixations",
-    eyes={"both": Position("MappedFixationPointX", "MappedFixationPointY")},
+    eyes={"both": _OLDER_FIXATION},
+    fixation=None,
     only=(Filled("MappedFixationPointX"),),
     frame="image",
     rectangle=(),

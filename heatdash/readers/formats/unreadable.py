@@ -1,6 +1,8 @@
 """Files that are known but hold no usable gaze, and what to export instead."""
 
+import zipfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from heatdash.errors import HeatdashError
@@ -39,10 +41,28 @@ def _has(*signature: Names) -> Callable[[InputFile], bool]:
     return lambda file: file.table(*signature) is not None
 
 
+def _is_document(file: InputFile) -> bool:
+    """These are packed as workbooks are."""
+    if not file.is_text and file.path.suffix.lower() in (".doc", ".ppt", ".odt", ".odp"):
+        return True
+    with suppress(zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
+        if file.head.startswith(b"PK"):
+            with zipfile.ZipFile(file.path) as archive:
+                return any(name.startswith(("word/", "ppt/")) for name in archive.namelist())
+    return False
+
+
 _AS_TABLE = "Save its gaze as a CSV file with a column each for participant, stimulus, x and y."
 _CAMERA = "gaze in the scene camera's picture, which cannot be laid on an image"
 
 FORMATS = (
+    Unreadable("a text document or slides", _is_document, "It is not used.", rank=-2),
+    Unreadable(
+        "a saved study",
+        lambda file: file.path.suffix.lower() == ".heatdash",
+        "Import it by itself, as a study of its own.",
+        rank=-2,
+    ),
     Unreadable(
         "an EyeLink EDF file, which only SR Research's software reads",
         _starts_with(b"SR_RESEARCH"),

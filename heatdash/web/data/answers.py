@@ -21,8 +21,9 @@ SIZE_KEYS = {"screen_px": "wh", "image_px": "wh", "rectangle": "xywh"}
 _PLAIN = (
     *("participant_from", "participant_part", "stimulus_from", "start_message", "end_message"),
     *("kind", "eye", "placement", "flip_x", "flip_y", "screen_width_cm", "distance_cm"),
-    *("name_separator", "new_trials_only"),
+    *("name_separator", "new_trials_only", "encoding", "keep_spare_rows"),
 )
+_OF = "→"  # between a factor and one of its levels
 _BY_NAME = ("tables", "images", "included", "attributes")
 
 
@@ -30,14 +31,16 @@ def key(field: str, part: object = None) -> str:
     return f"{PREFIX}{field}" if part is None else f"{PREFIX}{field}.{part}"
 
 
+def level_key(factor: str, level: str) -> str:
+    return key("level_names", f"{factor}{_OF}{level}")
+
+
 def given(view: View) -> dict[str, list[str]]:
     view.keys_read.add(f"{PREFIX}*")
     return {k: values for k, values in parse_qs(view.query).items() if k.startswith(PREFIX)}
 
 
-def settings_of(
-    view: View, existing: ImportSettings, guess: ColumnMapping | None = None
-) -> tuple[ImportSettings, list[str]]:
+def settings_of(view: View, existing: ImportSettings) -> tuple[ImportSettings, list[str]]:
     """The earlier settings with the view's answers, and what is wrong with unusable ones.
 
     A half-typed number must not take the form away, so each answer stands or falls alone.
@@ -55,19 +58,20 @@ def settings_of(
         numbers = dict(zip(letters, getattr(existing, field) or (), strict=False)) | parts(field)
         if set(letters) <= set(numbers):
             answers[field] = [numbers[letter] for letter in letters]
-    named = {str(place): name for place, name in enumerate(existing.name_factors)}
-    named |= parts("name_factors")
-    answers["name_factors"] = (
-        [named.get(str(place)) or "" for place in range(MOST_NAME_PARTS)] if named else []
-    )
+    for field in ("name_factors", "participant_factors"):
+        named = {str(place): name for place, name in enumerate(getattr(existing, field))}
+        named |= parts(field)
+        answers[field] = [named.get(str(p)) or "" for p in range(MOST_NAME_PARTS * bool(named))]
+    answers["level_names"] = {factor: dict(own) for factor, own in existing.level_names.items()}
+    for part, name in parts("level_names").items():
+        factor, _, level = part.partition(_OF)
+        answers["level_names"].setdefault(factor, {})[level] = name or ""
+    answers["confirmed"] = [check for check, state in parts("confirmed").items() if state == "1"]
     added = texts.get(key("trial_factors"), [])
     answers["trial_factors"] = list(dict.fromkeys([*existing.trial_factors, *added]))
     if columns := parts("mapping"):
-        usual = existing.mapping or guess
-        known = usual.model_dump() if usual else {}
-        columns = {k: v for k, v in (known | columns).items() if k in ColumnMapping.model_fields}
-        if columns.get("x") and columns.get("y"):
-            answers["mapping"] = columns
+        columns = (existing.mapping.given() if existing.mapping else {}) | columns
+        answers["mapping"] = {k: v for k, v in columns.items() if k in ColumnMapping.model_fields}
 
     settings, problems = existing, []
     for field, answer in answers.items():

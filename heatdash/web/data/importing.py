@@ -9,7 +9,8 @@ from dash import html
 from heatdash.errors import HeatdashError
 from heatdash.importing import complete, uploads
 from heatdash.importing.notices import Notice
-from heatdash.importing.summary import understood
+from heatdash.importing.review import Review
+from heatdash.importing.summary import by_file, understood
 from heatdash.study import store
 from heatdash.web import controls, jobs
 from heatdash.web.actions import Action, Outcome, action
@@ -20,6 +21,7 @@ from heatdash.web.view import View
 from heatdash.words import listed
 
 _NAMES_IN_A_LINE = 3
+_MOST_FILES = 300
 
 
 @panel("data.import")
@@ -48,8 +50,26 @@ def findings(view: View) -> Content:
     lines = understood(review)
     return Content(
         lead="" if lines else "No gaze yet.",
-        body=[fields.facts(lines), html.Div([_notice(notice) for notice in review.notices])],
+        body=[
+            fields.facts(lines),
+            _files(review),
+            html.Div([_notice(notice) for notice in review.notices]),
+        ],
     )
+
+
+def _files(review: Review) -> html.Details | None:
+    if len(files := by_file(review)) < 2:
+        return None
+    head = html.Tr([html.Th(name) for name in ("File", "People", "Trials", review.kind.title())])
+    rows = [
+        html.Tr([html.Td(name), *(html.Td(f"{count:,}") for count in counts)])
+        for name, *counts in files[:_MOST_FILES]
+    ]
+    table = html.Div(
+        html.Table([html.Thead(head), html.Tbody(rows)]), className="by-file", tabIndex=0
+    )
+    return html.Details([html.Summary("Each file, the shortest first"), table], id="by-file")
 
 
 def _notice(notice: Notice) -> Any:
@@ -58,6 +78,11 @@ def _notice(notice: Notice) -> Any:
         return html.P(str(notice), className=look)
     opening = html.Summary(f"{notice.text}: {listed(notice.names, _NAMES_IN_A_LINE - 1)}")
     return html.Details([opening, html.P(", ".join(notice.names))], className=look)
+
+
+@panel("data.notes")
+def folder_notes(view: View) -> Content:
+    return Content(body=[_notice(Notice(note)) for note in view.study.notes])
 
 
 @panel("data.save")
@@ -79,11 +104,18 @@ def save_bar(view: View) -> Content:
 
 @panel("data.complete", "A complete study")
 def complete_study(view: View) -> Content:
-    path = upload_of(view).complete_study
+    upload = upload_of(view)
+    path, notes = (
+        upload.complete_study,
+        view.in_background(uploads.notes_on_complete, upload, upload.version),
+    )
     usual = complete.own_name(path) if path and path.name != "files" else ""
     return Content(
         lead="This is a complete study, so there is nothing to ask but its name.",
-        body=[_naming(view, usual, save_complete, None)],
+        body=[
+            html.Div([_notice(Notice(note)) for note in notes]),
+            _naming(view, usual, save_complete, None),
+        ],
     )
 
 

@@ -34,11 +34,12 @@ _MOST_IMAGES_OFFERED = 500
 )
 def live_preview(view: View) -> Content:
     review = session_of(view).review
-    if not review.included:
-        raise HeatdashError("Gaze shows here, on its image, once there are exports to add.")
+    included = {group.stimulus: True for group, _ in review.arriving} | review.included
+    if not included:
+        raise HeatdashError("Gaze shows here, on its image, once it can be read.")
     names = sorted(
-        natsorted(review.included),
-        key=lambda name: (not review.included[name], name not in review.images),
+        natsorted(included),
+        key=lambda name: (not included[name], name not in review.images),
     )
     name = view.choice("data.shown", names)
     place = names.index(name)
@@ -53,7 +54,7 @@ def live_preview(view: View) -> Content:
         for sign, by, label in (("←", -1, "Previous image"), ("→", 1, "Next image"))
     ]
     picker = [steps[0], controls.select("data.shown", "Image", names, name, 250), steps[1]]
-    is_included = controls.switch(key("included", name), "Import this image", review.included[name])
+    is_included = controls.switch(key("included", name), "Import this image", included[name])
     options = [
         controls.switch(key("flip_x"), "Flip left–right", review.settings.flip_x),
         controls.switch(key("flip_y"), "Flip top–bottom", review.settings.flip_y),
@@ -61,9 +62,10 @@ def live_preview(view: View) -> Content:
         _image_choice(review, name),
         is_included,
     ]
+    options = options if name in review.included else [_image_choice(review, name)]
     canvas = html.Div(className="preview", **attributes(data_preview=True))
     body = [canvas, controls.row(*options)]
-    if not review.included[name]:
+    if not included[name]:
         return Content(picker, "This one is left out of the study.", body=body)
 
     guessed = {

@@ -6,15 +6,17 @@ from typing import Any
 from dash import html
 
 from heatdash.importing import summary
+from heatdash.importing.checks import Doubt
 from heatdash.importing.geometry import COMMON_SCREENS, Setup
 from heatdash.importing.preview import likely_size
-from heatdash.importing.questions import QUESTIONS
+from heatdash.importing.questions import QUESTIONS, guessed_spellings
 from heatdash.importing.review import Review
 from heatdash.importing.settings import PLACEMENTS
-from heatdash.readers.recording import MILLISECONDS
+from heatdash.readers.encodings import CODE_PAGES
 from heatdash.web import controls
 from heatdash.web.data import answers, fields
 from heatdash.web.data.answers import NONE, key
+from heatdash.web.data.columns import column_controls
 from heatdash.web.data.fields import Fields, choose, hint, pressed
 from heatdash.web.data.session import session_of
 from heatdash.web.markup import attributes
@@ -22,22 +24,7 @@ from heatdash.web.panels import Content, panel
 from heatdash.web.view import View
 
 _USUAL_SCREENS = ((1024, 768), (1280, 1024), (1680, 1050), (1920, 1080))
-_COLUMN_ROLES = {
-    "x": "Gaze x",
-    "y": "Gaze y",
-    "participant": "Participant",
-    "stimulus": "Image",
-    "trial": "Trial",
-    "time": "Time",
-    "duration": "Duration",
-}
-_COLUMN_MEANINGS = {
-    "kind": ("Each row is", {"samples": "A sample", "fixations": "A fixation"}),
-    "time_unit": ("Time in", {unit: unit.replace("us", "µs") for unit in MILLISECONDS}),
-    "unit": ("Gaze in", {"px": "Pixels", "normalised": "Fractions, 0 to 1"}),
-    "frame": ("Relative to", {"screen": "The screen", "image": "The image"}),
-    "origin": ("From the", {"top-left": "Top left", "bottom-left": "Bottom left"}),
-}
+_MOST_WORDS = 4
 
 
 @panel(
@@ -62,18 +49,32 @@ def questions(view: View) -> Content:
             **attributes(aria_label=QUESTIONS[topic]),
         )
 
-    if not is_open and not review.segmentations:
+    if not (is_open or review.segmentations or review.inputs.columns):
         return Content(lead="Nothing, so far.")
-    others = [block(topic) for topic in QUESTIONS if topic not in {*is_open, "mapping", "kind"}]
+    shown = [*is_open, *(doubt.topic for doubt in review.doubts if doubt.topic)]
+    others = [block(topic) for topic in QUESTIONS if topic not in {*shown, "kind"}]
     corrections = html.Details(
         [html.Summary("Correct what was understood"), *others], id="corrections"
     )
+    doubts = [_doubt(doubt, doubt not in review.open_doubts) for doubt in review.doubts]
     return Content(
-        lead="" if is_open else "Nothing: the files say all that is needed.",
+        lead="" if shown or doubts else "Nothing: the files say all that is needed.",
         body=[
-            html.Div([block(topic) for topic in is_open]),
-            corrections if review.segmentations else None,
+            html.Div([*doubts, *map(block, dict.fromkeys(shown))]),
+            corrections if any(other is not None for other in others) else None,
         ],
+    )
+
+
+def _doubt(doubt: Doubt, is_confirmed: bool) -> html.Div:
+    badge = None if is_confirmed else html.Span("Needed", className="needed")
+    switch = controls.switch(key("confirmed", doubt.check), "Yes, import it as it is", is_confirmed)
+    return html.Div(
+        [html.H3([doubt.question, badge]), html.P(doubt.text), switch],
+        className="question doubt",
+        role="group",
+        id=f"doubt-{doubt.check}",
+        **attributes(aria_label=doubt.question),
     )
 
 
@@ -83,37 +84,19 @@ def _setup(review: Review) -> Setup | None:
     return next((setup for setup in setups if setup.frame == "screen"), None)
 
 
-def _mapping(review: Review, typed: Fields) -> list[Any]:
-    table = next(table for table in review.inputs.tables if table.holds_gaze(review.settings))
-    mapping = review.settings.mapping or table.guess
-    values = mapping.model_dump() if mapping else {}
-    for role in (*_COLUMN_ROLES, *_COLUMN_MEANINGS):
-        if not mapping and (given := typed.typed.get(key("mapping", role))):
-            values[role] = given[0]
-    columns = {name: name for name in table.examples}
-    named = [
-        choose(
-            key("mapping", role),
-            label,
-            columns,
-            values.get(role),
-            "" if role in ("x", "y") else "None",
-            140,
-        )
-        for role, label in _COLUMN_ROLES.items()
+def _encoding(review: Review, typed: Fields) -> list[Any]:
+    if not (spellings := guessed_spellings(review)):
+        return []
+    words = b", ".join(list(spellings)[:_MOST_WORDS])
+    read = {page: words.decode(page, "replace") for page in CODE_PAGES}
+    options = {
+        page: f"{read[page]} ({CODE_PAGES[page]})" for page in read if "\ufffd" not in read[page]
+    }
+    guess = f"{', '.join(list(spellings.values())[:_MOST_WORDS])} (a guess)"
+    chosen = review.settings.encoding
+    return [
+        choose(key("encoding"), "Spelled", options, chosen, "Guess it" if chosen else guess, 360)
     ]
-    meant = [
-        choose(
-            key("mapping", role),
-            label,
-            options,
-            values.get(role, "ms" if role == "time_unit" else next(iter(options))),
-            "",
-            140,
-        )
-        for role, (label, options) in _COLUMN_MEANINGS.items()
-    ]
-    return [hint(f"In {table.name}"), html.Div([*named, *meant], className="pairs")]
 
 
 def _kind(review: Review, typed: Fields) -> list[Any]:
@@ -125,6 +108,8 @@ def _kind(review: Review, typed: Fields) -> list[Any]:
 
 
 def _stimulus(review: Review, typed: Fields) -> list[Any]:
+    if not review.segmentations:
+        return []
     is_named = all(found.names_stimuli for found in review.segmentations.values())
     options, none = summary.stimulus_sources(review), "As the files say" if is_named else ""
     return [choose(key("stimulus_from"), "Named by", options, review.settings.stimulus_from, none)]
@@ -132,8 +117,12 @@ def _stimulus(review: Review, typed: Fields) -> list[Any]:
 
 def _participant(review: Review, typed: Fields) -> list[Any]:
     settings = review.settings
+    if not review.segmentations:
+        return []
     from_name = all(file.metadata.participant_from_name for file in review.segmentations)
     usual = "The file or its folder" if from_name else "As the files say"
+    if any(q.is_open for q in review.questions if q.topic == "participant_from"):
+        usual = ""
     options = summary.participant_sources(review)
     parts = {str(number): f"Part {number}" for number in range(1, 7)}
     part = str(settings.participant_part or "")
@@ -246,7 +235,8 @@ def _choices(field: str, options: dict[str, str], value: str | None) -> html.Div
 
 
 _CONTROLS: dict[str, Callable[[Review, Fields], list[Any]]] = {
-    "mapping": _mapping,
+    "mapping": column_controls,
+    "encoding": _encoding,
     "kind": _kind,
     "stimulus_from": _stimulus,
     "start_message": _messages,

@@ -29,7 +29,10 @@ class Session:
 
     @property
     def obstacle(self) -> str | None:
-        return self.problems[0] if self.problems else self.review.obstacle
+        """Of a doubt, the question alone: its reasons are beside it on the page."""
+        obstacle = self.problems[0] if self.problems else self.review.obstacle
+        doubts = {str(doubt): doubt.question for doubt in self.review.open_doubts}
+        return doubts.get(obstacle or "", obstacle)
 
 
 def upload_of(view: View) -> Upload:
@@ -57,15 +60,8 @@ def session_of(view: View) -> Session:
     base = existing.history.settings if existing else ImportSettings()
     known = frozenset(existing.hashes if existing else ())
 
-    def read(settings: ImportSettings) -> Path:
-        return view.in_background(uploads.read, upload, upload.version, settings.reading, known)
-
-    guess = None
-    if any(key.startswith(answers.key("mapping", "")) for key in answers.given(view)):
-        tables = uploads.inputs_in(read(base)).tables
-        guess = next((table.guess for table in tables if table.guess), None)
-    settings, problems = answers.settings_of(view, base, guess)
-    file = read(settings)
+    settings, problems = answers.settings_of(view, base)
+    file = view.in_background(uploads.read, upload, upload.version, settings.reading, known)
     if not existing and answers.key("name_separator") not in answers.given(view):
         settings = settings.answered({"name_separator": _separator(file)})
     with _reviewing:

@@ -26,6 +26,8 @@ def layout(view: View) -> list[Any]:
     cards = {"import": _importing, "quality": _quality, "correct": saving.cards, "study": _study}[
         tab
     ](view)
+    if view.source.folder and tab != "import":
+        cards = [importing.folder_notes.slot("folder-notes"), *cards]
     return [controls.segmented("data.tab", "Part of the page", _TABS, tab), *cards]
 
 

@@ -107,10 +107,11 @@ def test_arrays_come_back_whole_aligned_and_writable(empty_home):
         assert array.flags.aligned and array.flags.writeable
 
 
-def test_a_file_cut_at_any_length_is_a_miss(empty_home):
+def test_a_file_cut_at_any_length_is_a_silent_miss(empty_home, caplog):
     shared_cache().set("key", np.ones(3))
     (path,) = (empty_home / "cache").iterdir()
     content = path.read_bytes()
     for length in range(len(content)):
         path.write_bytes(content[:length])
         assert shared_cache().get("key") is None
+    assert caplog.text == ""

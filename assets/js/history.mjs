@@ -14,6 +14,9 @@ document.addEventListener("heatdash:shown", ({ detail: { name, result: { data: r
   if (name !== "shell.study" || !revision) return;
   document.body.classList.toggle("read-only", !revision.editable);
   if (!(shownRevision(revision.study)?.number > revision.number)) setRevision(revision);
+  if (revision.notice && localStorage.getItem("heatdash-noticed") !== revision.change) {
+    toast(`${revision.notice}.`, "lasting", { label: "OK", onclick: () => localStorage.setItem("heatdash-noticed", revision.change) });
+  }
 });
 
 const { port } = new SharedWorker(new URL("lib/history/watcher.js", import.meta.url));

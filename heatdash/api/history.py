@@ -1,4 +1,4 @@
-"""The study's history."""
+"""The study's history, and erasing a participant."""
 
 import pandas as pd
 
@@ -19,10 +19,18 @@ class StudyHistory(Selected):
         columns = ["change", "when", "who", "what", "undone"]
         return pd.DataFrame(rows[::-1], columns=columns).set_index("change")
 
+    def erase_participant(self, participant: str) -> str:
+        """For withdrawn consent. It cannot be undone. Returns what heatdash could not reach."""
+        from heatdash.erasing import erase_participant
+
+        return erase_participant(self.study, str(participant))
+
     def undo(self, change: int | None = None) -> str:
         """Take back the change of this number, or else the latest that is still in force."""
         for one, is_undone in history.with_standing(self.study.records.changes()):
-            if one.number == change or (change is None and not (is_undone or one.undoes)):
+            if one.number == change or (
+                change is None and one.edits and not (is_undone or one.undoes)
+            ):
                 return undoing.undo(self.study.records, one.id)
         raise HeatdashError(
             "There is nothing to undo." if change is None else f"There is no change {change}."

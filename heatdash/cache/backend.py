@@ -48,7 +48,10 @@ class ByteBoundedCache(FileSystemCache):
 
     def get(self, key: str) -> Any:
         with suppress(OSError):
-            os.utime(self._get_filename(key))
+            file = Path(self._get_filename(key))
+            if file.stat().st_size < _CHECKSUM_BYTES:  # the stock backend would log a traceback
+                return None
+            os.utime(file)
         kept_as, value = super().get(key) or (None, None)
         return value if kept_as == key else None
 

@@ -13,6 +13,7 @@ from typing import Any, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
 from heatdash import paths
+from heatdash.cache import clearing
 from heatdash.cache.keys import code_version, digest
 from heatdash.errors import HeatdashError
 
@@ -39,11 +40,39 @@ def cached(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
             turn = _at_work.setdefault(key, threading.Semaphore())
         with turn:  # linked views ask for the same thing at once, and one should compute it
             if (kept := shared_cache().get(key)) is None:
-                kept = (function(*args, **kwargs),)
-                shared_cache().set(key, kept)
+                with _from_now():
+                    keep(key, kept := (function(*args, **kwargs),))
         return kept[0]
 
     return recall_or_compute
+
+
+def keep(key: str, value: object) -> bool:
+    """Whether it was kept. What comes of data read before an erasure is not."""
+    stored = not is_outdated() and shared_cache().set(key, value)
+    if stored and is_outdated():
+        shared_cache().delete(key)
+        return False
+    return stored
+
+
+def is_outdated() -> bool:
+    """Whether something has been erased since the present request or job began."""
+    return clearing.began_in.get() not in (None, clearing.epoch())
+
+
+def clear_cache() -> None:
+    clearing.clear(redis_url())
+
+
+@contextmanager
+def _from_now() -> Iterator[None]:
+    began = clearing.began_in.get()
+    token = clearing.began_in.set(clearing.epoch() if began is None else began)
+    try:
+        yield
+    finally:
+        clearing.began_in.reset(token)
 
 
 def key_of(function: Callable[..., Any], arguments: object) -> str:
@@ -59,7 +88,8 @@ def compartment(name: str) -> Iterator[None]:
     """
     token = _compartment.set(name)
     try:
-        yield
+        with _from_now():
+            yield
     finally:
         _compartment.reset(token)
 

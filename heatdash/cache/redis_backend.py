@@ -62,6 +62,9 @@ class ForgivingRedisCache(RedisCache):
     def set(self, key: str, value: Any, timeout: Any = None) -> bool:
         return bool(self._attempt(partial(super().set, key, value, timeout)))
 
+    def delete(self, key: str) -> bool:
+        return bool(self._attempt(partial(super().delete, key)))
+
     def _attempt(self, command: Callable[[], Any]) -> Any:
         """After a failure it pauses, so that a page does not wait once for each of its results."""
         if time.monotonic() < self._paused_until:

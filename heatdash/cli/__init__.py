@@ -10,7 +10,7 @@ from importlib import import_module
 
 import typer
 
-from heatdash import __version__
+from heatdash import __version__, paths
 from heatdash.cli._terminal import printable
 from heatdash.errors import HeatdashError
 
@@ -36,7 +36,8 @@ def main(arguments: list[str] | None = None) -> None:
     if not words or words[0] not in {"--help", *(name.rstrip("_") for name in _modules())}:
         words = ["serve", *words]
     try:
-        build_app()(words, prog_name="heatdash")
+        with paths.private_files():
+            build_app()(words, prog_name="heatdash")
     except HeatdashError as error:
         sys.exit("\n".join(map(printable, str(error).split("\n"))))
     except OSError as error:

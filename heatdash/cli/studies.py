@@ -13,6 +13,8 @@ _ACTIONS = {
     "pack": "NAME FILE",
     "delete": "NAME",
     "restore": "NAME",
+    "erase": "NAME",
+    "erase-participant": "STUDY PARTICIPANT",
 }
 
 
@@ -21,9 +23,9 @@ def command(
         str, typer.Argument(help="; ".join(f"{a} {words}".strip() for a, words in _ACTIONS.items()))
     ] = "list",
     words: Annotated[list[str] | None, typer.Argument(metavar="[NAME] [TO]")] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Delete without asking.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Delete or erase without asking.")] = False,
 ) -> None:
-    """List, rename, pack into one file, delete or restore stored studies."""
+    """List, rename, pack, delete, restore or erase studies, or erase a participant."""
     from heatdash.study import store
 
     require_choice("action", action, _ACTIONS)
@@ -47,5 +49,23 @@ def command(
             latest = {study.name: study.key for study in reversed(store.deleted())}
             require_choice("deleted study", name, latest)
             print(f"Restored “{store.restore(latest[name])}”.")
+        case "erase", [name]:
+            from heatdash.erasing import OUT_OF_REACH
+
+            keys = [study.key for study in store.deleted() if study.name == name]
+            if not keys:
+                raise HeatdashError(f"There is no “{name}” in the trash. Delete it first.")
+            if yes or typer.confirm(f"Erase “{name}”? This cannot be undone.", abort=True):
+                for key in keys:
+                    store.erase(key)
+                print(f"Erased, with its history and results. {OUT_OF_REACH}")
+        case "erase-participant", [name, participant]:
+            from heatdash import catalog, erasing
+
+            study = catalog.locate(name).open()
+            require_choice("participant", participant, study.participants.index)
+            question = f"Erase {participant} from “{study.name}”? This cannot be undone."
+            if yes or typer.confirm(question, abort=True):
+                print(erasing.erase_participant(study, participant))
         case _:
             raise HeatdashError(f"Write it as: heatdash studies {action} {_ACTIONS[action]}")

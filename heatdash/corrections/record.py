@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 from heatdash.cache import file_digest
 from heatdash.errors import HeatdashError, require_choice
+from heatdash.study import erasures
 from heatdash.study.model import Applied, Study
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ _correcting = Lock()
 
 def corrected(study: Study) -> Study:
     """The study under the corrections that its record holds now."""
+    study = erasures.applied(study)
     try:
         state = file_digest(study.records.folder / f"{RECORD}.json")
     except FileNotFoundError:

@@ -20,7 +20,7 @@ from heatdash.corrections.methods import processing_methods
 from heatdash.export.bibliography import cited_in
 from heatdash.export.checklist import checklist
 from heatdash.export.entries import Entry, cited, labels_of
-from heatdash.study import exclusions
+from heatdash.study import erasures, exclusions
 from heatdash.study.model import Study
 from heatdash.study.timeline import image_sizes
 from heatdash.words import counted
@@ -124,6 +124,7 @@ def _data(study: Study) -> str:
     return _sentences(
         "The data are simulated: no real person was recorded." if study.simulated else "",
         f"The study has {summary(study)}.",
+        erasures.sentence(study),
         factors("The images", study.design),
         factors("Trials", study.trials[study.trial_factors]),
         f"Source: {study.credit.rstrip('.')}." if study.credit else "",

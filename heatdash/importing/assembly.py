@@ -20,6 +20,7 @@ from heatdash.study import regions, store
 from heatdash.study.layout import Provenance
 from heatdash.study.model import TRIAL_KEYS, EyeGaze, Gaze, Stimulus, Study
 from heatdash.study.records import Records
+from heatdash.study.rewriting import rewrite
 from heatdash.study.splicing import gaze_of_eye, spliced
 
 _UNKNOWN = {"event": np.int8(0)}  # for a column that some files lack; NaN otherwise
@@ -204,17 +205,19 @@ def _moves(review: Review) -> list[tuple[list[int], Transform]]:
 
 def _move_regions(review: Review, study: Study) -> None:
     """Regions drawn on a blank canvas stay around the same gaze."""
-    drawn = regions.regions_of(study)
-    for trials, move in _moves(review):
-        name = study.trials["stimulus"].iloc[trials[0]]
-        if shapes := drawn.pop(name, None):
-            moved = [
-                replace(
-                    shape, points=tuple(zip(*move.apply(*np.transpose(shape.points)), strict=True))
-                )
-                for shape in shapes
-            ]
-            regions.set_regions(study, name, moved)
+    moves = {study.trials["stimulus"].iloc[rows[0]]: move for rows, move in _moves(review)[::-1]}
+
+    def moved(shape: dict[str, Any], move: Transform) -> dict[str, Any]:
+        return shape | {"points": np.transpose(move.apply(*np.transpose(shape["points"]))).tolist()}
+
+    def on_images(record: dict[str, Any]) -> dict[str, Any]:
+        return {
+            image: [moved(shape, moves[image]) for shape in shapes] if image in moves else shapes
+            for image, shapes in record.items()
+        }
+
+    if moves:
+        rewrite(study.records, {regions.RECORD: on_images})
 
 
 def provenance(review: Review) -> Provenance:

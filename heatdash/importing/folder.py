@@ -7,14 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import xxhash
 
-from heatdash import paths
 from heatdash.cache import digest, file_digest
 from heatdash.errors import HeatdashError
 from heatdash.gaze.angles import pixels_per_degree
 from heatdash.importing import factors
 from heatdash.importing.assembly import assemble
+from heatdash.importing.following import with_records
 from heatdash.importing.inputs import Inputs, read_inputs
 from heatdash.importing.notices import GUESSED_SPELLING, Notice, about, about_reading
 from heatdash.importing.questions import guessed_spellings
@@ -50,9 +49,7 @@ def read_folder(path: Path | str) -> Study:
 def import_folder(folder: Path) -> tuple[Study, Review]:
     tables = _tables(folder)
     review = _reviewed(folder, tables)
-    place = xxhash.xxh3_64_hexdigest(bytes(folder))
-    records = Records(paths.home() / "records" / f"{folder.name}-{place}")
-    study = _with_scales(assemble(review, folder.name, records), tables)
+    study = _with_scales(assemble(review, folder.name, Records(folder)), tables)
     files = [*tables.values(), *(s.path for s in study.stimuli.values() if s.path)]
     fingerprint = digest([(file.name, file_digest(file)) for file in files])
     notices = [
@@ -63,7 +60,7 @@ def import_folder(folder: Path) -> tuple[Study, Review]:
         *about_cells("The table of participants", study.participants, scores=True),
     ]
     notes = tuple(notice.in_full for notice in notices)
-    return replace(study, fingerprint=fingerprint, notes=notes), review
+    return with_records(replace(study, fingerprint=fingerprint, notes=notes), folder), review
 
 
 def _about_other_tables(folder: Path) -> list[Notice]:

@@ -14,7 +14,7 @@ from heatdash.catalog import Source
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.lab import people
 from heatdash.lab.people import People, Person
-from heatdash.study import journal, sharing, store
+from heatdash.study import journal, lineage, sharing, store
 from heatdash.study.sharing import ROLES, Role, Sharing
 
 # A role is in the view's study. "studies" is to add one, "account" to change one's own sign-in,
@@ -59,7 +59,7 @@ class Access:
     def role(self, source: Source) -> Role | None:
         if self.person and source == Source(catalog.DEFAULT):
             return "edit"  # simulated, and everybody's
-        return self._role_in(_folder(source)) if self.person else "own"
+        return self.role_in(_folder(source)) if self.person else "own"
 
     def may(self, right: Right, source: Source | None = None) -> bool:
         match right:
@@ -82,7 +82,7 @@ class Access:
         return [
             study
             for study in store.deleted()
-            if not self.person or self._role_in(trash / study.key) == "own"
+            if not self.person or self.role_in(trash / study.key) == "own"
         ]
 
     def deleted_study(self, key: str) -> store.Deleted:
@@ -112,18 +112,14 @@ class Access:
 
         what = {None: "stopped sharing", "own": "handed over"}.get(role, f"shared to {role}")
         self.note(what, source, other.name)  # first, so that nothing is shared unrecorded
-        sharing.update(_folder(source), changed)
+        with store.lock():
+            sharing.update(_folder(source), changed)
+            lineage.spread_sharing(_folder(source))
 
     def note(self, what: str, source: Source | None, detail: str = "") -> None:
-        journal.note(what, source.name if source else "", detail, _id(source) if source else "")
-
-    def log(self) -> list[journal.Entry]:
-        """Latest first: all of it for an administrator, and for others that of their studies."""
-        entries = journal.entries()[::-1]
-        if self.may("people"):
-            return entries
-        own = {_id(source) for source in self.sources.values() if self.may("own", source)}
-        return [entry for entry in entries if entry.study_id in own]
+        journal.note(
+            what, source.name if source else "", detail, study_id(source) if source else ""
+        )
 
     @cached_property
     def people(self) -> People:
@@ -139,7 +135,7 @@ class Access:
         finally:
             _current.reset(token)
 
-    def _role_in(self, folder: Path) -> Role | None:
+    def role_in(self, folder: Path) -> Role | None:
         try:
             found = self._sharing_in(folder)
         except HeatdashError:  # one damaged file closes one study
@@ -163,11 +159,11 @@ def current() -> Access:
 
 def _folder(source: Source) -> Path:
     if source.folder:
-        return journal.lab_folder() / "folders" / _id(source)
+        return journal.lab_folder() / "folders" / study_id(source)
     return paths.home() / "studies" / source.name
 
 
-def _id(source: Source) -> str:
+def study_id(source: Source) -> str:
     """Lasts through renaming, and is never that of an earlier study of the same name."""
     if source.folder or source.name == catalog.DEFAULT:
         return digest(source)

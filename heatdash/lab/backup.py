@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import IO
@@ -13,10 +13,11 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 from heatdash import __version__, paths, progress
 from heatdash.errors import HeatdashError
 from heatdash.lab import people
-from heatdash.study import journal, store
+from heatdash.study import history, journal, lineage, store
 from heatdash.study.disk import replacing
 from heatdash.study.documents import Documents
 from heatdash.study.layout import FILES, MANIFEST
+from heatdash.study.records import Records
 
 FORMAT_VERSION = 1
 LABEL = "heatdash-backup.json"
@@ -47,18 +48,14 @@ def write(stream: IO[bytes]) -> list[str]:
 
 
 def _take_snapshot(snapshot: Path) -> list[str]:
-    """Stored files are replaced and never altered, so links to them keep one moment's state."""
     home = paths.home()
     with store.lock():
         names = store.names()
-        for path in _kept_files(home):
-            copy = snapshot / path.relative_to(home)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                copy.hardlink_to(path)
-            except OSError:  # a disk without links
-                with suppress(FileNotFoundError):  # the trash is emptied without the lock
-                    shutil.copyfile(path, copy)
+        for parent, files in _kept_folders(home):
+            with Records(parent).locked() if history.FILE in files else nullcontext():
+                for path in parent.glob("[!.]*"):  # a dot marks a file that is being written
+                    if path.is_file() and path.suffix != ".lock":
+                        _preserve(path, snapshot / path.relative_to(home))
     if journal.file().exists():
         (snapshot / "lab").mkdir(exist_ok=True)
         shutil.copyfile(journal.file(), snapshot / journal.file().relative_to(home))
@@ -69,12 +66,19 @@ def _take_snapshot(snapshot: Path) -> list[str]:
     return names
 
 
-def _kept_files(home: Path) -> Iterator[Path]:
+def _preserve(path: Path, copy: Path) -> None:
+    """A history grows where it lies. Other files are replaced, so a link keeps their state."""
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    if path.name != history.FILE:
+        with suppress(OSError):  # a disk without links
+            copy.hardlink_to(path)
+            return
+    shutil.copyfile(path, copy)
+
+
+def _kept_folders(home: Path) -> Iterator[tuple[Path, list[str]]]:
     studies = [
         found.parent for area in ("studies", "trash") for found in home.glob(f"{area}/*/{MANIFEST}")
     ]
-    for folder in [*studies, home / "records", home / "lab/folders"]:
-        for parent, _, names in os.walk(folder):
-            # A leading dot marks a file that is still being written.
-            kept = [name for name in names if name[0] != "." and not name.endswith(".lock")]
-            yield from (Path(parent, name) for name in kept)
+    for folder in [*studies, home / "records", home / "lab/folders", home / lineage.AREA]:
+        yield from ((Path(parent), files) for parent, _, files in os.walk(folder))

@@ -1,12 +1,13 @@
 """Bringing a backup into a home that may be in use. Nothing that the home holds is lost.
 
 Nor does anyone regain what was taken from them since: a removed person stays removed, and a study
-that is still here keeps its present sharing.
+has its latest sharing. What was erased from a study since is erased from it again.
 """
 
 import json
 import shutil
 import zlib
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import count
@@ -15,12 +16,14 @@ from zipfile import BadZipFile, ZipFile
 
 from heatdash import paths, progress
 from heatdash.cache import file_digest
+from heatdash.erasing import erase_again
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.lab import backup, people
-from heatdash.study import journal, layout, sharing, store
+from heatdash.study import erasures, journal, layout, lineage, sharing, store
 from heatdash.study.documents import Documents
 from heatdash.study.layout import MANIFEST, RECORDS
 from heatdash.study.records import Records
+from heatdash.words import counted
 
 
 def restore(file: Path, only: Collection[str] | None = None) -> list[str]:
@@ -36,8 +39,11 @@ def restore(file: Path, only: Collection[str] | None = None) -> list[str]:
         for folder in chosen:
             layout.read_study(folder, folder.name, layout.read_manifest(folder).content)
         done = [] if only else list(_restore_lab(scratch))
+        _restore_lineage(scratch)
+        ids = Counter(map(lineage.id_of, studies.values()))
+        twins = {name for name, folder in studies.items() if ids[lineage.id_of(folder)] > 1}
         for folder in chosen:
-            done += _restore_study(folder)
+            done += _restore_study(folder, has_twin=folder.name in twins)
         if not only:
             done += _restore_records(scratch)
             _restore_trash(scratch)
@@ -78,7 +84,7 @@ def _restore_lab(scratch: Path) -> Iterator[str]:
     if not (scratch / "lab").is_dir():
         return
     people.update(merged)
-    areas = ("studies", "trash", "lab/folders")
+    areas = ("studies", "trash", "lab/folders", lineage.AREA)
     for found in [one for area in areas for one in scratch.glob(f"{area}/*/{sharing.RECORD}.json")]:
         sharing.update(
             found.parent,
@@ -88,21 +94,38 @@ def _restore_lab(scratch: Path) -> Iterator[str]:
                 shared={new_ids.get(key, key): role for key, role in old.shared.items()},
             ),
         )
-    known = set(journal.entries())
+    # An entry that is here may have had a name erased from it, so its words are not compared.
+    known = {(entry.when, entry.who, entry.what) for entry in journal.entries()}
     entries = journal.entries(scratch / journal.file().relative_to(paths.home()))
-    journal.append(entry for entry in entries if entry not in known)
+    journal.append(one for one in entries if (one.when, one.who, one.what) not in known)
     yield from (f"{person.name} can sign in again." for person in added if not person.removed)
 
 
-def _restore_study(folder: Path) -> list[str]:
-    name, study_id = folder.name, layout.read_manifest(folder).id
+def _restore_lineage(scratch: Path) -> None:
+    """What this home knows is later than what a backup does."""
     with store.lock():
-        present = _by_id("studies").get(study_id)
+        for folder in scratch.glob(f"{lineage.AREA}/*"):
+            if sharing.is_set(folder) and lineage.latest_sharing(folder.name) is None:
+                sharing.update(lineage.remains(folder.name), lambda _, at=folder: sharing.read(at))  # type: ignore[misc]
+            for erasure in erasures.noted_in(folder):
+                erasures.note(lineage.remains(folder.name), erasure)
+
+
+def _restore_study(folder: Path, *, has_twin: bool) -> list[str]:
+    """The first release could give two studies one id. Those are told apart by their names."""
+    name, study_id = folder.name, lineage.id_of(folder)
+    with store.lock():
+        erased = _bring_up_to_date(folder)
+        here = lineage.folders(study_id, "studies")
+        alike = [one for one in here if one.name == name or not (has_twin or here[1:])]
+        present = alike[0] if alike else None
         if present and _state(present) == _state(folder):
             return []
-        if latest := present or _by_id("trash").get(study_id):
-            sharing.update(folder, lambda _: sharing.read(latest))
-        journal.note("restored from a backup", name, study_id=study_id)
+        if present:
+            sharing.update(folder, lambda _: sharing.read(present))
+        elif here:
+            store.renew_id(folder)
+        journal.note("restored from a backup", name, study_id=lineage.id_of(folder))
         if present:
             name = present.name
             store.move_to_trash(present)
@@ -110,10 +133,25 @@ def _restore_study(folder: Path) -> list[str]:
         names = (f"{name[:54]} ({number})" if number > 1 else name for number in count(1))
         name = next(name for name in names if name.casefold() not in taken)
         folder.rename(store.area("studies") / name)
+    without = f", without {counted(erased, 'participant')} erased since" if erased else ""
     return [
-        f"Restored “{name}”."
+        f"Restored “{name}”{without}."
         + (" The version that it replaced is in the trash." if present else "")
     ]
+
+
+def _bring_up_to_date(folder: Path) -> int:
+    """Take from a backed-up study what has been taken since. Returns how many were erased."""
+    study_id = lineage.id_of(folder)
+    if (latest := lineage.latest_sharing(study_id)) is None and study_id in _erased_studies():
+        latest = sharing.Sharing(sharing.read(folder).owner)  # its last shares were not kept
+    if latest is not None and latest != sharing.read(folder):
+        sharing.update(folder, lambda _: latest)
+    return erase_again(folder)
+
+
+def _erased_studies() -> set[str]:
+    return {entry.study_id for entry in journal.entries() if entry.what == "erased"}
 
 
 def _restore_records(scratch: Path) -> Iterator[str]:
@@ -126,6 +164,9 @@ def _restore_records(scratch: Path) -> Iterator[str]:
             yield f"Restored the records of “{folder.name}”."
         elif folder.parent.name == "records":
             present = Records(target)
+            if erasures.of(present) != erasures.of(saved):
+                yield f"Left out the records of “{folder.name}”, which name an erased participant."
+                continue
             with present.changing("Restored from a backup") as draft:
                 for name in saved.names():
                     present.put(name, saved.read(name))
@@ -135,22 +176,16 @@ def _restore_records(scratch: Path) -> Iterator[str]:
 
 def _restore_trash(scratch: Path) -> None:
     with store.lock():
-        here = _by_id("studies") | _by_id("trash")
-        erased = {entry.study_id for entry in journal.entries() if entry.what == "erased"}
+        here = {
+            lineage.id_of(one)
+            for area in ("studies", "trash")
+            for one in store.area(area).iterdir()
+        }
         for found in scratch.glob(f"trash/*/{MANIFEST}"):
-            if layout.read_manifest(found.parent).id not in {*here, *erased}:
+            study_id = lineage.id_of(found.parent)
+            if study_id not in {*here, *_erased_studies()} and not lineage.was_erased(study_id):
+                _bring_up_to_date(found.parent)
                 found.parent.rename(store.area("trash") / found.parent.name)
-
-
-def _by_id(area: str) -> dict[str, Path]:
-    """Of several with one id, the latest. One that is damaged is left out, and left alone."""
-    folders = {}
-    for found in sorted(store.area(area).glob(f"*/{MANIFEST}")):
-        try:
-            folders[layout.read_manifest(found.parent).id] = found.parent
-        except HeatdashError:
-            continue
-    return folders
 
 
 def _state(folder: Path) -> dict[str, str]:

@@ -24,7 +24,10 @@ class Throttled(HeatdashError):
 
 def verify(name: str, password: str, address: str) -> people.Person | None:
     """An attempt counts before it is checked, so guesses made at once gain nothing."""
-    who, where = _key(people.name_key(name)), _key(address)
+    known = people.find(name)
+    # The guesses were at one password, so they do not count against the next.
+    who = _key(people.name_key(name) + (known.password_hash if known else ""))
+    where = _key(address)
 
     def counted(attempts: Attempts) -> Attempts:
         now = time.time()
@@ -43,6 +46,9 @@ def verify(name: str, password: str, address: str) -> people.Person | None:
     records.update("attempts", counted, [])
     if person := people.verify(name, password):
         records.update("attempts", lambda old: [a for a in old if a[1:] != [who, where]], [])
+    else:  # a name that nobody has may be a password in the wrong field
+        with journal.acting_as(known.actor if known else journal.Actor("", "(an unknown name)")):
+            journal.note("gave a wrong password", detail=f"from {address}")
     return person
 
 

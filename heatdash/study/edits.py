@@ -4,7 +4,7 @@ A thing is an entry of a mapping, or a member of a list in which every member ha
 path is the keys and ids that lead to it.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
@@ -119,7 +119,8 @@ def applied(edit: Edit, content: Any, level: int = 0) -> Any:
         content = [] if is_last and edit.position is not None else {}
     members = dict(_members(content) or {})
     is_new = key not in members
-    members[key] = applied(edit, members.get(key, ABSENT), level + 1)
+    blank = {"id": key} if isinstance(content, list) and not is_last else ABSENT
+    members[key] = applied(edit, members.get(key, blank), level + 1)
     if members[key] is ABSENT or (members[key] == [] and not is_last):
         del members[key]
     if isinstance(content, dict):
@@ -128,6 +129,20 @@ def applied(edit: Edit, content: Any, level: int = 0) -> Any:
     if is_new and key in members and edit.position is not None:
         listed.insert(edit.position, listed.pop())
     return listed
+
+
+def transformed(edit: Edit, transform: Callable[[Any], Any], empty: Any) -> Edit:
+    """The edit as it would have been, had the record always been passed through `transform`.
+
+    That gets a record which is `empty` but for the one thing.
+    """
+
+    def of(value: Any) -> Any:
+        if value is ABSENT or value is None or edit.reorders:
+            return value
+        return value_at(transform(applied(replace(edit, after=value), empty)), edit.path)
+
+    return replace(edit, before=of(edit.before), after=of(edit.after))
 
 
 def _members(value: Any) -> Mapping[str, Any] | None:

@@ -18,6 +18,7 @@ from heatdash.study.documents import FORMAT_VERSION
 from heatdash.study.edits import Edit
 
 FILE = "history.jsonl"
+FOLDER_CHANGED = "The folder has changed. "  # begins an entry that a page must point out
 
 
 @dataclass(frozen=True)

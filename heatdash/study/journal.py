@@ -18,6 +18,7 @@ from heatdash.study.disk import append_line, write_atomically
 from heatdash.study.documents import FORMAT_VERSION
 
 ON_THE_SERVER = "(on the server)"
+ERASED = "(an erased study)"
 
 _LONGEST_TEXT = 300
 

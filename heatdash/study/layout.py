@@ -25,6 +25,7 @@ from heatdash.cache import file_digest
 from heatdash.errors import HeatdashError
 from heatdash.readers.media import IMAGE_ENDINGS
 from heatdash.readers.recording import Eye
+from heatdash.study import erasures
 from heatdash.study.model import TRIAL_KEYS, EyeGaze, Gaze, Stimulus, Study
 from heatdash.study.records import Records
 
@@ -229,7 +230,8 @@ def _only_moved(gaze: Gaze, own: Gaze | None) -> bool:
 
 def read_study(folder: Path, name: str, content: Content) -> Study:
     """Read the study whose files and records are in a folder."""
-    files = folder / FILES
+    files, records = folder / FILES, Records(folder / RECORDS, manifest=folder / MANIFEST)
+    erased = len(erasures.of(records))
 
     def table(file: str) -> pa.Table:
         return (_read_arrow if file.endswith(".arrow") else _read_parquet)(files / file)
@@ -253,7 +255,8 @@ def read_study(folder: Path, name: str, content: Content) -> Study:
             stimuli={stored.name: read_stimulus(folder, stored) for stored in content.stimuli},
             design=table(content.design).to_pandas(),
             participants=table(content.participants).to_pandas(),
-            records=Records(folder / RECORDS, manifest=folder / MANIFEST),
+            records=records,
+            erased=erased,
             samples=gaze(content.samples),
             fixations=gaze(content.fixations),
             simulated=content.simulated,

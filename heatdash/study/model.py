@@ -121,6 +121,8 @@ class Study:
         whether the export was `binocular`. NA, or None for all, where that is not known.
     eyes
         The gaze of "left", "right" and "both", if any trial is binocular.
+    erased
+        How many of the erasures in its records are known to have been applied to it.
     corrections, correction_methods, uncorrected
         What was applied on opening, a paper's sentences on it, and the study as it is stored.
     """
@@ -140,6 +142,7 @@ class Study:
     notes: tuple[str, ...] = ()  # of a plain folder: what it does not use, or had to guess
     setups: pd.DataFrame | None = None
     eyes: Mapping[Eye, EyeGaze] = field(default_factory=dict)
+    erased: int = 0
     detection: Detection = Detection()
     corrections: tuple[Applied, ...] = ()
     correction_methods: tuple[str, ...] = ()

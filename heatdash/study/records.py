@@ -23,6 +23,8 @@ from heatdash.study.documents import damaged, encoded, read_document
 from heatdash.study.edits import ABSENT, Edit
 from heatdash.study.history import Change
 
+ANCHOR = "anchor"
+
 Transform = Callable[[Any], Any]
 
 
@@ -46,11 +48,13 @@ class Records:
     """The documents in one folder. A preset stands in for a document that was never written.
 
     `manifest` is the stored study's. Once that has gone, so has the place to save to.
+    `anchor` is a plain folder's (see `importing.anchors`), to be kept with its first change.
     """
 
     folder: Path
     presets: Mapping[str, Any] = field(default_factory=dict)
     manifest: Path | None = None
+    anchor: bytes = field(default=b"", repr=False)
 
     def read(self, name: str, default: Any = None) -> Any:
         if (draft := self._open_draft()) and name in draft.contents:
@@ -171,6 +175,8 @@ class Records:
         latest = next(self.changes(), None)
         kept = () if draft.is_final else tuple(draft.edits)
         change = Change(latest.number + 1 if latest else 1, draft.what, kept, draft.undoes)
+        if self.anchor and not latest:
+            write_atomically(self.folder / ANCHOR, self.anchor)
         try:
             for name, content in draft.contents.items():
                 write_atomically(self.folder / f".{name}.{change.id}.next", encoded(content))

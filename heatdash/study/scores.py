@@ -40,6 +40,13 @@ def save_scores(
     study.records.update(RECORD, replace, {})
 
 
+def _saved(study: Study) -> dict[str, dict]:
+    with study.records.reading(RECORD, {}) as sources:
+        return {
+            source: entry | {"columns": dict(entry["columns"])} for source, entry in sources.items()
+        }
+
+
 def remove_scores(study: Study, source: str) -> None:
     save_scores(study, source, pd.DataFrame())
 
@@ -47,7 +54,7 @@ def remove_scores(study: Study, source: str) -> None:
 def participant_table(study: Study) -> pd.DataFrame:
     """The study's own attributes and scores, then the saved ones."""
     table = study.participants.copy()
-    for entry in study.records.read(RECORD, {}).values():
+    for entry in _saved(study).values():
         for name, column in entry["columns"].items():
             dtype = float if column["levels"] is None else pd.CategoricalDtype(column["levels"])
             if name not in table:
@@ -63,6 +70,6 @@ def how_made(study: Study, column: str) -> str:
 
 
 def columns_from_gaze(study: Study) -> set[str]:
-    entries = study.records.read(RECORD, {}).values()
+    entries = _saved(study).values()
     saved = {name for entry in entries if entry["from_gaze"] for name in entry["columns"]}
     return saved - set(study.participants)

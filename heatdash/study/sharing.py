@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from heatdash.study import journal
-from heatdash.study.documents import Documents
+from heatdash.study.documents import Documents, damaged
 
 Role = Literal["view", "edit", "own"]
 ROLES: tuple[Role, ...] = ("view", "edit", "own")  # each includes those before it
@@ -26,7 +26,14 @@ class Sharing:
 
 
 def read(folder: Path) -> Sharing:
-    return Sharing(**Documents(folder).read(RECORD, {}))
+    stored = Documents(folder).read(RECORD, {})
+    if stored.keys() - {"owner", "shared"} or not isinstance(stored.get("shared", {}), dict):
+        raise damaged(folder / f"{RECORD}.json")
+    return Sharing(**stored)
+
+
+def is_set(folder: Path) -> bool:
+    return (folder / f"{RECORD}.json").exists()
 
 
 def update(folder: Path, change: Callable[[Sharing], Sharing]) -> None:

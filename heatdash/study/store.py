@@ -6,16 +6,16 @@ store's lock, so a long save holds up nobody, and a killed one changes nothing.
 
 import errno
 import re
+import shutil
 import time
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO
 from uuid import uuid4
 
@@ -24,7 +24,7 @@ from natsort import natsort_keygen, ns
 
 from heatdash import paths
 from heatdash.errors import HeatdashError
-from heatdash.study import journal, layout, package, sharing
+from heatdash.study import journal, layout, lineage, package, sharing, traces
 from heatdash.study.disk import erase_untouched, write_atomically
 from heatdash.study.documents import Documents
 from heatdash.study.layout import (
@@ -79,9 +79,8 @@ def check_new_name(name: str) -> str:
 
 def free_name(wish: str) -> str:
     """The wished name, with a number if it is taken, or a plain one if it cannot be a name."""
-    is_usable = _is_name(wish) and _is_name(f"{wish} 9999")
-    stem = wish if is_usable else "My study"
-    numbered = (f"{stem} {number}" if number > 1 else stem for number in count(1))
+    stem = wish if _is_name(wish) else "My study"
+    numbered = (f"{stem[:55].rstrip()} {number}" if number > 1 else stem for number in count(1))
     return next(name for name in numbered if not _is_taken(name))
 
 
@@ -140,6 +139,12 @@ def save(
         _copy_records(study.records, draft / RECORDS)
         _write_manifest(draft, Manifest(content=content, provenance=provenance or Provenance()))
         return _move_in(draft, name)
+
+
+def overwrite(folder: Path, study: Study, provenance: Provenance) -> None:
+    """Under the store's lock: put other data in a study's folder, wherever that lies."""
+    with _draft() as draft:
+        _swap(folder, study, draft, layout.write_content(study, draft / FILES), provenance)
 
 
 def holds(study: Study) -> bool:
@@ -203,20 +208,33 @@ def deleted() -> list[Deleted]:
     for folder in sorted(area("trash").glob("[0-9]* *"), reverse=True):
         nanoseconds, _, name = folder.name.partition(" ")
         when = datetime.fromtimestamp(int(nanoseconds) / 1e9, UTC)
-        if datetime.now(UTC) - when > timedelta(days=DAYS_IN_TRASH):
-            _erase(folder)
-        else:
+        if datetime.now(UTC) - when <= timedelta(days=DAYS_IN_TRASH):
             found.append(Deleted(folder.name, name, when))
+        else:
+            # Another process may be at it, or Redis away. The next look tries again.
+            with suppress(HeatdashError, FileNotFoundError), journal.acting_as(None):
+                _erase(folder)
     return found
 
 
 def restore(key: str) -> str:
-    return _move_in(_in_trash(key), key.partition(" ")[2], "restored")
+    """Under its name, or with a number if that is taken. Beside a later version, it is a copy."""
+    folder = _in_trash(key)
+    with lock():
+        if lineage.folders(study_id := lineage.id_of(folder), "studies"):
+            latest = lineage.latest_sharing(study_id)
+            sharing.update(folder, lambda old: latest or old)
+            renew_id(folder)
+        return _move_in(folder, free_name(key.partition(" ")[2]), "restored")
+
+
+def renew_id(folder: Path) -> None:
+    """Make a version of a study a study of its own."""
+    _write_manifest(folder, layout.read_manifest(folder).model_copy(update={"id": uuid4().hex}))
 
 
 def erase(key: str) -> None:
-    """Remove a deleted study from the disk for good."""
-    _note("erased", key.partition(" ")[2], _in_trash(key))
+    """Remove a deleted study for good, with its history and all that was made of it."""
     _erase(_in_trash(key))
 
 
@@ -254,11 +272,8 @@ def disk_space() -> Iterator[None]:
 def scratch_folder() -> Iterator[Path]:
     """A private folder on the store's disk. Whatever is left of one goes after a day."""
     erase_untouched(area("drafts").iterdir(), _ABANDONED_AFTER_HOURS)
-    with (
-        disk_space(),
-        TemporaryDirectory(dir=area("drafts"), ignore_cleanup_errors=True) as scratch,
-    ):
-        yield Path(scratch)
+    with disk_space(), traces.draft_folder(area("drafts")) as scratch:
+        yield scratch
 
 
 @contextmanager
@@ -276,24 +291,28 @@ def _replace(
     with lock():
         if stamp(name) != expected:
             raise HeatdashError(f"Somebody else has just changed “{name}”. Reload and try again.")
-        folder, earlier = _folder(name), manifest(name)
-        _move_files(draft, folder)
-        attachments = {
-            key: one
-            for key, one in earlier.attachments.items()
-            if one.participant is None or one.participant in study.participants.index
-        }
-        provenance = provenance or earlier.provenance
-        new = Manifest(
-            id=earlier.id, content=content, provenance=provenance, attachments=attachments
-        )
-        _note("changed the data", name, folder)
-        _write_manifest(folder, new)
-        in_use = new.files()
-        for file in (folder / FILES).iterdir():
-            if file.name not in in_use:
-                with suppress(OSError):  # a network disk keeps a file for as long as it is mapped
-                    file.unlink()
+        _note("changed the data", name, _folder(name))
+        _swap(_folder(name), study, draft, content, provenance)
+
+
+def _swap(
+    folder: Path, study: Study, draft: Path, content: layout.Content, provenance: Provenance | None
+) -> None:
+    earlier = layout.read_manifest(folder)
+    _move_files(draft, folder)
+    attachments = {
+        key: one
+        for key, one in earlier.attachments.items()
+        if one.participant is None or one.participant in study.participants.index
+    }
+    provenance = provenance or earlier.provenance
+    new = Manifest(id=earlier.id, content=content, provenance=provenance, attachments=attachments)
+    _write_manifest(folder, new)
+    in_use = new.files()
+    for file in (folder / FILES).iterdir():
+        if file.name not in in_use:
+            with suppress(OSError):  # a network disk keeps a file for as long as it is mapped
+                file.unlink()
 
 
 def _move_files(draft: Path, folder: Path) -> None:
@@ -314,10 +333,7 @@ def _move_in(folder: Path, name: str, what: str = "imported") -> str:
 
 def _note(what: str, name: str, folder: Path, detail: str = "") -> None:
     """Called before the change, so that none goes unrecorded."""
-    study_id = ""
-    with suppress(HeatdashError):  # a damaged study can still be deleted
-        study_id = layout.read_manifest(folder).id
-    journal.note(what, name, detail, study_id)
+    journal.note(what, name, detail, lineage.id_of(folder) or "damaged")
 
 
 def _copy_records(source: Records, folder: Path) -> None:
@@ -330,9 +346,17 @@ def _write_manifest(folder: Path, new: Manifest) -> None:
 
 
 def _erase(folder: Path) -> None:
-    """Take it out of the trash first, so that half a study can never be restored."""
-    with scratch_folder() as scratch:
-        folder.rename(scratch / "erased")
+    """Its traces go first, so that a failure leaves it in the trash, to be erased again."""
+    study_id, marks = lineage.id_of(folder), traces.Marks.of(folder)
+    traces.erase(marks)
+    with lock():
+        _note("erased", folder.name.partition(" ")[2], folder)
+        lineage.note_erased(folder)
+        # Out of the trash first, so that half a study can never be restored.
+        gone = folder.rename(area("drafts") / f"erased-{time.time_ns()}")
+        if not (lineage.folders(study_id, "studies") or lineage.folders(study_id, "trash")):
+            journal.rewrite(study_id, lambda one: replace(one, study=journal.ERASED, detail=""))
+    shutil.rmtree(gone, ignore_errors=True)
 
 
 def _is_name(name: str) -> bool:
@@ -364,4 +388,4 @@ def area(name: str) -> Path:
 
 
 def lock() -> FileLock:
-    return FileLock(paths.home() / "studies.lock")
+    return FileLock(paths.home() / "studies.lock", is_singleton=True)

@@ -23,6 +23,7 @@ from heatdash.study.sharing import ROLES
 from heatdash.web import actions, gate, panel_actions, rendering, shell  # noqa: F401 (declares actions)
 from heatdash.web.fonts import font_file
 from heatdash.web.history import actions as history_actions  # noqa: F401 (declares actions)
+from heatdash.web.owner import Owner
 from heatdash.web.panels import PANELS
 from heatdash.web.view import View
 
@@ -30,10 +31,13 @@ MOST_REQUEST_BYTES = 64_000_000
 _A_YEAR = 365 * 24 * 3600
 
 
-def create_app(first: catalog.Source | None = None, *, login: bool = False) -> Dash:
+def create_app(
+    first: catalog.Source | None = None, *, login: bool = False, owner: Owner | None = None
+) -> Dash:
     """`first` is the study to open on. It is the only way for a plain folder to be served.
 
     Without `login`, one is still asked of every request that is not straight from this machine.
+    An app that listens on a socket without `login` needs `owner`, which keeps out other accounts.
     """
 
     @contextmanager
@@ -125,7 +129,7 @@ def create_app(first: catalog.Source | None = None, *, login: bool = False) -> D
     def font(name: str) -> Response:
         return send_file(font_file(name) or abort(404), "font/ttf", max_age=_A_YEAR)
 
-    gate.guard(server, always_login=login, script_hashes=app.csp_hashes())
+    gate.guard(server, always_login=login, owner=owner, script_hashes=app.csp_hashes())
     return app
 
 

@@ -9,6 +9,7 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from heatdash.lab.people import Person
 from heatdash.web import login
+from heatdash.web.owner import Owner
 
 OPEN_ENDPOINTS = ("/health", "font", "login.sign_in", "login.join")
 
@@ -23,7 +24,9 @@ _PROXY_HEADERS = (
 )
 
 
-def guard(server: Flask, *, always_login: bool, script_hashes: Sequence[str]) -> None:
+def guard(
+    server: Flask, *, always_login: bool, owner: Owner | None, script_hashes: Sequence[str]
+) -> None:
     """Every route is closed but `OPEN_ENDPOINTS`, whoever adds it."""
 
     def needs_login(asked: Request) -> bool:
@@ -57,6 +60,8 @@ def guard(server: Flask, *, always_login: bool, script_hashes: Sequence[str]) ->
                 "This request seems to come from another site’s page. If a proxy is in front of "
                 "heatdash, it must pass on the Host header."
             )
+        if owner and not g.needs_login and request.endpoint != "/health":
+            return owner.check()
         if g.needs_login:
             login.announce_founding(f"http://localhost:{request.environ.get('SERVER_PORT')}/")
         if request.endpoint in OPEN_ENDPOINTS:

@@ -18,11 +18,13 @@ from heatdash.lab import people
 from heatdash.web import gate, jobs
 from heatdash.web.app import MOST_REQUEST_BYTES, create_app
 from heatdash.web.login import announce_founding
+from heatdash.web.owner import Owner
 
 
 def serve(source: Source, host: str, port: int, *, login: bool, open_browser: bool) -> None:
     login = login or not gate.is_loopback(host)
-    server = create_app(source, login=login).server
+    owner = None if login else Owner(host)
+    server = create_app(source, login=login, owner=owner).server
     try:
         listener = waitress.create_server(
             server,
@@ -39,13 +41,16 @@ def serve(source: Source, host: str, port: int, *, login: bool, open_browser: bo
         ) from error
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     address = address_of(host, port)
-    print(f"heatdash is at {address}  (Ctrl+C stops it)", flush=True)
+    print(
+        f"heatdash is at {owner.link(address) if owner else address}  (Ctrl+C stops it)", flush=True
+    )
     if login:
         announce_founding(address)
     threading.Thread(target=warm_up, args=[source], daemon=True).start()
     if open_browser:
         code = login and people.founding_code()
         first_page = f"{address}join?code={code}" if code else address
+        first_page = owner.first_page(address) if owner else first_page
         threading.Thread(target=webbrowser.open, args=[first_page], daemon=True).start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

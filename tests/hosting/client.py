@@ -33,8 +33,9 @@ class Client:
         assert response.status_code == 303, response.text[-1500:]
         return self
 
-    def act(self, name, view=None, values=None, files=None, headers=None):
+    def act(self, name, view=None, values=None, files=None, headers=None, accepted=()):
         form = {"view": urlencode(view or {}, doseq=True), "values": json.dumps(values or {})}
+        form["accepted"] = accepted
         headers = {"X-Heatdash": "1"} if headers is None else headers
         return self.send("POST", f"action/{name}", data=form, files=files, headers=headers)
 

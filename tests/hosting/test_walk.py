@@ -148,8 +148,7 @@ def test_without_access_a_study_is_as_one_that_does_not_exist(lab, name):
     def answers(study):
         view = {"study": study}
         for panel in sorted(PANELS):
-            if panel != "lab.log":  # the administrator's has every study's name
-                yield panel, client.panel(panel, view)["text"]
+            yield panel, client.panel(panel, view)["text"]
         for action in ACTIONS.values():
             if action.needs in ROLES:
                 response = client.act(action.name, view, dict.fromkeys(VALUE_NAMES, name))

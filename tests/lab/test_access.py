@@ -2,7 +2,7 @@ import pytest
 
 from heatdash.cache import cached, compartment
 from heatdash.catalog import DEFAULT, Source
-from heatdash.lab import people
+from heatdash.lab import log, people
 from heatdash.lab.access import Access, Forbidden
 from heatdash.study import journal, store
 from tests.hosting.studies import add_study
@@ -79,19 +79,19 @@ def test_damaged_sharing_closes_that_study_alone(lab):
 
 def test_the_log_names_who_did_what_and_owners_see_only_their_part(lab):
     add_study("a", "ben", cy="view")
-    with journal.file().open("ab") as log:
-        log.write(b'\n{"when": "cut short by a full d')
+    with journal.file().open("ab") as file:
+        file.write(b'\n{"when": "cut short by a full d')
     with access("ben").in_force():
         store.delete("a")
     add_study("a", "cy")
-    told = [(entry.who, entry.what, entry.detail) for entry in access("ana").log()]
+    told = [(entry.who, entry.what, entry.detail) for entry in log.entries(access("ana"))]
     assert told[:4] == [
         ("cy", "imported", ""),
         ("ben", "deleted", ""),
-        ("ben", "shared to view", "cy"),
+        ("ben", "shared to view", ""),
         ("ben", "imported", ""),
     ]
-    assert [entry.who for entry in access("cy").log()] == ["cy"]
+    assert [entry.who for entry in log.entries(access("cy"))] == ["cy"]
 
 
 def test_a_cached_result_stays_in_its_compartment(empty_home):

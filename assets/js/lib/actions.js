@@ -48,6 +48,7 @@ async function negotiate(name, body, signal) {
     const answer = await response.json();
     if (answer.versions) {
       const chosen = await chooseVersion(answer.problem, answer.versions, name === "history.undo");
+      if (chosen !== "ours") dispatchEvent(new Event("heatdash:changed")); // to show the saved version
       if (chosen !== "ours") throw chosen ? withdrawal() : new Error(answer.problem);
     } else if (answer.problem) throw new Error(answer.problem);
     else if (!answer.question) return answer;

@@ -65,7 +65,7 @@ export function toast(message, kind = "", offer = null) {
   document.body.append(note);
   note.showPopover(); // so that it lies above an open dialog
   const leave = () => (note.matches(":hover, :focus-within") ? setTimeout(leave, 1000) : note.remove());
-  setTimeout(leave, (offer ? 7000 : 3000) + 60 * message.length);
+  if (kind !== "lasting") setTimeout(leave, (offer ? 7000 : 3000) + 60 * message.length);
 }
 
 export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));

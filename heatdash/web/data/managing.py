@@ -8,6 +8,7 @@ from dash import html
 from natsort import natsort_keygen
 
 from heatdash import paths
+from heatdash.erasing import OUT_OF_REACH
 from heatdash.errors import HeatdashError
 from heatdash.figures.table import Table
 from heatdash.importing.history import History
@@ -56,7 +57,7 @@ def restore(view: View, values: dict[str, Any]) -> Outcome:
 @action("data.erase", needs="studies")
 def erase(view: View, values: dict[str, Any]) -> Outcome:
     store.erase(view.access.deleted_study(str(values.get("key"))).key)
-    return Outcome("Erased from the disk.")
+    return Outcome(f"Erased, with its history and results. {OUT_OF_REACH}")
 
 
 @panel("data.study", "What is in this study")

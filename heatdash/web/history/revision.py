@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from heatdash.study.history import FOLDER_CHANGED
 from heatdash.web.view import View
 
 
@@ -14,5 +15,6 @@ def revision(view: View) -> dict[str, Any]:
         "editable": view.may("edit"),
         "change": latest.id if latest else "",
         "number": latest.number if latest else 0,
+        "notice": latest.what if latest and latest.what.startswith(FOLDER_CHANGED) else "",
         "news": f"{latest.who}: {latest.what}." if latest and is_anothers else "",
     }

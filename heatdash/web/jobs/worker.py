@@ -6,7 +6,7 @@ from contextvars import ContextVar
 
 from heatdash import progress
 from heatdash.cache import compartment, shared_cache
-from heatdash.cache.memo import redis_url
+from heatdash.cache.memo import is_outdated, keep, redis_url
 from heatdash.errors import HeatdashError
 from heatdash.study import journal, store
 from heatdash.web.jobs import job_state
@@ -20,7 +20,7 @@ at_work: ContextVar[bool] = ContextVar("at_work", default=False)
 
 
 class _Abandoned(progress.Cancelled):
-    """Nobody waits for this job, and somebody waits for another."""
+    """Nobody waits for this job and somebody waits for another, or its data may be erased."""
 
 
 def work(order: Order) -> None:
@@ -79,8 +79,11 @@ def _others_are_wanted() -> bool:
 
 
 def _keep(order: Order, result: object) -> None:
-    cache, key = shared_cache(), order.result_key
-    if not (cache.set(key, (result, order.source)) and cache.has(key)):
+    cache, key, kept = shared_cache(), order.result_key, (result, order.source)
+    changes_something = key == order.job  # it runs once, and its result only says how that went
+    if not ((cache.set if changes_something else keep)(key, kept) and cache.has(key)):
+        if is_outdated() and not changes_something:
+            raise _Abandoned
         remedy = (
             "Redis is away or full."
             if redis_url()

@@ -20,10 +20,14 @@ SCRIPT_HASH = f"'sha256-{b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).de
 
 def page(kind: str, **values: Any) -> str:
     """`kind` is one of the forms in assets/login.html."""
+    return notice(kind, token=session.setdefault("form", secrets.token_hex(16)), **values)
+
+
+def notice(kind: str, **values: Any) -> str:
+    """A page with nothing to fill in, which needs no session."""
     return render_template_string(
         _asset("login.html"),
         kind=kind,
-        token=session.setdefault("form", secrets.token_hex(16)),
         script=_SCRIPT,
         style="".join(_asset(f"css/{name}.css") for name in ("1-base", "2-controls", "lab")),
         logo=f"data:image/svg+xml;base64,{b64encode(_asset('icons/logo.svg').encode()).decode()}",

@@ -5,7 +5,7 @@ from typing import Any
 from heatdash.importing import uploads
 from heatdash.study import store
 from heatdash.web import controls
-from heatdash.web.data import excluding, importing, managing, quality, starting, transfers
+from heatdash.web.data import erasing, excluding, importing, managing, quality, starting, transfers
 from heatdash.web.data.correcting import saving
 from heatdash.web.data.session import is_stored, upload_of
 from heatdash.web.pages import Page
@@ -56,8 +56,9 @@ def _study(view: View) -> list[Any]:
         managing.manage.card(5),
         managing.design.card(6, "max(340px, 45vh)"),
         managing.people.card(6, "max(340px, 45vh)"),
-        *([managing.sources.card(7)] if is_stored(view) else []),
-        managing.trash.card(5 if is_stored(view) else 12),
+        *([managing.sources.card(12)] if is_stored(view) else []),
+        erasing.withdrawal.card(6),
+        managing.trash.card(6),
     ]
 
 

@@ -11,12 +11,12 @@ from pydantic import BaseModel, Field
 from heatdash.corrections.levels import Renaming
 from heatdash.errors import HeatdashError
 from heatdash.study.model import Study
+from heatdash.study.pinned_views import RECORD
 from heatdash.web import following
 from heatdash.web.panels import PANELS
 from heatdash.web.view import View
 from heatdash.words import counted
 
-RECORD = "report"
 MOST_PINS = 60
 LONGEST = {"title": 200, "caption": 600}
 _LONGEST_QUERY = 100_000  # a lasso names its trials

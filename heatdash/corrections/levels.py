@@ -26,6 +26,7 @@ class Renaming(BaseModel):
     column: str
     name: str
     levels: list[tuple[str | None, str | None]] = []
+    of_scores: bool = False  # of those that an analysis made, which no correction reaches
 
     def inverse(self) -> "Renaming":
         pairs = [(new, old) for old, new in self.levels]

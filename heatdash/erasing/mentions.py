@@ -123,11 +123,13 @@ class Mentions:
         if value == self.participant and key.endswith(_KEYS_OF_PEOPLE):
             return ERASED
         with suppress(ValueError, TypeError, AttributeError):  # a map that is made of others
-            kind, filters, group, *details = json.loads(value)
-            pairs = self._query([(name, one) for name, kept in filters.items() for one in kept])
-            filters = {name: [one for key, one in pairs if key == name] for name in filters}
-            parts = [kind, filters, self._lasso(group), *self._all_prose(details)]
-            return json.dumps(parts, separators=(",", ":"), ensure_ascii=False)
+            kind, filters, group, *details = old = json.loads(value)
+            if people := filters.get("participant"):
+                others = [one for one in people if one != self.participant]
+                filters = filters | {"participant": others or [ERASED]}
+            details = [self._value("", one) if isinstance(one, str) else one for one in details]
+            if (new := [kind, filters, self._lasso(group), *details]) != old:
+                return json.dumps(new, separators=(",", ":"), ensure_ascii=False)
         return value
 
     def _lasso(self, group: str) -> str:

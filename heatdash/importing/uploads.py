@@ -227,5 +227,5 @@ def _files_in(folder: Path) -> list[Path]:
 def _area() -> Path:
     """Each person has their own, so that a pasted link opens nobody else's upload."""
     folder = paths.home() / "uploads" / (someone.id if (someone := journal.actor()) else "local")
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder

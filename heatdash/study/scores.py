@@ -1,11 +1,19 @@
 """Participant attributes and scores that an analysis made, kept so that every page can use them."""
 
+from typing import Any
+from uuid import uuid4
+
 import pandas as pd
 
 from heatdash.errors import HeatdashError
+from heatdash.study.conflicts import ask_first
 from heatdash.study.model import Study
+from heatdash.words import listed
 
 RECORD = "scores"
+RENAMINGS = "renamed_scores"  # for the pins that name a column or a level as it was
+
+Columns = dict[str, dict[str, Any]]
 
 
 def save_scores(
@@ -37,7 +45,38 @@ def save_scores(
         entry = {"from_gaze": from_gaze, "columns": columns, "method": method}
         return others | ({source: entry} if columns else {})
 
-    study.records.update(RECORD, replace, {})
+    with study.records.changing("") as change:
+        old = _saved(study).get(source, {}).get("columns", {})
+        what = f"Kept {_named(columns)}" if columns else f"Removed {_named(old)}"
+        if old and columns and (renamed := _renamings(old, columns)) is not None:
+            what = f"Renamed {_named(old)}"
+            study.records.update(RENAMINGS, lambda earlier: [*earlier, *renamed], [])
+        elif old and columns:
+            ask_first(f"Replace what was kept before: {_named(old)}?", old)
+        change.what = change.what or what
+        study.records.update(RECORD, replace, {})
+
+
+def _named(columns: Columns) -> str:
+    return listed((f"“{name}”" for name in columns), 2)
+
+
+def _renamings(old: Columns, new: Columns) -> list[dict[str, Any]] | None:
+    """None unless the columns differ in nothing but their names and those of their levels."""
+    if len(old) != len(new):
+        return None
+    away, back = [], []
+    for (was, before), (name, after) in zip(old.items(), new.items(), strict=True):
+        levels = dict(zip(before["levels"] or (), after["levels"] or (), strict=False))
+        if {who: levels.get(its, its) for who, its in before["values"].items()} != after["values"]:
+            return None
+        if was != name or before["levels"] != after["levels"]:
+            interim = uuid4().hex[:12]  # two columns may swap their names
+            away.append({"id": f"{interim}-1", "column": was, "name": interim})
+            back.append(
+                {"id": interim, "column": interim, "name": name, "levels": [*levels.items()]}
+            )
+    return [*away, *back]
 
 
 def _saved(study: Study) -> dict[str, dict]:

@@ -383,7 +383,7 @@ def _folder(name: str) -> Path:
 
 def area(name: str) -> Path:
     folder = paths.home() / name
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
     return folder
 
 

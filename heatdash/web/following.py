@@ -1,4 +1,4 @@
-"""A view's keys under the names that corrections have since given to columns and levels."""
+"""A view's keys under the names that have since been given to columns and levels."""
 
 import json
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from urllib.parse import parse_qs, quote, urlencode
 
 from heatdash.corrections.levels import EditLevels, Renaming
 from heatdash.corrections.record import corrected, recorded
+from heatdash.study import scores
 from heatdash.study.model import Study
 from heatdash.web.view import FILTER, View
 
@@ -24,11 +25,20 @@ def renamings(study: Study) -> list[Renaming]:
     study = corrected(study)
     in_force = {one.id for one in study.corrections if not one.problem}
     edits = [one for one in recorded(study) if isinstance(one, EditLevels)] if in_force else []
-    return [one.renaming for one in edits if one.id in in_force]
+    with study.records.reading(scores.RENAMINGS, []) as stored:
+        kept = [Renaming(**one, of_scores=True) for one in stored]
+    return [*(one.renaming for one in edits if one.id in in_force), *kept]
 
 
 def followed(query: str, before: Sequence[Renaming], now: Sequence[Renaming]) -> str:
     """A query that was made under some renamings, for the ones that are in force now."""
+    for of_scores in (False, True):
+        sides = ([one for one in side if one.of_scores == of_scores] for side in (before, now))
+        query = _followed(query, *sides)
+    return query
+
+
+def _followed(query: str, before: Sequence[Renaming], now: Sequence[Renaming]) -> str:
     shared = 0
     while shared < min(len(before), len(now)) and before[shared].id == now[shared].id:
         shared += 1

@@ -4,6 +4,7 @@ import io
 import shutil
 import struct
 from contextlib import ExitStack
+from urllib.parse import urlencode
 from zipfile import ZipFile, is_zipfile
 
 import numpy as np
@@ -15,6 +16,7 @@ from redis import Redis
 
 import heatdash as hd
 from heatdash.analyses import lasso
+from heatdash.analyses.references import reference
 from heatdash.cache import cached, clear_cache, compartment, shared_cache
 from heatdash.catalog import Source
 from heatdash.errors import HeatdashError
@@ -98,6 +100,9 @@ def work_on(study):
     checklist.answer(study.study, next(iter(checklist.QUESTIONS)), f"Twice for {NAME}")
     group = ".".join([lasso.stamp(study.study), *map(str, [*of(study, NAME), *of(study, "Zed")])])
     query = f"f.participant=Ada&f.participant={NAME}&group={group}&map={NAME}%2Fa.png"
+    alone = study.select(participant=NAME).selection
+    ends = {"a": reference("mean", alone), "b": reference("person", alone, f"{NAME}/a.png")}
+    query += f"&{urlencode(ends)}"
     pins.extend(study.study, [pins.Pin(id="pin", panel="overlay", query=query)])
     pins.reword(study.study, "pin", "caption", f"Where {NAME} looked", seen="")
 

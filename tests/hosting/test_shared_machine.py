@@ -10,7 +10,6 @@ from types import SimpleNamespace
 import pytest
 
 from heatdash import paths
-from heatdash.errors import HeatdashError
 from heatdash.study import store
 from heatdash.web import connections
 from heatdash.web.app import create_app
@@ -93,12 +92,15 @@ def test_the_home_and_all_that_the_server_writes_are_the_owners_alone(served):
     assert len(written) > 3 and [one for one in written if one.stat().st_mode & 0o077] == []
 
 
-def test_a_folder_that_every_account_shares_is_refused_and_left_alone(empty_home):
-    empty_home.mkdir()
+@pytest.mark.skipif(os.name != "posix", reason="these are POSIX permissions")
+def test_a_folder_that_every_account_shares_stays_so_and_what_is_in_it_is_closed(empty_home):
+    (empty_home / "studies").mkdir(mode=0o755, parents=True)
     empty_home.chmod(0o1777)
-    with pytest.raises(HeatdashError, match="folder of its own"):
-        paths.home()
-    assert empty_home.stat().st_mode & 0o7777 == 0o1777
+    paths.home()
+    modes = [
+        one.stat().st_mode & 0o7777 for one in (empty_home, *map(store.area, ["studies", "trash"]))
+    ]
+    assert modes == [0o1777, 0o700, 0o700]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux is asked whose a connection is")

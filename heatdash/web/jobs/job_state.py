@@ -147,5 +147,5 @@ def _file(name: str, suffix: str) -> Path:
 
 def _folder() -> Path:
     folder = paths.home() / "jobs"
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
     return folder

@@ -71,7 +71,6 @@ def naming_form(view: View, found: Groups) -> html.Div:
         for code, name in enumerate(found.names)
     ]
     is_kept = keeping.kept_names(view.study, found) is not None
-    replaces = "Replace the groups and scores that were kept before?"
     return controls.form(
         *names,
         _text_field("attribute", "Attribute", _attribute(view)),
@@ -79,7 +78,6 @@ def naming_form(view: View, found: Groups) -> html.Div:
             "Rename" if is_kept else "Use on every page",
             keep,
             look="" if is_kept else "primary",
-            confirm=replaces if keeping.kept_columns(view.study) and not is_kept else None,
         ),
     )
 

@@ -63,7 +63,7 @@ def command(
             from heatdash import catalog, erasing
 
             study = catalog.locate(name).open()
-            require_choice("participant", participant, study.participants.index)
+            require_choice("participant", participant, erasing.erasable(study))
             question = f"Erase {participant} from “{study.name}”? This cannot be undone."
             if yes or typer.confirm(question, abort=True):
                 print(erasing.erase_participant(study, participant))

@@ -22,11 +22,19 @@ OUT_OF_REACH = (
 )
 
 
+def erasable(study: Study) -> list[str]:
+    """Also those who so far have only a row in a table of participants."""
+    stored = study.records.manifest
+    settings = layout.read_manifest(stored.parent).provenance.settings if stored else {}
+    waiting = History.model_validate(settings).spare_rows.get("participants", {})
+    return list(dict.fromkeys([*study.participants.index, *waiting]))
+
+
 def erase_participant(study: Study, participant: str) -> str:
     """Returns what was done, and what is left for the user to do."""
     if study.simulated and not store.holds(study):
         raise HeatdashError("The simulated study is built in, and has no real person to erase.")
-    require_choice("participant", participant, study.participants.index)
+    require_choice("participant", participant, erasable(study))
     if (study.trials["participant"] == participant).all():
         raise HeatdashError("That is the study’s only participant. Delete and erase the study.")
     erase = _from_store if store.holds(study) else _from_plain_folder
@@ -38,11 +46,12 @@ def erase_again(folder: Path) -> int:
     if not (noted := erasures.noted_in(lineage.remains(lineage.id_of(folder)))):
         return 0
     study = _read(folder)
+    everyone = erasable(study)
     done = {erasure.id for erasure in erasures.of(study.records)}
     due = {
         participant: erasure
         for erasure in noted
-        for participant in study.participants.index
+        for participant in everyone
         if erasure.id not in done and erasure.is_of(participant)
     }
     for participant, erasure in due.items():
@@ -90,7 +99,7 @@ def _from_version(folder: Path, participant: str, erasure: Erasure) -> None:
         study = _read(folder)
     except HeatdashError as error:
         raise HeatdashError(f"{error} If it is in the trash, erase it, and try again.") from error
-    if participant not in study.participants.index:
+    if participant not in erasable(study):
         return
     mentions = Mentions(corrected(study), participant)
     provenance = _provenance(layout.read_manifest(folder).provenance, study, mentions)
@@ -112,6 +121,9 @@ def _provenance(old: Provenance, study: Study, mentions: Mentions) -> Provenance
     history = History.model_validate(old.settings)
     stays = (study.trials["participant"] != mentions.participant).to_numpy()
     before = np.append(0, stays.cumsum()).tolist()  # how many stay, of the trials before a row
+    spare = history.spare_rows.get("participants", {})
+    for name in [name for name in spare if name.casefold() == mentions.participant.casefold()]:
+        del spare[name]
     for group in history.awaiting:
         group.trials = [before[row] for row in group.trials if stays[row]]
     history.awaiting = [group for group in history.awaiting if group.trials]

@@ -87,7 +87,7 @@ def applied(study: Study) -> Study:
 def without(study: Study, participant: str) -> Study:
     """Also without the levels that only they had. The fingerprint stays."""
     rest = take_trials(study, np.flatnonzero(study.trials["participant"] != participant))
-    people = study.participants.drop(participant)
+    people = study.participants.drop(participant, errors="ignore")
     kept = {
         column: tuple(level for level in levels if (column, level) != ("participant", participant))
         for column, levels in study.opening_filter.items()

@@ -233,6 +233,14 @@ def test_a_plain_folder_is_left_as_it_is_and_says_so(empty_home, tmp_path, capsy
     assert traces(empty_home) == set()
 
 
+def test_someone_who_has_a_row_and_no_gaze_yet_is_erased_too(empty_home, sources):
+    (sources / f"{NAME}_run1.csv").unlink()
+    hd.import_study(sources, "trial", screen_px=(400, 200))
+    assert areas(traces(empty_home)) == {"studies"}
+    hd.open_study("trial").erase_participant(NAME)
+    assert traces(empty_home) == set() and len(store.load("trial").participants) == 4
+
+
 def test_a_number_for_a_name_spares_other_numbers(shared, empty_home):
     hd.import_study(shared / "studies/faces", "faces")
     study = hd.open_study("faces")

@@ -5,7 +5,7 @@ from typing import Any
 from dash import html
 from natsort import natsorted
 
-from heatdash.erasing import OUT_OF_REACH, erase_participant
+from heatdash.erasing import OUT_OF_REACH, erasable, erase_participant
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.study import erasures, store
 from heatdash.study.conflicts import ask_first
@@ -21,7 +21,7 @@ def erase(view: View, values: dict[str, Any]) -> Outcome:
     study, name = view.study, str(values.get("participant") or "")
     if not name:
         raise HeatdashError("Choose the participant to erase.")
-    require_choice("participant", name, study.participants.index)
+    require_choice("participant", name, erasable(study))
     trials = counted(int((study.trials["participant"] == name).sum()), "trial")
     ask_first(f"Erase {name}, with {trials}, from “{study.name}”? This cannot be undone.", name)
     said = erase_participant(study, name)
@@ -43,7 +43,7 @@ def withdrawal(view: View) -> Content:
     lead = f"{counted(count, 'participant has', 'participants have')} been erased." if count else ""
     if not view.may("own"):
         return Content(lead=lead or "Only the study’s owner can erase a participant.")
-    names = natsorted(view.study.participants.index)
+    names = natsorted(erasable(view.study))
     options = [html.Option("Choose…", value=""), *(html.Option(name, value=name) for name in names)]
     # The key resets the choice, so that a second press cannot erase the next person.
     choice = html.Select(options, name="participant", key=str(count))

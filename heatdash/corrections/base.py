@@ -1,5 +1,6 @@
 """What every correction is, and the study that is being corrected."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
@@ -18,6 +19,8 @@ from heatdash.words import listed
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
 Mask = NDArray[np.bool_]
+
+_WORDED = {"at": "cut", "screen_px": "screen size", "cross_px": "place of the cross"}
 
 
 class Stage(IntEnum):
@@ -98,7 +101,8 @@ class Correction(BaseModel):
             return cls(**answers)
         except ValidationError as error:
             first = error.errors()[0]
-            subject = str(first["loc"][0]).replace("_px", " size").replace("_", " ")
+            name = str(first["loc"][0])
+            subject = _WORDED.get(name) or re.sub(r"_(cm|ms|deg(_s)?)$", "", name).replace("_", " ")
             if first["type"] == "missing" or first["input"] in (None, ""):
                 raise HeatdashError(f"Give the {subject}.") from None
             given = str(first["input"])[:80]

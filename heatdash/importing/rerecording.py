@@ -1,5 +1,6 @@
 """One person's exports, read again as those of a stored study were."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,8 @@ from heatdash.importing.assembly import assemble, provenance
 from heatdash.importing.history import ExistingStudy
 from heatdash.importing.inputs import read_inputs
 from heatdash.importing.review import Review
-from heatdash.readers.gather import gather
+from heatdash.readers.formats.plain import PLAIN
+from heatdash.readers.gather import Export, Gathered, gather
 from heatdash.study import store
 from heatdash.study.layout import SourceFile
 from heatdash.study.model import Study
@@ -31,7 +33,7 @@ def read_recording(
         stored, study=take_trials(stored.study, np.arange(0)), sources=[], history=history
     )
     with store.scratch_folder() as scratch:
-        inputs = replace(read_inputs(gather(files, scratch), settings), images=())
+        inputs = replace(read_inputs(_gathered(stored, files, scratch), settings), images=())
         review = Review(inputs, settings, emptied)
         if inputs.refused and not inputs.gaze:
             raise HeatdashError(inputs.refused[0].reason)
@@ -58,3 +60,14 @@ def read_recording(
         stimuli={image: replace(theirs.stimuli[image], path=None) for image in shown},
     )
     return alone, provenance(review).sources
+
+
+def _gathered(stored: ExistingStudy, files: Sequence[Path], scratch: Path) -> Gathered:
+    """A study from a plain folder takes a lone table as one of that folder's, in image pixels."""
+    found = gather(files, scratch)
+    is_plain = not stored.history.signatures or PLAIN.name in {s.format for s in stored.sources}
+    if found.exports or len(found.tables) != 1 or not is_plain:
+        return found
+    [table], kind = found.tables, "samples" if stored.study.samples else "fixations"
+    copy = shutil.copyfile(table.path, scratch / f"{kind} in {table.path.name}")
+    return replace(found, exports=(Export(table.name, copy, PLAIN.name),), tables=())

@@ -3,6 +3,7 @@
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -13,6 +14,7 @@ from heatdash.gaze.regions.shapes import Region
 from heatdash.study import regions, store
 from tests.corrections.same import assert_differ, assert_same
 from tests.importing import exports
+from tests.plain_study import look, write_study
 
 RIGHT = {"screen_px": (1280, 1024), "placement": "fit"}
 DEGREES = {"screen_width_cm": 40, "distance_cm": 60}
@@ -195,6 +197,17 @@ def test_a_recording(imported, files, tmp_path):
     assert_same(hd.open_study(store.unpack(tmp_path / "packed", "copy")), expected)
     study.undo_correction(done.id)
     assert len(study.study.trials) == 5 and not study.corrections()["problem"].any()
+
+
+def test_a_recording_of_a_study_that_came_as_a_plain_folder(imported, tmp_path):
+    def folder(name, x):
+        looks = [look(who, "a.png", x if who == "P1" else 50, 50) for who in ("P1", "P2")]
+        return write_study(tmp_path / name, pd.concat(looks))
+
+    study = imported(folder("wrong", 10))
+    look("P1 again", "a.png", 300, 50).to_csv(tmp_path / "again.csv", index=False)
+    study.replace_recording("P1", tmp_path / "again.csv")
+    assert_same(study, imported(folder("right", 300)))
 
 
 def test_another_participants_recording_is_refused(imported, files):

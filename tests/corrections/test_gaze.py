@@ -5,8 +5,11 @@ import pandas as pd
 import pytest
 
 import heatdash as hd
+from heatdash.corrections.applying import applied
+from heatdash.corrections.drift import AlignToCross
 from heatdash.corrections.methods import processing_methods
 from heatdash.errors import HeatdashError
+from heatdash.simulation import simulate_with_truth
 from heatdash.study import store
 from tests.importing import exports
 from tests.plain_study import write_study
@@ -73,6 +76,18 @@ def test_a_persons_median_offset_is_not_misled_by_one_trial(files):
     np.testing.assert_allclose(targets(study), expected)
     with pytest.raises(HeatdashError, match="No gaze rests within 3° of the cross"):
         study.correct_drift(cross_px=(0, 0))
+
+
+def test_the_cross_finds_the_offsets_that_the_simulated_tracker_was_given():
+    simulated, truth = simulate_with_truth(participants=12)
+    corrected = applied(simulated, [AlignToCross()])
+    degree = next(iter(simulated.stimuli.values())).pixels_per_degree
+    person = np.repeat(simulated.trials["participant"].to_numpy(), np.diff(simulated.gaze.offsets))
+    for axis in "xy":
+        moved = pd.Series(getattr(corrected.gaze, axis) - getattr(simulated.gaze, axis)) / degree
+        planted = truth.participants[f"offset_{axis}_degrees"]
+        left = planted + moved.groupby(person).mean()
+        assert planted.abs().mean() > 0.25 and left.abs().mean() < 0.1
 
 
 def test_the_trackers_fixations_or_heatdashs_with_its_limits(imported, files):

@@ -55,6 +55,15 @@ def test_every_page_and_tab(tab):
     assert {place: faults for place, faults in found.items() if faults} == {}
 
 
+def test_every_part_of_correcting(tab):
+    found = {}
+    for button in tab.open("data", {"data.tab": "correct"}).page.locator(".parts button").all():
+        button.click()
+        found[button.inner_text()] = findings(tab.settle())
+        assert tab.problems() == []
+    assert len(found) == 5 and not any(found.values()), found
+
+
 def test_the_menus_and_the_export_dialog(tab):
     found = {}
     page = tab.open("means", FEW).page

@@ -129,6 +129,7 @@ def _by_cross(view: View) -> list[Any]:
                 view, "cross", {"x": "From the left", "y": "From the top"}, _centre(view)
             ),
             controls.row(*when),
+            fields.hint("Use this only if people were looking at a cross when each trial began."),
         ),
         section(
             "Shift",

@@ -93,8 +93,12 @@ class Design:
         if continuous:
             codes[column], values = selection.trials[column].factorize(sort=True)
             levels = values.tolist()
-        coded = TrialCodes(codes, list(study.design), study.trial_factors, kept)
-        choice = coded.choose(column, selection.hold, selection.images_are, of_regions=of_regions)
+        of_trials = study.trial_factors + [column] * (column in study.trial_scores)
+        coded = TrialCodes(codes, list(study.design), of_trials, kept)
+        # A slope is a claim about images in general, even with one image at each value.
+        is_slope = continuous and selection.images_are == "auto"
+        images_are = "sample" if is_slope else selection.images_are
+        choice = coded.choose(column, selection.hold, images_are, of_regions=of_regions)
         lacking = tuple(
             _lacking(name, everyone[kept], codes[name][kept] < 0)
             for name in (column, *choice.held)

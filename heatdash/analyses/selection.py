@@ -86,8 +86,13 @@ class Selection:
 
     @cached_property
     def scores(self) -> list[str]:
-        """The participants' numeric columns."""
+        """The numeric columns, of trials and of participants."""
         return list(self.trial_table.scores)
+
+    @cached_property
+    def scores_of_maps(self) -> list[str]:
+        """Not a score of trials, where a map pools trials that differ in it."""
+        return [name for name in self.scores if self._describes_maps(name)]
 
     @cached_property
     def from_gaze(self) -> set[str]:
@@ -130,7 +135,7 @@ class Selection:
 
     def levels(self, column: str) -> pd.Categorical:
         """Each map's level, among `all_levels`. Scores come in thirds, and nothing is missing."""
-        require_choice("factor", column, [*self.factors, *self.scores, "participant"])
+        require_choice("factor", column, [*self.factors, *self.scores_of_maps, "participant"])
         return self.trial_table.columns[column][self._first_trials]
 
     def known(self, columns: Iterable[str]) -> NDArray[np.bool_]:
@@ -269,6 +274,10 @@ class Selection:
             return True
         if column in ("stimulus", "trial"):
             return False
+        if column in self.study.trial_scores:
+            values, sources = self.trial_table.table[column].to_numpy(), self.sources
+            firsts = np.repeat(values[sources.first_trials], np.diff(sources.offsets))
+            return np.array_equal(values[sources.trials], firsts, equal_nan=True)
         return column not in self.study.design or "stimulus" in self._identity
 
 

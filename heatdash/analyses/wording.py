@@ -104,7 +104,7 @@ def describe_size(selection: Selection) -> str:
 
 def groupings(selection: Selection) -> dict[str, str]:
     """What maps can be coloured or stratified by, with labels. The likeliest choice is first."""
-    names = [*selection.factors, *selection.scores, "participant"]
+    names = [*selection.factors, *selection.scores_of_maps, "participant"]
     varying = selection.varying(names)
     study = selection.study
     design = {*study.design, *study.trial_factors} or {"stimulus"}

@@ -165,13 +165,12 @@ class TreatAs(Correction):
             names = {value: f"{value:.15g}" for value in np.unique(column.dropna())}
             order = pd.CategoricalDtype(list(dict.fromkeys(names.values())))
             put(draft, table, self.column, column.map(names).astype(order))
-        elif table == "design":
-            raise HeatdashError(
-                "A column of the images is always a group. To use it as a number, add it in a "
-                "table with a row for each person and image."
-            )
         else:
-            put(draft, table, self.column, as_numbers(column.astype("str"), self.column))
+            numbers = as_numbers(column.astype("str"), self.column)
+            if table == "design":  # images have only factors, so their trials take the number
+                draft.change(design=draft.study.design.drop(columns=self.column))
+                table, numbers = "trials", draft.study.trials["stimulus"].astype("str").map(numbers)
+            put(draft, table, self.column, numbers)
             opening = dict(draft.study.opening_filter)
             opening.pop(self.column, None)
             draft.change(opening_filter=opening)

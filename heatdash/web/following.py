@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import parse_qs, quote, urlencode
 
+from heatdash.analyses.compare.trend import slider_key
+from heatdash.analyses.trial_table import NOT_GIVEN
 from heatdash.corrections.levels import EditLevels, Renaming
 from heatdash.corrections.record import corrected, recorded
 from heatdash.study import scores
@@ -13,11 +15,13 @@ from heatdash.web.view import FILTER, View
 
 Keys = dict[str, list[str]]
 
-_NO_LEVEL = "not given"
 _OF_MAPS = ("map", "a", "b")
 _OF_LEVELS = ("compare.first", "compare.second")  # of the factor `by`
 # These name other things, which may be spelled like a column.
-_NOT_COLUMNS = ("page", "study", "tab", "tool", "part", "name", "image", "person", "method")
+_NOT_COLUMNS = {
+    *("page", "study", "tab", "tool", "part", "name", "image", "images", "person", "who"),
+    *("method", "measure", "overlap", "unit", "bandwidth", "effect"),
+}
 
 
 def renamings(study: Study) -> list[Renaming]:
@@ -60,6 +64,8 @@ def _renamed(keys: Keys, renaming: Renaming) -> Keys:
     for key, values in keys.items():
         if key == FILTER + column:
             new[FILTER + renaming.name] = _levels(values, renaming)
+        elif key == slider_key(column):
+            new[slider_key(renaming.name)] = values
         elif key in _OF_MAPS:
             new[key] = [_map(value, renaming) for value in values]
         elif key in _OF_LEVELS:
@@ -78,7 +84,7 @@ def _columns(names: list[Any], renaming: Renaming) -> list[Any]:
 
 def _levels(levels: list[str], renaming: Renaming) -> list[str]:
     """A merged level that is undone becomes all of its parts."""
-    pairs = [(old or _NO_LEVEL, new or _NO_LEVEL) for old, new in renaming.levels]
+    pairs = [(old or NOT_GIVEN, new or NOT_GIVEN) for old, new in renaming.levels]
     found = ([new for old, new in pairs if old == level] or [level] for level in levels)
     return list(dict.fromkeys(level for its in found for level in its))
 

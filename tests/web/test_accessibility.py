@@ -57,7 +57,9 @@ def test_every_page_and_tab(tab):
 
 def test_every_part_of_correcting(tab):
     found = {}
-    for button in tab.open("data", {"data.tab": "correct"}).page.locator(".parts button").all():
+    for button in (
+        tab.open("data", FEW | {"data.tab": "correct"}).page.locator(".parts button").all()
+    ):
         button.click()
         found[button.inner_text()] = findings(tab.settle())
         assert tab.problems() == []

@@ -126,7 +126,7 @@ def _change_fields(view: View) -> list[Any]:
                 controls.select(COLUMN, "Change", options, name, 200),
                 controls.field("Name", text_field(view, _key(view, "name"), "New name", name, 130)),
             ),
-            entries.choices(_key(view, "type"), _TYPES, kind) if table != "design" else None,
+            entries.choices(_key(view, "type"), _TYPES, kind),
         ),
         None if is_score(column) else section("Levels", *_level_rows(view, column)),
     ]

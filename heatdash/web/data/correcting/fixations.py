@@ -39,7 +39,8 @@ def _wanted(view: View) -> Detection:
     used = methods_used(replace(study, detection=Detection(**choices)))
     names = [_LIMITS[method][0] for method in used if method in _LIMITS]
     names += ["shortest_ms"] if names else []
-    return Detection(**choices | {n: entries.number(view, n, getattr(now, n)) for n in names})
+    choices |= {name: entries.number(view, name, getattr(now, name)) for name in names}
+    return Detection(**choices)
 
 
 def entered(view: View) -> list[Correction]:

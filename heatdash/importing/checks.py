@@ -63,7 +63,9 @@ def _cut(contents: Contents, sample: _Sample) -> Iterator[Doubt]:
         "Perhaps cut short, since the last row has no line end and may lack digits": doubtful,
     }
     if text := " ".join(f"{what}: {listed(names, 5)}." for what, names in told.items() if names):
-        yield Doubt("cut", "Is this all that was recorded?", f"{text} If not, copy it again.")
+        yield Doubt(
+            "cut", "Is this all that was recorded?", f"{text} Add a complete copy if there is one."
+        )
 
 
 def _missing_columns(contents: Contents, sample: _Sample) -> Iterator[Doubt]:

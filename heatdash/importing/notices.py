@@ -56,7 +56,7 @@ def about_mapping(contents: Contents) -> list[Notice]:
     return [Notice(f"No table of gaze has {named}. Choose other columns, or none.", blocks=True)]
 
 
-def about_reading(contents: Contents) -> list[Notice]:
+def about_reading(contents: Contents, *, is_cut_asked: bool = False) -> list[Notice]:
     """What was guessed or assumed of the files, and those that may be cut."""
     read = {file.name: file.metadata for file in contents.segmentations}
     guesses = defaultdict(list)
@@ -65,6 +65,7 @@ def about_reading(contents: Contents) -> list[Notice]:
     endings = (
         about((name for name in read if read[name].ending == ending), text)
         for ending, text in ENDINGS.items()
+        if ending == "unterminated" or not is_cut_asked
     )
     return [
         *(notice for notices in endings for notice in notices),
@@ -102,6 +103,8 @@ def about_contents(contents: Contents) -> list[Notice]:
         "No image yet, so a blank canvas until you add one": (
             name for name, stimulus in contents.stimuli.items() if not stimulus.path
         ),
-        "Images that no trial names": (image.name for image in contents.spare_images),
+        "Images that no trial names": (
+            image.name for image in contents.spare_images if contents.stimuli
+        ),
     }
     return [notice for text, names in concerns.items() for notice in about(names, text)]

@@ -61,7 +61,7 @@ class Review(Contents):
             *self.tables.notices,
             *self.areas.notices,
             *about(spellings.values(), GUESSED_SPELLING),
-            *about_reading(self),
+            *about_reading(self, is_cut_asked="cut" in {d.check for d in self.open_doubts}),
         ]
 
     @cached_property

@@ -91,6 +91,6 @@ def _symbols_in_words(text: str) -> int:
 
 def _words(block: bytes) -> list[bytes]:
     """Those with a letter beyond ASCII. Columns of numbers would drown them."""
-    ends = dict.fromkeys(re.findall(rb"[\x80-\xff][^\x00-\x3f]{0,40}", block))
+    ends = dict.fromkeys(re.findall(rb"[\x80-\xff][^\x00-\x2f:-?|]{0,40}", block))
     places = ((block.find(end), end) for end in islice(ends, _MOST_WORDS))
     return [re.split(rb"[^A-Za-z]", block[max(at - 30, 0) : at])[-1] + end for at, end in places]

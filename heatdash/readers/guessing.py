@@ -138,7 +138,9 @@ def _time_column(table: Table, kind: str) -> str | None:
     for column in filter(None, map(table.find, _TIME)):
         examples = table.examples(column)
         if clock.is_clock(examples):
-            if kind == "fixations" or 2 * len(set(examples)) > len(examples):
+            if kind == "fixations" or any(
+                re.search(r":\d\d[.,]\d|:\d{3}|\d{9}", t) for t in examples
+            ):
                 return column
         elif unit_in(column) or len(_numbers(table, column)):
             return column
@@ -147,8 +149,10 @@ def _time_column(table: Table, kind: str) -> str | None:
 
 def _time_unit(table: Table, found: dict[str, Any]) -> str:
     time, duration, is_fixations = found["time"], found["duration"], found["kind"] == "fixations"
-    steps = np.diff(_numbers(table, time))
+    steps = np.diff(times := _numbers(table, time))
     step = np.median(steps[steps > 0]) if (steps > 0).any() else 1
+    if step < (1e-3 if is_fixations else 2e-5) and 25_000 < np.median(times) < 80_000:
+        return "days"  # a spreadsheet's date, shown as a number
     in_seconds = step < (5 if is_fixations else 0.2) and (steps % 1).any()
     if len(durations := _numbers(table, duration)):
         in_seconds = np.median(durations) < 5

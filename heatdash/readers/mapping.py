@@ -44,7 +44,8 @@ class ColumnMapping(BaseModel):
     message
         Markers, at which trials can start and end.
     time_unit
-        Of time and duration, unless their names give one: s, ms, us or ns.
+        Of time and duration, unless their names give one: s, ms, us or ns. With days, as a
+        spreadsheet counts dates, durations are in ms.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
@@ -104,7 +105,7 @@ def with_columns(format: TableFormat, table: Table, values: dict[str, Any]) -> T
     changes |= {role: values[role] or () for role in COLUMN_ROLES[2:7] if role in values}
     if unit := values.get("time_unit"):
         require_choice("unit of time", unit, MILLISECONDS)
-        changes |= {"time_unit": unit, "duration_unit": unit}
+        changes |= {"time_unit": unit, "duration_unit": unit.replace("days", "ms")}
     if "row_type" in values:
         changes["only"] = _rule(values["row_type"], values.get("gaze_type"))
     if "message" in values:

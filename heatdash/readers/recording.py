@@ -22,7 +22,7 @@ Ending = Literal["complete", "unterminated", "doubtful", "cut"]
 ROLES = ("participant", "session", "trial", "stimulus")
 _BY_PREFERENCE: tuple[Eye, ...] = ("both", "right", "left")
 _CORNER, _CENTRE = -2.0, -3.0  # in place of the size that a rectangle lacks
-MILLISECONDS = {"s": 1e3, "ms": 1.0, "us": 1e-3, "ns": 1e-6}
+MILLISECONDS = {"s": 1e3, "ms": 1.0, "us": 1e-3, "ns": 1e-6, "days": 864e5}
 
 
 class Event(IntEnum):

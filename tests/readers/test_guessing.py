@@ -20,13 +20,14 @@ from tests.readers.saving import workbook
         ("2/1/2024 11:59:59.990 AM", "2/1/2024 12:00:00.006 PM"),
         ("1 Feb 2024 12:59:59.990 pm", "1 Feb 2024 1:00:00.006 pm"),
         ("20240201_235959990", "20240202_000000006"),
+        ("45323.41666666667", "45323.41666685185"),
         ("9:59:59:990", "10:00:00:006"),
     ],
 )
 def test_dates_are_times_however_spelled(tmp_path, stamps):
     rows = "".join(f"{stamp}\t5\t6\n" for stamp in stamps)
     time = read(tmp_path, "t.tsv", f"timestamp\tx\ty\n{rows}").rows.time_ms
-    assert np.diff(time) == pytest.approx([16])
+    assert np.diff(time) == pytest.approx([16], abs=0.01)
 
 
 def test_a_cell_that_is_no_time_is_named(tmp_path):

@@ -44,7 +44,7 @@ def _with_trials(recording: Recording, keep: Sequence[str]) -> Recording:
     for name in keep:
         require_choice("trial variable", name, as_candidates(values))
     if not starts:
-        return timeline.with_stimuli_from_messages(recording)
+        return recording
     image = timeline.image_column(values)
     labels = [
         {name: own.get(name) for name in keep}
@@ -86,6 +86,6 @@ FORMATS = (
         only=(IsNot("timestamp", "MSG"),),
         lost_at=0,
         time="time",
-        messages=Messages((3,), where=Is("timestamp", "MSG"), timed=False),
+        messages=Messages(("state",), where=Is("timestamp", "MSG"), timed=False),
     ),
 )

@@ -47,18 +47,22 @@ def column_controls(review: Review, typed: Fields) -> list[Any]:
         chosen = choose(key("mapping", role), label, options, getattr(mapping, role), none, _WIDTH)
         return _marked(chosen, role in table.guessed)
 
-    fields = []
-    for role, label in _ROLES.items():
-        fields.append(field(role, label, columns, "" if role in ("x", "y") else "None"))
-        if role in _VALUES and (column := getattr(mapping, role)):
-            values = list(dict.fromkeys(filter(None, table.examples[column])))[:_MOST_VALUES]
-            usual = "1, true or valid" if role == "valid" else ""
-            fields.append(field(*_VALUES[role], {value: value for value in values}, usual))
+    fields = [
+        field(role, label, columns, "" if role in ("x", "y") else "None")
+        for role, label in _ROLES.items()
+        if role not in _VALUES
+    ]
     fields += [field(role, label, options) for role, (label, options) in _MEANINGS.items()]
     code = "" if mapping.lost is None else f"{mapping.lost:.10g}"
     code = typed.typed.get(key("mapping", "lost"), [code])[0]
     lost = text(key("mapping", "lost"), "Code for lost gaze", code, placeholder="No code", w=_WIDTH)
     fields.append(_marked(controls.field("Lost gaze is", lost), "lost" in table.guessed))
+    for role in sorted(_VALUES, key=lambda role: not getattr(mapping, role)):
+        fields.append(field(role, _ROLES[role], columns, "None"))
+        if column := getattr(mapping, role):
+            values = list(dict.fromkeys(filter(None, table.examples[column])))[:_MOST_VALUES]
+            usual = "1, true or valid" if role == "valid" else ""
+            fields.append(field(*_VALUES[role], {value: value for value in values}, usual))
     switches = controls.row(
         controls.switch(
             key("mapping", "header"), "The first row names the columns", mapping.header

@@ -156,5 +156,6 @@ def setup_of(trial: Trial, settings: ImportSettings, overruled: Collection[str])
             "distance_cm", settings.distance_cm and 10 * settings.distance_cm, metadata.distance_mm
         ),
     )
-    is_corrected = settings.placement and "placement" in overruled
+    is_assumed = trial.rectangle and trial.rectangle.is_unscaled
+    is_corrected = settings.placement and ("placement" in overruled or is_assumed)
     return setup.placed_by(settings) if is_corrected or not trial.rectangle else setup

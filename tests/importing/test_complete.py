@@ -57,6 +57,24 @@ def test_an_export_named_fixations_beside_stimuli_is_not_a_plain_folder(tmp_path
     assert store.load("lab").gaze.y.tolist() == [40]
 
 
+def test_a_saved_study_dropped_with_another_file_is_the_study(tmp_path):
+    store.pack(
+        complete.store_complete(plain(tmp_path / "pipes"))[0], file := tmp_path / "a.heatdash"
+    )
+    drop(upload := uploads.Upload.begin(), file.name, file.read_bytes())
+    drop(upload, "notes.csv", b"a,b\n1,2\n")
+    assert uploads.notes_on_complete(upload, upload.version)[0].endswith("notes.csv")
+    assert_same(store.load(uploads.save_complete(upload, "dropped")), store.load("pipes"))
+
+
+def test_a_further_table_of_a_plain_folder_is_listed_and_can_be_added(tmp_path):
+    folder = plain(tmp_path / "pipes")
+    shutil.copy(plain(tmp_path / "more", ["8"]) / "fixations.csv", folder / "fixations_wave2.csv")
+    assert hd.import_study(folder, "pipes").notices[0].endswith("Not used: fixations_wave2.csv")
+    grown = imported(folder / "fixations_wave2.csv", into="pipes")
+    assert_same(grown, read_folder(plain(tmp_path / "all", ["007", "7", "8"])))
+
+
 def test_options_are_not_dropped_silently(tmp_path):
     assert "takes no option" in run("import", plain(tmp_path / "pipes"), "--flip-y")
     assert run("import", tmp_path / "pipes", "--dry-run") == 0

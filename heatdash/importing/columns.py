@@ -25,6 +25,7 @@ class ColumnChoice:
     mapping: ColumnMapping
     guessed: tuple[str, ...]
     is_needed: bool
+    has_format: bool
 
 
 def has_positions(file: InputFile, chosen: ColumnMapping) -> bool:
@@ -70,5 +71,6 @@ def choice_on(
                     columns.mapping,
                     columns.guessed,
                     is_needed=is_wanted and not columns.has_gaze,
+                    has_format=isinstance(format, TableFormat),
                 )
     return None

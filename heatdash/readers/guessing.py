@@ -66,6 +66,8 @@ def columns_of(file: InputFile, format: Format | None, chosen: ColumnMapping) ->
         stated = _stated(format, table)
         is_foreign = given.get("x") not in (None, *(table.find(p.x) for p in format.eyes.values()))
         guess = {"unit": _unit(table, stated | given)} if is_foreign else {}
+        if given.get("time") not in (None, stated["time"]):
+            guess["time_unit"] = _time_unit(table, stated | given | {"duration": None})
     else:
         table, format, stated = table_of(file, chosen), ANY_TABLE, {}
         given = resolved(chosen, table)
@@ -105,8 +107,9 @@ def _stated(format: TableFormat, table: Table) -> dict[str, Any]:
     names |= {"time": format.time, "duration": format.duration}
     names |= {"x": position.x, "y": position.y} if position else {}
     meanings = {name: getattr(format, name) for name in ("kind", "unit", "origin", "frame")}
-    meanings |= {"time_unit": format.time_unit or "ms", "zero_is_lost": 0 in format.lost_codes}
-    return {role: table.find(spellings) for role, spellings in names.items()} | meanings
+    found = {role: table.find(spellings) for role, spellings in names.items()} | meanings
+    unit = format.time_unit or _time_unit(table, found | {"duration": None})
+    return found | {"time_unit": unit, "zero_is_lost": 0 in format.lost_codes}
 
 
 def _guess(table: Table, given: dict[str, Any]) -> dict[str, Any]:

@@ -105,11 +105,13 @@ def with_columns(format: TableFormat, table: Table, values: dict[str, Any]) -> T
     changes |= {role: values[role] or () for role in COLUMN_ROLES[2:7] if role in values}
     if unit := values.get("time_unit"):
         require_choice("unit of time", unit, MILLISECONDS)
-        changes |= {"time_unit": unit, "duration_unit": unit.replace("days", "ms")}
-    if "row_type" in values:
+        changes["time_unit"] = unit
+        if values.get("duration"):  # a format's own keeps its unit
+            changes["duration_unit"] = unit.replace("days", "ms")
+    if values.get("row_type"):
         changes["only"] = _rule(values["row_type"], values.get("gaze_type"))
-    if "message" in values:
-        changes["messages"] = Messages((values["message"],)) if values["message"] else None
+    if values.get("message"):
+        changes["messages"] = Messages((values["message"],))
     codes: set[Any] = {
         *format.lost_codes,
         values.get("lost"),
@@ -121,7 +123,7 @@ def with_columns(format: TableFormat, table: Table, values: dict[str, Any]) -> T
         own = position_in(format, table, values.get("x")) or Position("x", "y")
         eyes = {"both": Position(values.get("x") or own.x, values.get("y") or own.y, own.valid)}
         changes |= {"fixation": None, "eye_per_row": False}
-    if "valid" in values:
+    if values.get("valid"):
         rule = _rule(values["valid"], values.get("valid_value"))
         eyes = {eye: replace(position, valid=rule) for eye, position in eyes.items()}
     return replace(format, eyes=eyes, lost_at=tuple(codes), **changes)
@@ -133,7 +135,5 @@ def position_in(format: TableFormat, table: Table, x: str | None = None) -> Posi
     return next((one for one in found if table.find(one.x) == x), next(iter(found), None))
 
 
-def _rule(column: str | None, value: str | None) -> tuple[Rule, ...]:
-    if column is None:
-        return ()
+def _rule(column: str, value: str | None) -> tuple[Rule, ...]:
     return (is_true(column) if value is None else Is(column, re.escape(value)),)

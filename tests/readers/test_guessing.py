@@ -69,6 +69,13 @@ def test_chosen_columns_prevail_and_the_format_gives_the_rest(tmp_path):
     assert xs(recording.fixations) == [pytest.approx(0.15)]
 
 
+def test_a_chosen_column_of_times_leaves_the_formats_durations_as_they_are(tmp_path):
+    header = "RECORDING_SESSION_LABEL|CURRENT_FIX_X|CURRENT_FIX_Y|CURRENT_FIX_DURATION|clock"
+    content = tabs(f"{header}\n1|5|6|200|0.25\n1|5|6|300|0.75\n")
+    rows = read(tmp_path, "t.xls", content, mapping=ColumnMapping(time="clock")).rows
+    assert (rows.time_ms.tolist(), rows.duration_ms.tolist()) == ([250, 750], [200, 300])
+
+
 @pytest.mark.parametrize("is_ahead", [True, False])
 def test_variables_belong_to_their_trial_whether_written_before_or_after(tmp_path, is_ahead):
     parts = ["MSG\t2 var subject 7\n"]

@@ -47,8 +47,9 @@ def column_controls(review: Review, typed: Fields) -> list[Any]:
         chosen = choose(key("mapping", role), label, options, getattr(mapping, role), none, _WIDTH)
         return _marked(chosen, role in table.guessed)
 
+    own = "The format’s own" if table.has_format else "None"
     fields = [
-        field(role, label, columns, "" if role in ("x", "y") else "None")
+        field(role, label, columns, {"x": "", "y": "", "message": own}.get(role, "None"))
         for role, label in _ROLES.items()
         if role not in _VALUES
     ]
@@ -58,7 +59,7 @@ def column_controls(review: Review, typed: Fields) -> list[Any]:
     lost = text(key("mapping", "lost"), "Code for lost gaze", code, placeholder="No code", w=_WIDTH)
     fields.append(_marked(controls.field("Lost gaze is", lost), "lost" in table.guessed))
     for role in sorted(_VALUES, key=lambda role: not getattr(mapping, role)):
-        fields.append(field(role, _ROLES[role], columns, "None"))
+        fields.append(field(role, _ROLES[role], columns, own))
         if column := getattr(mapping, role):
             values = list(dict.fromkeys(filter(None, table.examples[column])))[:_MOST_VALUES]
             usual = "1, true or valid" if role == "valid" else ""
@@ -70,7 +71,7 @@ def column_controls(review: Review, typed: Fields) -> list[Any]:
         controls.switch(key("mapping", "zero_is_lost"), "0, 0 is lost gaze", mapping.zero_is_lost),
     )
     return [
-        hint(f"The first rows of {table.name}. Your choices hold for every table like it."),
+        hint(f"The first rows of {table.name}. Choices hold for every table like it."),
         _first_rows(table),
         switches,
         html.Div(fields, className="pairs"),

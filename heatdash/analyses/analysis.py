@@ -101,7 +101,7 @@ def _call(name: str, topic: str, bound: inspect.BoundArguments) -> Call:
             options |= value
         elif parameter.default is parameter.empty and parameter.kind is not parameter.KEYWORD_ONLY:
             arguments.append(value)
-        elif value != parameter.default:
+        elif type(value) is not type(parameter.default) or value != parameter.default:
             options[key] = value
     return Call(name, topic, subject, arguments, options)
 

@@ -1,5 +1,6 @@
 """Two numbers of each person, set against each other."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,10 +61,15 @@ def correlation(x: pd.Series, y: pd.Series) -> Correlation:
     return Correlation(table, pearson.statistic, low, high, pearson.pvalue, rank, line)
 
 
-def correlation_table(title: str, found: Correlation) -> Table:
-    numbers = {"r": found.r, LOW: found.low, HIGH: found.high, "Spearman": found.spearman}
-    row = numbers | {"p": found.p, PEOPLE: len(found.values)}
-    return effects_table(title, pd.DataFrame([row]), dict.fromkeys(numbers, "{:.2f}"))
+def correlation_table(title: str, rows: Mapping[str, Correlation]) -> Table:
+    """A lone row needs no name."""
+    names = ["Correlation", "r", LOW, HIGH, "Spearman", "p", PEOPLE]
+    cells = [
+        [name, one.r, one.low, one.high, one.spearman, one.p, len(one.values)]
+        for name, one in rows.items()
+    ]
+    frame = pd.DataFrame(cells, columns=names).iloc[:, int(len(rows) == 1) :]
+    return effects_table(title, frame, dict.fromkeys(names[1:5], "{:.2f}"))
 
 
 def goes_with(subject: str, other: str, table: Table, row: int = 0) -> str:

@@ -49,8 +49,8 @@ class Design:
         The columns that are kept the same.
     of_images
         The column describes the images, which are then a sample or else fixed.
-    lacking
-        For each column with missing values, the trials and people left out for that.
+    missing_notes
+        For each column with missing values, who is left out for that.
     """
 
     selection: Selection
@@ -58,7 +58,7 @@ class Design:
     term: Term
     held: tuple[str, ...] = ()
     of_images: bool = False
-    lacking: tuple[str, ...] = ()
+    missing_notes: tuple[str, ...] = ()
     of_maps: bool = False
     unpooled: bool = False
 
@@ -99,13 +99,13 @@ class Design:
         is_slope = continuous and selection.images_are == "auto"
         images_are = "sample" if is_slope else selection.images_are
         choice = coded.choose(column, selection.hold, images_are, of_regions=of_regions)
-        lacking = tuple(
-            _lacking(name, everyone[kept], codes[name][kept] < 0)
+        missing_notes = tuple(
+            _missing_note(name, everyone[kept], codes[name][kept] < 0)
             for name in (column, *choice.held)
             if (codes[name][kept] < 0).any()
         )
         term = coded.term(column, choice, levels, spoken, continuous=continuous)
-        return cls(selection, column, term, choice.held, choice.of_images, lacking)
+        return cls(selection, column, term, choice.held, choice.of_images, missing_notes)
 
     @classmethod
     def for_maps(cls, selection: Selection, column: str, *, continuous: bool = False) -> "Design":
@@ -238,7 +238,7 @@ class Design:
 
     def notes(self, pair: tuple[int, int] | None = None) -> list[str]:
         """The small print, which is also how a methods section describes the design."""
-        notes = list(self.lacking)
+        notes = list(self.missing_notes)
         if self.unpooled:
             notes.append(
                 "Each trial is its own map here, because pooled maps would mix what is "
@@ -257,7 +257,7 @@ class Design:
         return notes
 
 
-def _lacking(column: str, everyone: Codes, missing: NDArray[np.bool_]) -> str:
+def _missing_note(column: str, everyone: Codes, missing: NDArray[np.bool_]) -> str:
     person = combine(everyone)
     whole = group_means(missing.astype(float), person) == 1
     count = people(int(whole.sum()))

@@ -70,19 +70,12 @@ def reference(kind: str, selection: Selection, *details: Any) -> str:
     return json.dumps(parts, separators=(",", ":"), ensure_ascii=False)
 
 
-def kept_as_it_is(selection: Selection, text: str) -> str:
+def frozen(selection: Selection, text: str) -> str:
     """A reference to the map that `text` names now, which no later filter or window changes."""
     if is_a_persons(text):
         return reference("person", selection, text)
     kind, own, details = _parsed(selection, text)
     return reference(kind, own, *details)
-
-
-def lasso_of(text: str) -> str:
-    """The group, if the text names the mean of a lasso and has no title of its own."""
-    with _damage_told():
-        kind, _, group, *title = json.loads(text)
-        return str(group) if kind == "mean" and not title else ""
 
 
 def _own_choices(selection: Selection) -> dict[str, Any]:

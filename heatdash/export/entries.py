@@ -26,7 +26,7 @@ class Entry:
         return self.title or self.finding.title
 
 
-def work_out(wanted: Iterable[tuple[str, Callable[[], Entry]]]) -> tuple[list[Entry], list[str]]:
+def collect(wanted: Iterable[tuple[str, Callable[[], Entry]]]) -> tuple[list[Entry], list[str]]:
     """The entries that can be made and, under their names, why the others cannot."""
     entries, left_out = [], []
 

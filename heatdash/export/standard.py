@@ -17,7 +17,7 @@ from heatdash.analyses.maps.agreement import agreement
 from heatdash.analyses.maps.means import MOST_TILES, means, strata, typical_pair, variances
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import groupings, heading
-from heatdash.export.entries import Entry, work_out
+from heatdash.export.entries import Entry, collect
 from heatdash.study.model import Study
 
 _MOST_GRIDS = 4
@@ -45,7 +45,7 @@ def standard_entries(study: Study) -> tuple[list[Entry], list[str]]:
         )
 
     parts = enumerate(standard_report(Selection(study)))
-    return work_out(
+    return collect(
         (one.title or heading(one.name), partial(entry, place, one)) for place, one in parts
     )
 

@@ -128,7 +128,7 @@ def _time_window(view: View) -> html.Div | None:
 def _group(view: View) -> html.Div | None:
     if not view.text("group"):
         return None
-    clear = {"group": None, FILTER + lasso.COLUMN: None}
+    clear = {"group": None, "map": None, FILTER + lasso.COLUMN: None}
     chips = _chips(lasso.COLUMN, list(lasso.LEVELS))
     chips.children.append(
         controls.button(controls.icon("close"), clear, "quiet", title="Clear the lasso")

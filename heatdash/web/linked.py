@@ -8,7 +8,7 @@ from heatdash.analyses.analysis import all_analyses
 from heatdash.analyses.maps import single
 from heatdash.analyses.maps.means import typical_pair
 from heatdash.analyses.maps.similarity import MOST_CLUSTERS, usual_cluster_count
-from heatdash.analyses.references import is_a_persons, kept_as_it_is, lasso_of, reference
+from heatdash.analyses.references import frozen, is_a_persons, reference
 from heatdash.core.clustering import METHODS
 from heatdash.web import controls
 from heatdash.web.markup import attributes
@@ -28,18 +28,14 @@ def clustering(view: View) -> tuple[int, str]:
 
 
 def selected_map(view: View) -> str:
-    """Its reference. A cluster follows the clustering, and a map that is gone gives way to a
-    typical one: a person's that the filter leaves out, or that of a lasso that was cleared."""
+    """Its reference. A cluster follows the clustering, and a person's map that the filter leaves
+    out gives way to a typical one."""
     chosen, selection = view.text("map"), view.selection
     if chosen.startswith(CLUSTER):
         number, method = clustering(view)
         if (label := chosen.removeprefix(CLUSTER)) in map(str, range(number)):
             return reference("cluster", selection, int(label), number, method)
-    gone = (
-        chosen not in selection.ids
-        if is_a_persons(chosen)
-        else lasso_of(chosen) not in ("", selection.group)
-    )
+    gone = is_a_persons(chosen) and chosen not in selection.ids
     return typical_pair(selection)[0] if gone else chosen
 
 
@@ -57,7 +53,7 @@ def end_buttons(name: str = "") -> list[Any]:
 
 
 def _controls(view: View) -> list[Any]:
-    ends = end_buttons(kept_as_it_is(view.selection, selected_map(view)))
+    ends = end_buttons(frozen(view.selection, selected_map(view)))
     return [controls.switch("gaze", "Gaze", view.flag("gaze")), *ends]
 
 

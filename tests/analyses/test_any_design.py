@@ -76,7 +76,8 @@ def test_all_pages_agree_on_the_people_what_is_held_and_the_kind_of_comparison(
     if kind:  # and what they say is what they did
         assert (found["compare"].test.people, found["compare"].test.varies) == (people, kind)
         for name, one in found.items():
-            assert name == "difference" or f"varies {kind} people" in " ".join(one.methods), name
+            untested = name == "difference" or (name == "spread" and one.p_value is None)
+            assert untested or f"varies {kind} people" in " ".join(one.methods), name
     assert len({one.sample.people for name, one in found.items() if name != "difference"}) == 1
 
 

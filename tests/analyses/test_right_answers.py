@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import heatdash as hd
-from heatdash.analyses.references import kept_as_it_is
+from heatdash.analyses.references import frozen
 from heatdash.analyses.selection import Selection
 from heatdash.api.study import OpenStudy
 from heatdash.export.standard import standard_report
@@ -247,7 +247,7 @@ def test_a_map_that_was_chosen_keeps_its_gaze(opening):
     bowl, hose = (
         opening.select(placement=at).with_settings(pool_images=True) for at in ("Bowl", "Hose")
     )
-    found = hose.geodesic(kept_as_it_is(bowl.selection, "P01"), "P01")
+    found = hose.geodesic(frozen(bowl.selection, "P01"), "P01")
     assert found.table["distance"][0] == pytest.approx(
         hd.distance(bowl.maps[0], hose.maps[0]), abs=1e-5
     )

@@ -1,5 +1,6 @@
 """What panels say, without a browser."""
 
+import json
 from urllib.parse import urlencode
 
 import numpy as np
@@ -41,3 +42,31 @@ def test_variances_of_unevenly_pooled_maps_come_with_a_caution(shared):
     faces = shared / "studies/faces"
     assert "pools 10.2 to 29.4 trials" in " ".join(shown("means.variances", faces).notes)
     assert not any(shown("means.variances", faces, {"trials": 1}).notes)
+
+
+def test_a_clusters_centre_follows_the_method_and_the_filter():
+    for keys in [{"method": "kmeans"}, {"method": "complete"}, {"f.placement": "Stem", "k": 2}]:
+        keys |= {"f.pipe": "Brass", "f.label": "Mouth", "grid": 32}
+        tree = shown("explore.tree", "waterpipe-simulated", keys)
+        button = tree.body[0].children[1]
+        centre = shown(
+            "overlay", "waterpipe-simulated", keys | json.loads(getattr(button, "data-set"))
+        )
+        assert centre.lead.startswith("Centre of cluster 1 of")
+        assert button.children == f"1: {centre.finding.sample.maps} maps"
+
+
+@pytest.mark.parametrize(
+    "panel", ["compare.spread", "regions.ranking", "time.share", "plan.power", "strategies.shares"]
+)
+def test_keep_the_same_holds_on_every_page(panel):
+    keys = {
+        "f.pipe": "Brass",
+        "f.placement": "Stem",
+        "grid": 32,
+        "by": "gender",
+        "compare.hold": "age_group",
+    }
+    assert "allowing for age group" in " ".join(
+        shown(panel, "waterpipe-simulated", keys).finding.methods
+    )

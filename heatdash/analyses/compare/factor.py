@@ -177,7 +177,7 @@ def _of_several(
         lambda: _figure(table),
         table,
         notes=[
-            *(note for one in designs for note in one.lacking),
+            *(note for one in designs for note in one.missing_notes),
             *(text for text in found.refusals.values() if text != sentence),
             f"Each factor is tested with the others held. {_CORRECTED} The p-values are not "
             f"adjusted.",

@@ -61,7 +61,7 @@ def spread(
         table,
         notes=[
             design.refusal,
-            *design.lacking,
+            *design.missing_notes,
             "A sample’s variance is too low, the more so the fewer its people; “Corrected” allows "
             "for that. “Lowest in” is the share of resamples in which a level comes lowest.",
             f"Each map is measured from the mean of those that share its {_shared(each)}."

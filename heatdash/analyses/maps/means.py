@@ -62,7 +62,7 @@ def means(selection: Selection, by: str | Sequence[str] = ()) -> Finding[Means]:
         frame=lambda: found.table,
         notes=[
             "A mean over several images is drawn on a blend of them." * blended,
-            _lacking(len(selection) - sample.maps),
+            _missing_note(len(selection) - sample.maps),
         ],
         methods=[_METHOD],
     )
@@ -88,7 +88,7 @@ def variances(selection: Selection, by: str | Sequence[str] = ()) -> Finding[Mea
         notes=[
             uneven,
             "A stratum of one map has variance 0, which says nothing." * (1 in found.maps),
-            _lacking(len(selection) - whole.sample.maps),
+            _missing_note(len(selection) - whole.sample.maps),
         ],
     )
 
@@ -97,7 +97,7 @@ def sample_of_strata(selection: Selection, groups: Iterable[Integers]) -> Sample
     return Sample.of_maps(selection, np.sort(np.concatenate(list(groups))))
 
 
-def _lacking(maps: int) -> str:
+def _missing_note(maps: int) -> str:
     return f"Left out, with no value for a factor: {counted(maps, 'map')}." if maps else ""
 
 
@@ -141,9 +141,9 @@ def typical_pair(selection: Selection) -> tuple[str, str]:
 def mean_map(selection: Selection, title: str = "") -> NamedMap:
     mean = _mean(selection.sources)
     lassoed = selection.filters == {lasso.COLUMN: lasso.LEVELS[:1]}
+    which = counted(len(selection), "lassoed map") if lassoed else describe_selection(selection)
     return NamedMap(
-        title=str(title)
-        or f"Mean of {'the lassoed maps' if lassoed else describe_selection(selection)}",
+        title=str(title) or f"Mean of {which}",
         detail=f"{counted(len(selection), 'map')} · Karcher variance {mean.variance:.3f}",
         density=mean.density,
         images=selection.images(),

@@ -111,7 +111,7 @@ def steadiness(
             f"Lines are the median of {inference.STUDIES} studies drawn from the pilot, and "
             "bands the middle 80%. Two maps with nothing in common are 1.57 radians apart.",
             *notes,
-            *design.lacking,
+            *design.missing_notes,
         ],
         methods=[
             f"The sampling error of the Karcher mean was estimated from {inference.STUDIES} "

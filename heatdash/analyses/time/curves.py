@@ -129,7 +129,10 @@ def _of_peak(found: TimeCurves, design: Design, table: Table) -> str:
     peak = Effect(table, found.curves["value"].idxmax())
     facts = f"{_when(peak)}{bracketed(peak.interval, size)}."
     if found.region is None:
-        said = f"the largest distance is {peak['Distance (rad)']} rad, for {peak['Curve']} {facts}"
+        said = (
+            f"the largest distance is {peak['Distance (rad)']} rad, for "
+            f"{peak['Curve'].replace(' – ', ' against ')} {facts}"
+        )
     else:
         where = f" {at_level(found.factor, peak['Curve'])}" * (len(found.levels) > 1)
         said = f"attention to “{found.region}” peaks at {peak['Share']}{where}, {facts}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from heatdash.errors import HeatdashError
-from heatdash.export.entries import Entry, work_out
+from heatdash.export.entries import Entry, collect
 from heatdash.web import jobs
 from heatdash.web.pages import all_pages
 from heatdash.web.panels import PANELS
@@ -17,7 +17,7 @@ GONE = "This version of heatdash has no such panel."
 def entries_of(view: View, pins: Sequence[Pin]) -> tuple[list[Entry], list[str]]:
     """Also why any pin has no result. Raises `jobs.Unfinished` while one waits for its job."""
     all_pages()  # which declare the panels
-    return work_out((name_of(pin), partial(_entry, pin, pin.view(view))) for pin in pins)
+    return collect((name_of(pin), partial(_entry, pin, pin.view(view))) for pin in pins)
 
 
 def name_of(pin: Pin) -> str:

@@ -205,10 +205,8 @@ def main(studies="1000", word=""):
     with empty_home():
         for design in DESIGNS:
             if word in design and (design not in REAL or SHARED.is_dir()):
-                null, power = (
-                    outcomes(design, int(studies)),
-                    outcomes(design, int(studies) // 5, planted=True),
-                )
+                null = outcomes(design, int(studies))
+                power = outcomes(design, int(studies) // 5, planted=True)
                 cells[design] = {
                     test: f"{100 * null[test].mean():.1f}"
                     + (f" ({100 * power[test].mean():.0f})" if test in power else "")

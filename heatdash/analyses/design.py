@@ -73,11 +73,9 @@ class Design:
         of_regions: bool = False,
     ) -> "Design":
         """`kept` marks the trials with the measure. A score is in thirds unless `continuous`."""
-        trials, table, study = (
-            selection.trials.index.to_numpy(),
-            selection.trial_table,
-            selection.study,
-        )
+        trials = selection.trials.index.to_numpy()
+        table = selection.trial_table
+        study = selection.study
         kept = np.ones(len(trials), bool) if kept is None else kept
         everyone = table.codes("participant")[trials]
         if column is None:
@@ -236,7 +234,7 @@ class Design:
     def allowing(self) -> str:
         return joined([spoken(name) for name in self.held])
 
-    def notes(self, pair: tuple[int, int] | None = None) -> list[str]:
+    def notes(self, pair: tuple[int, int] | None = None, *, shuffled: bool = True) -> list[str]:
         """The small print, which is also how a methods section describes the design."""
         notes = list(self.missing_notes)
         if self.unpooled:
@@ -247,7 +245,7 @@ class Design:
         with suppress(UntestableError):
             scheme = self.test if pair is None else self.scheme(pair)
             if scheme:
-                notes.insert(0, scheme.description)
+                notes.insert(0, scheme.describe(shuffled=shuffled))
                 if left_out := self.people_in(self.rows(pair)) - scheme.people:
                     why = "saw one level only" if scheme.kind == "within" else "fit no single group"
                     who = people(left_out)

@@ -59,8 +59,11 @@ class Effect:
 
     @property
     def test(self) -> str:
-        """Such as "pseudo-F = 4.1, p < 0.001"."""
-        said = [f"{word} = {self[name]}" for name, word in _STATISTICS.items() if self.has(name)]
+        """Such as "pseudo-F(2, 130) = 4.1, p < 0.001"."""
+        df = f"({self['df']})" if self.has("df") else ""
+        said = [
+            f"{word}{df} = {self[name]}" for name, word in _STATISTICS.items() if self.has(name)
+        ]
         return "" if np.isnan(self.p_value) else ", ".join([*said, p_text(self.p_value)])
 
     @property
@@ -71,7 +74,7 @@ class Effect:
 
     @property
     def evidence(self) -> str:
-        """Such as " (95% interval 18% to 24%; pseudo-F = 4.1, p < 0.001; 66 people)"."""
+        """Such as " (95% interval 18% to 24%; p < 0.001; 66 people)"."""
         return bracketed(self.interval, self.test, self.size)
 
 

@@ -45,10 +45,12 @@ def command(
 
 
 def _pinned(source: "Source") -> tuple[list["Entry"], list[str]]:
+    from heatdash.web.pages import all_pages
     from heatdash.web.report import pins
     from heatdash.web.report.assembly import entries_of
     from heatdash.web.view import WaitingView
 
+    all_pages()  # which declare the panels
     view = WaitingView("", {source.name: source})
     if not (listed := pins.pinned(view.study)):
         raise HeatdashError("Nothing is pinned. Pin views in the dashboard, or leave out --pinned.")

@@ -148,10 +148,8 @@ def _exclusions(study: Study, selections: Sequence[Selection]) -> str:
     if not selections:
         return ""
     matching = np.any([selection.matching for selection in selections], axis=0)
-    left, said = (
-        matching.copy(),
-        [f"The views’ filters keep {counted(int(matching.sum()), 'trial')}."],
-    )
+    left = matching.copy()
+    said = [f"The views’ filters keep {counted(int(matching.sum()), 'trial')}."]
     for entry in exclusions.log(study):
         if not entry.undone:
             covered = entry.covers(study) & left

@@ -34,7 +34,7 @@ class ImageSample:
         self._contrasts = np.zeros((len(self.scheme.contrasts), images.max() + 1))
         self._contrasts[:, self.scheme.rows] = self.scheme.contrasts
         self.df = len(self._contrasts)
-        self.error_df = len(self.scheme.rows) - (self.scheme.blocks.max() + 1) - self.df
+        self.error_df = self.scheme.error_df
 
     def means(self, values: Floats) -> Floats:
         """A row an image, free of people's own habits and of the held factors."""

@@ -59,7 +59,8 @@ def interaction(
         p_value=max(found.p_value, of_images.p_value),
         corrected_r_squared=min(found.corrected_r_squared, scale * of_images.corrected_r_squared),
         interval=(min(found.interval[0], low), max(found.interval[1], min(high, 1))),
-        pseudo_f=of_images.pseudo_f,
+        f=of_images.f,
+        error_df=of_images.error_df,
         scheme=f"{found.scheme} The same was done with the images in place of the people.",
     )
 
@@ -117,16 +118,19 @@ def _among_people(
     for size in batch_sizes(permutations, len(shares)):
         signs = scale * rng.choice([-1.0, 1.0], (size, len(shares)))
         null.append(np.vecdot(signs @ shares, signs))
-    test = Shuffled(float(shares.sum()), np.concatenate(null), len(shares) * np.trace(shares))
+    people_tested = int(np.count_nonzero(leverage > 1e-9))
+    test = Shuffled(float(shares.sum()), np.concatenate(null), people_tested * np.trace(shares))
     r_squared, df = float(shares.sum() / own.sum()), basis.shape[1]
     return Comparison(
         test.p_value,
         r_squared,
         *corrected(r_squared, sampling_variance(shares, own, basis, people, seed), test),
         pseudo_f=pseudo_f(r_squared, df, len(rows) - (strata.max() + 1) - df),
+        f=pseudo_f(test.observed / test.total, 1, people_tested - 1),
         df=df,
+        error_df=df * (people_tested - 1),
         maps=len(rows),
-        people=int(np.count_nonzero(leverage > 1e-9)),
+        people=people_tested,
         permutations=permutations,
         varies=kinds[0] if kinds[0] == kinds[1] else "mixed",
         scheme=f"The separate effects of {first.name} and {second.name} were taken out, and what "

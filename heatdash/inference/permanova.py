@@ -34,7 +34,9 @@ class Comparison:
     corrected_r_squared, interval
         That share less what chance gives, and its 95% interval.
     pseudo_f
-        Among the maps or, where images are a sample, among the images.
+        Among all the maps, as if each were of another person.
+    f, df, error_df
+        The pseudo-F among what was shuffled, which is the one that goes with the p-value.
     varies
         Within people, between them or, for an interaction, one of each.
     scheme
@@ -46,7 +48,9 @@ class Comparison:
     corrected_r_squared: float
     interval: tuple[float, float]
     pseudo_f: float
+    f: float
     df: int
+    error_df: int
     maps: int
     people: int
     permutations: int
@@ -132,18 +136,19 @@ def permanova(
             shares = cluster_products(remaining, basis, clusters[rows])
             margin += sampling_variance(shares, own, basis, clusters[rows], seed)
     r_squared, df = float(shares.sum() / own.sum()), basis.shape[1]
-    f = pseudo_f(r_squared, df, len(rows) - (strata.max() + 1) - df)
     if scheme.of_images:
         sample = ImageSample(scheme)
         tests.append(_shuffled(sample.products(products), sample.scheme, permutations, seed))
-        f = pseudo_f(tests[1].observed / tests[1].total, df, sample.error_df)
+    error_df = (scheme.of_images or scheme).error_df
     deciding = max(reversed(tests), key=lambda test: test.p_value)
     return Comparison(
         deciding.p_value,
         r_squared,
         *corrected(r_squared, margin, deciding),
-        pseudo_f=f,
-        df=df,
+        pseudo_f=pseudo_f(r_squared, df, len(rows) - (strata.max() + 1) - df),
+        f=pseudo_f(tests[-1].observed / tests[-1].total, len(scheme.contrasts), error_df),
+        df=len(scheme.contrasts),
+        error_df=error_df,
         maps=len(rows),
         people=scheme.people,
         permutations=permutations,

@@ -69,17 +69,28 @@ class Scheme:
         return combine(self.term.people[self.unit_rows])
 
     @property
+    def error_df(self) -> int:
+        """What the units leave, after their blocks, the held factors and the factor itself."""
+        nuisance = self.nuisance.shape[1] if self.counterbalanced else 0
+        return int(len(self.blocks) - (self.blocks.max() + 1) - nuisance - len(self.contrasts))
+
+    @property
     def description(self) -> str:
-        """The scheme in words, for a reader."""
+        return self.describe(shuffled=True)
+
+    def describe(self, *, shuffled: bool) -> str:
+        """In words, for a reader. A model that follows the scheme shuffles nothing."""
         name, held = self.term.name, " and ".join(self.term.held)
+        verb = "shuffled" if shuffled else "compared"
         if self.kind == "between":
-            text = f"{name} varies between people, so whole people were shuffled"
+            text = f"{name} varies between people, so whole people were {verb}"
             text += f", allowing for {held}." if held else "."
         else:
-            text = f"{name} varies within people, so it was shuffled within each person"
-            how = f"allowing for {held}" if self.counterbalanced else f"keeping {held} the same"
+            text = f"{name} varies within people, so it was {verb} within each person"
+            matched = shuffled and not self.counterbalanced
+            how = f"keeping {held} the same" if matched else f"allowing for {held}"
             text += f", {how}." if held else "."
-        if self.thinned:
+        if self.thinned and shuffled:
             text += " The groups had unlike numbers of trials, so some were left out to match them."
         if self.of_images:
             text += (

@@ -123,10 +123,8 @@ def test_each_descriptive_number_can_be_recomputed_from_the_long_table(tmp_path,
     for measure in ("looked", "dwell_ms", "share", "fixations", "visits", "first_fixation_ms"):
         found = study.rank(by=factor, measure=measure)
         rows = every.dropna(subset=[factor, measure, *found.design.held])
-        table, groups = (
-            found.table.set_index("level").sort_index(),
-            rows.groupby(rows[factor].astype(str)),
-        )
+        table = found.table.set_index("level").sort_index()
+        groups = rows.groupby(rows[factor].astype(str))
         counted = (
             rows[measure].where(rows["looked"] == 1)
             if measure == "first_fixation_ms"

@@ -53,10 +53,8 @@ def test_photographs_split_by_a_coin_rarely_differ(shared, empty_home):
         design = scenes.study.design.assign(coin=coin)
         study = replace(scenes.study, design=design, fingerprint=f"coin {seed}")
         split = OpenStudy(Selection(study, settings=scenes.selection.settings))
-        maps, dwell = (
-            split.compare("coin", permutations=199),
-            split.rank(by="coin", measure="dwell_ms"),
-        )
+        maps = split.compare("coin", permutations=199)
+        dwell = split.rank(by="coin", measure="dwell_ms")
         alarms.append([maps.test.p_value <= 0.05, dwell.overall.p_value <= 0.05])
     assert np.sum(alarms, axis=0).max() <= 4
     assert maps.sentence.endswith("15 people and 40 images).")

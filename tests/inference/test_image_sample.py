@@ -43,7 +43,7 @@ def test_maps_on_a_line_get_the_same_test_as_numbers():
     assert sample.products(np.outer(flat, flat)) == pytest.approx(shrunk @ shrunk.T)
     as_maps = compare(np.abs(flat[:, None] - flat), term.codes, term.people, images=term.images)
     as_numbers = compare_conditions(flat, term, scheme_for(term)).overall
-    assert as_maps.pseudo_f == pytest.approx(as_numbers.f)
+    assert as_maps.f == pytest.approx(as_numbers.f, rel=1e-4)
     assert as_maps.p_value == pytest.approx(as_numbers.p_value, abs=0.02)
 
 

@@ -45,6 +45,8 @@ def test_two_levels_within_people_give_the_paired_t_test():
     table = crossed(30, a=2)
     result = compare(on_a_line(values.ravel()), table.a, table.person)
     assert result.p_value == pytest.approx(stats.ttest_rel(*values.T).pvalue, abs=0.02)
+    assert result.f == pytest.approx(stats.ttest_rel(*values.T).statistic ** 2, rel=1e-4)
+    assert (result.df, result.error_df) == (1, 29)
 
 
 def test_repeated_maps_of_a_person_are_no_extra_evidence():

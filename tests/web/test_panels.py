@@ -67,6 +67,7 @@ def test_keep_the_same_holds_on_every_page(panel):
         "by": "gender",
         "compare.hold": "age_group",
     }
+    content = shown(panel, "waterpipe-simulated", keys)
     assert "allowing for age group" in " ".join(
-        shown(panel, "waterpipe-simulated", keys).finding.methods
+        content.finding.methods if content.finding else content.methods
     )

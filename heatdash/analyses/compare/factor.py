@@ -73,11 +73,12 @@ def compare(
     return _of_several(selection, names, permutations, seed)
 
 
-def effect_cells(test: Comparison | None, images: int = 0) -> dict[str, float]:
-    names = ["R²", LOW, HIGH, "Pseudo-F", "p", PEOPLE]
+def effect_cells(test: Comparison | None, images: int = 0) -> dict[str, Any]:
+    names = ["R²", LOW, HIGH, "Pseudo-F", "df", "p", PEOPLE]
     if test is None:
         return dict.fromkeys(names, np.nan)
-    values = [test.corrected_r_squared, *test.interval, test.pseudo_f, test.p_value, test.people]
+    ratio = test.f, f"{test.df}, {test.error_df}"
+    values = [test.corrected_r_squared, *test.interval, *ratio, test.p_value, test.people]
     return dict(zip(names, values, strict=True)) | ({IMAGES: images} if images else {})
 
 
@@ -153,10 +154,8 @@ def _factor_test(selection: Selection, factor: str, permutations: int, seed: int
 def _of_several(
     selection: Selection, factors: tuple[str, ...], permutations: int, seed: int
 ) -> Finding[JointTest]:
-    found, designs = (
-        _joint_test(selection, factors, permutations, seed),
-        _designs(selection, factors),
-    )
+    found = _joint_test(selection, factors, permutations, seed)
+    designs = _designs(selection, factors)
     table = effects_table(_title(factors), found.rows, _FORMATS)
     effect, (first, second, *_) = Effect(table, len(factors)), designs
     depends = "depends" if effect.is_clear else "does not clearly depend"

@@ -143,8 +143,7 @@ def predict(
             if found.levels
             else (
                 f"A typical prediction is off by {fit.error:.2g}. Below 0%, the maps do worse "
-                f"than "
-                "guessing the mean."
+                "than guessing the mean."
             ),
             *design.notes(),
         ],

@@ -37,10 +37,8 @@ def spread(
     selection: Selection, factor: str, *, permutations: int = PERMUTATIONS, seed: int = 0
 ) -> Finding[SpreadTest]:
     """Each level's Karcher variance with its interval, and a test that they are equal."""
-    design, found = (
-        Design.for_maps(selection, factor),
-        _spread_test(selection, factor, permutations, seed),
-    )
+    design = Design.for_maps(selection, factor)
+    found = _spread_test(selection, factor, permutations, seed)
     overall = "" if found.p_value is None else f"equal variances: {p_text(found.p_value)}"
     title = f"How much people differ, by {design.name}"
     table = effects_table(title, found.rows, {"Lowest in": "{:.0%}"}, overall)

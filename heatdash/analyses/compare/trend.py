@@ -58,12 +58,12 @@ def trend(
     overall = {"Area": "all", "Where": "the whole map (R²)", **effect_cells(found.test)}
     rows = [overall | {"Effect": overall["R²"]}]
     rows += found.places.rename(columns={"Points": "Effect"}).to_dict("records")
-    columns = ["Area", "Where", "Effect", LOW, HIGH, "Pseudo-F", "p", "Of the image", PEOPLE]
+    columns = ["Area", "Where", "Effect", LOW, HIGH, "Pseudo-F", "df", "p", "Of the image", PEOPLE]
     by_row = {name: [percent, *[places.points] * len(found.places)] for name in columns[2:5]}
     span = "from {:g} to {:g}".format(*found.span)
     table = effects_table(
         f"How attention changes with {design.name}",
-        pd.DataFrame(rows).reindex(columns=columns),
+        pd.DataFrame(rows).reindex(columns=columns).dropna(axis="columns", how="all"),
         places.FORMATS | by_row | {"Pseudo-F": "{:.1f}"},
         f"places change in percentage points, {span}",
     )

@@ -56,10 +56,8 @@ def clusters(
     selection: Selection, number: int, method: str = "kmeans", colour: Colour = None
 ) -> Finding[Clustering]:
     """The table numbers the clusters from 1, as the page does. The figure is the dendrogram."""
-    found, colouring = (
-        clusters_of(selection.sources, number, method),
-        Colouring.by(selection, colour),
-    )
+    found = clusters_of(selection.sources, number, method)
+    colouring = Colouring.by(selection, colour)
     decided = ", so mean distance decided it" * (method == "complete")
     return Finding(
         found,

@@ -168,6 +168,7 @@ def _pairs(tests: ConditionTests, ranked: pd.DataFrame) -> pd.DataFrame:
     turn = np.where(places[:, 0] < places[:, 1], 1, -1)
     first, second = np.sort(places, axis=1).T
     low, high = np.sort(turn * np.array(model.differences.interval()), axis=0)
+    low, high = np.where(high > low, [low, high], np.nan)  # with no spread, none can be told
     levels = ranked["level"].to_numpy()
     columns = {
         "first": levels[first],

@@ -34,12 +34,10 @@ def first_look(
     clock, origin = trials.hits.timeline.clock, trials.hits.timeline.origin
     measure = (fixations_to_first_look if clock is Clock.ORDER else time_to_first_fixation).MEASURE
     ranked = rank(selection, region, by, measure.name, overlap)
-    design, table, ranking, times = (
-        ranked.design,
-        ranked.summary_table,
-        ranked.value,
-        trials.values(measure),
-    )
+    design = ranked.design
+    table = ranked.summary_table
+    ranking = ranked.value
+    times = trials.values(measure)
     assert design and table
     curves = {
         level: survival_curve(times[rows], trials.hits.looked[rows], design.term.people[rows])

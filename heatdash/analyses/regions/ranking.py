@@ -20,7 +20,7 @@ from heatdash.analyses.wording import at_level, joined, p_text, people, percent,
 from heatdash.errors import HeatdashError
 from heatdash.figures.table import Table
 from heatdash.inference.significance import ALPHA
-from heatdash.words import counted
+from heatdash.words import counted, listed
 
 _AREAS_DIFFER_FROM = 1.25
 _P, _WAIT = "p (Holm)", "restricted mean wait"
@@ -186,33 +186,42 @@ def _sentence(ranking: Ranking, design: Design, table: Table, everyone: int) -> 
             f"from that."
         )
 
-    # Set the leader against the best condition that it clearly beats, or else the runner-up.
     others = [Effect(table, row) for row in range(1, len(table.frame))]
-    rival = next((one for one in others if one.is_clear), others[0])
-    level_with = [one["Condition"] for one in others if not one.is_clear]
-    here, there = (
-        at_level(ranking.factor, one["Condition"], again=bool(one.row)) for one in (top, rival)
-    )
-    if rival.is_clear:
-        opening = f"{region} {measure.winner} {here}{design.scope}: {value(top)}"
-    else:
-        verdict = (
-            "With no test, this only describes"
-            if np.isnan(rival.p_value)
-            else "No condition clearly leads in"
-        )
-        opening = f"{verdict} {measure.label.lower()} for {region}: {value(top)} {here}"
-    lead = f", a {'lead' if rival.is_clear else 'gap'} of {rival['Lead']}"
-    if measure.kind == "wait":
-        lead = f"; counting trials without a look too, the wait is {rival['Lead']} shorter"
-    elif "Adjusted" in table.frame:
-        lead = f"; allowing for {design.allowing or 'who saw what'}, that is{lead[1:]}"
-    named = " or ".join(level_with) if len(level_with) <= 2 else "several others"
-    doubt = f" It is not clearly ahead of {named}." * bool(rival.is_clear and level_with)
+    beaten = [one for one in others if one.is_clear]
+    wins = 2 * len(beaten) >= len(others)
+    rival = beaten[0] if wins else others[-1]
+    here = at_level(ranking.factor, top["Condition"])
+    against = f"against {value(rival)} {at_level(ranking.factor, rival['Condition'], again=True)}"
     compared = people(rival.value("Compared") if rival.has("Compared") else everyone)
-    return (
-        f"{opening}, against {value(rival)} {there}{lead}{bracketed(rival.test, compared)}.{doubt}"
-    )
+    evidence = _lead(ranking, design, rival) + bracketed(rival.test, compared)
+    if wins:
+        close = [one["Condition"] for one in others if not one.is_clear]
+        doubt = f" It is not clearly ahead of {listed(close, 3)}." * bool(close)
+        return (
+            f"{region} {measure.winner} {here}{design.scope}: {value(top)}, "
+            f"{against}{evidence}.{doubt}"
+        )
+
+    subject, test = f"{measure.label.lower()} for {region}", ranking.overall
+    if ranking.pairs["p_value"].isna().all() and not test:
+        verdict = f"With no test, this only describes {subject}"
+    elif test and test.p_value <= ALPHA and others[1:]:
+        verdict = f"The conditions differ in {subject}{design.scope}, with no clear winner"
+    else:
+        verdict = f"The conditions do not clearly differ in {subject}"
+    if others[1:]:
+        evidence = bracketed(_overall(ranking), people(everyone))
+    return f"{verdict}: {value(top)} {here}, {against}{evidence}."
+
+
+def _lead(ranking: Ranking, design: Design, rival: Effect) -> str:
+    if ranking.measure.kind == "wait":
+        return f"; counting trials without a look too, the wait is {rival['Lead']} shorter"
+    lead = f"a {'lead' if rival.is_clear else 'gap'} of {rival['Lead']}"
+    if not rival.has("Adjusted"):
+        return f", {lead}"
+    how = f"allowing for {design.allowing}" if design.held else "counting each person once"
+    return f"; {how}, that is {lead}"
 
 
 def _notes(ranking: Ranking, design: Design, table: Table, sample: Sample) -> list[str]:
@@ -221,10 +230,11 @@ def _notes(ranking: Ranking, design: Design, table: Table, sample: Sample) -> li
     return [
         ranking.refusal,
         f"Overall: {table.subtitle}." * bool(table.subtitle),
-        *design.notes(),
+        *design.notes(shuffled=False),
         "Lead and p set the first condition against each other one." * bool(len(ranking.pairs)),
         "“Adjusted” is the model’s estimate, which decides the ranks."
         * ("Adjusted" in table.frame),
+        "“Compared” is the people in that comparison." * ("Compared" in table.frame),
         "Few people differ, so the test is exact." * ranking.exact,
         "A pair with too few people or images has no test." * bool(untested),
         f"“Mean” is over the trials with a look. The {_WAIT} counts all trials, each up to "
@@ -258,7 +268,7 @@ def _methods(ranking: Ranking, design: Design) -> list[str]:
             f"Differences came from a linear model with terms for {terms}, in which each "
             "participant counted once in a condition, with errors clustered by participant (CR2; "
             "Bell and McCaffrey, 2002) and Satterthwaite degrees of freedom.",
-            *design.notes(),
+            *design.notes(shuffled=False),
             "Where few participants differed, the p-value was that of an exact test."
             * ranking.exact,
             "Pairwise p-values were adjusted by the method of Holm (1979)."

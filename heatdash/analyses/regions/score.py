@@ -61,10 +61,8 @@ def against_score(
     trials = region_trials(selection, target_of(selection, region, overlap))
     looking = f"{about.label.lower()} for “{trials.name}”"
     pairs = pd.DataFrame({looking: measured(trials, about), score: selection.trials[score]})
-    people, known = (
-        selection.trials["participant"].astype(str),
-        pairs.notna().all(axis=1).to_numpy(),
-    )
+    people = selection.trials["participant"].astype(str)
+    known = pairs.notna().all(axis=1).to_numpy()
     design = Design.for_trials(selection, score, pairs[looking].notna().to_numpy(), continuous=True)
     design.require_independent()
 

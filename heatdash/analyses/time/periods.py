@@ -74,10 +74,8 @@ def share_curves(
     selection: Selection, target: Target, by: str | None, permutations: int, seed: int
 ) -> TimeCurves:
     trials = region_trials(selection, target)
-    timeline, design = (
-        trials.hits.timeline,
-        Design.for_trials(selection, by, trials.drawn, of_regions=True),
-    )
+    timeline = trials.hits.timeline
+    design = Design.for_trials(selection, by, trials.drawn, of_regions=True)
     require_few(design)
     edges = moment_edges(timeline)
     shares = trials.hits.shares(edges)
@@ -172,7 +170,7 @@ def root_maps(source: WindowMaps, edges: Floats) -> Iterator[Floats]:
 def require_few(design: Design) -> None:
     if len(design.levels) > MOST_CONDITIONS:
         raise HeatdashError(
-            f"Curves compare up to {MOST_CONDITIONS} conditions, and {design.column} has "
+            f"Curves compare up to {MOST_CONDITIONS} conditions, and there are "
             f"{len(design.levels):,} here. Choose some of them in the filter."
         )
 

@@ -33,10 +33,8 @@ def playback(
     of the trial. The figure is a strip of five windows, or else the one in the middle.
     """
     played, design = frames_of(selection, by, width), Design.for_trials(selection, by)
-    sample, length = (
-        design.sample(range(len(played.levels))),
-        window_length(played.clock, played.width),
-    )
+    sample = design.sample(range(len(played.levels)))
+    length = window_length(played.clock, played.width)
     whose = f"The mean map of up to {people(int(played.people.max()))}"
     whose += " a condition" * (len(played.levels) > 1)
     if sample.people == 1:

@@ -8,7 +8,6 @@ from functools import cache
 from typing import Literal
 
 from heatdash.core.arrays import Floats
-from heatdash.gaze.regions import measures
 from heatdash.gaze.regions.hits import Clock, RegionHits
 
 TIMED = (Clock.TIME, Clock.FIXATION_TIME)
@@ -53,6 +52,7 @@ class Measure:
 
 @cache
 def all_measures() -> dict[str, Measure]:
+    measures = importlib.import_module(".measures", __package__)
     found = [
         importlib.import_module(f"{measures.__name__}.{module.name}").MEASURE
         for module in pkgutil.iter_modules(measures.__path__)

@@ -6,7 +6,6 @@ from functools import partial
 from heatdash.errors import HeatdashError
 from heatdash.export.entries import Entry, collect
 from heatdash.web import jobs
-from heatdash.web.pages import all_pages
 from heatdash.web.panels import PANELS
 from heatdash.web.report.pins import Pin
 from heatdash.web.view import View
@@ -16,7 +15,6 @@ GONE = "This version of heatdash has no such panel."
 
 def entries_of(view: View, pins: Sequence[Pin]) -> tuple[list[Entry], list[str]]:
     """Also why any pin has no result. Raises `jobs.Unfinished` while one waits for its job."""
-    all_pages()  # which declare the panels
     return collect((name_of(pin), partial(_entry, pin, pin.view(view))) for pin in pins)
 
 

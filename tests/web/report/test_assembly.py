@@ -2,6 +2,7 @@ import pytest
 
 from heatdash import catalog
 from heatdash.web import jobs
+from heatdash.web.pages import all_pages
 from heatdash.web.report.assembly import entries_of
 from heatdash.web.report.pins import Pin
 from heatdash.web.view import View
@@ -17,6 +18,7 @@ def draft_with_jobs_that_are(state):
         def in_background(self, *call):
             raise jobs.Unfinished("job", jobs.Status(state, message="Too many maps."))
 
+    all_pages()
     return entries_of(Unlucky("", catalog.named_sources()), PINS)
 
 

@@ -16,12 +16,14 @@ from heatdash.export.methods import methods
 from heatdash.export.report import Report
 from heatdash.export.standard import standard_entries
 from heatdash.web.export.actions import save_table
+from heatdash.web.pages import all_pages
 from heatdash.web.report.assembly import entries_of
 from heatdash.web.report.pins import Pin
 from heatdash.web.report.standard import standard_pins
 from heatdash.web.view import WaitingView
 from tests.plain_study import two_sided
 
+all_pages()
 OPENING = {"f.pipe": "Brass", "f.label": "Mouth", "grid": 32}
 # With keys and references as version 0.1.0 stored them.
 RELEASED_PINS = [

@@ -6,7 +6,7 @@ bootstrap by person), which also allows people to differ in noise.
 """
 
 from dataclasses import replace
-from math import ceil, log2
+from math import ceil, log2, prod
 
 import numpy as np
 
@@ -119,6 +119,8 @@ def _among_people(
         signs = scale * rng.choice([-1.0, 1.0], (size, len(shares)))
         null.append(np.vecdot(signs @ shares, signs))
     people_tested = int(np.count_nonzero(leverage > 1e-9))
+    apart = [codes for codes, kind in zip(factors, kinds, strict=True) if kind == "between"]
+    free = max(people_tested - int(combine(np.zeros_like(people), *apart).max()) - 1, 1)
     test = Shuffled(float(shares.sum()), np.concatenate(null), people_tested * np.trace(shares))
     r_squared, df = float(shares.sum() / own.sum()), basis.shape[1]
     return Comparison(
@@ -128,7 +130,7 @@ def _among_people(
         pseudo_f=pseudo_f(r_squared, df, len(rows) - (strata.max() + 1) - df),
         f=pseudo_f(test.observed / test.total, 1, people_tested - 1),
         df=df,
-        error_df=df * (people_tested - 1),
+        error_df=free * prod(len(np.unique(codes)) - 1 for codes in within),
         maps=len(rows),
         people=people_tested,
         permutations=permutations,

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from heatdash.analyses.compare.factor import JointTest
 from heatdash.analyses.design import comparable
 from heatdash.errors import HeatdashError
 from tests.random_studies import random_study
@@ -51,6 +52,11 @@ def a_factor(study, seed):
 
 def numbers_in(*texts):
     return {number.rstrip(",") for text in texts for number in _NUMBER.findall(str(text))}
+
+
+def is_refusal(found):
+    of_terms = found.refusals.values() if isinstance(found.value, JointTest) else ()
+    return found.sentence in (found.design and found.design.refusal, *of_terms)
 
 
 def unsupported(found):
@@ -97,11 +103,7 @@ def test_each_number_of_a_sentence_is_in_its_table(tmp_path, seed):
             "columns": lambda: study.region_columns(),
         }
     )
-    checked = {
-        name: one
-        for name, one in found.items()
-        if one.shown and not (one.design and one.design.refusal == one.sentence)
-    }
+    checked = {name: one for name, one in found.items() if one.shown and not is_refusal(one)}
     assert len(checked) >= 6
     for name, one in checked.items():
         assert not unsupported(one), (name, one.sentence)

@@ -77,7 +77,7 @@ def effect_cells(test: Comparison | None, images: int = 0) -> dict[str, Any]:
     names = ["R²", LOW, HIGH, "Pseudo-F", "df", "p", PEOPLE]
     if test is None:
         return dict.fromkeys(names, np.nan)
-    ratio = test.f, f"{test.df}, {test.error_df}"
+    ratio = test.f, f"{test.df},\N{NO-BREAK SPACE}{test.error_df}"
     values = [test.corrected_r_squared, *test.interval, *ratio, test.p_value, test.people]
     return dict(zip(names, values, strict=True)) | ({IMAGES: images} if images else {})
 

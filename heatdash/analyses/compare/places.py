@@ -56,12 +56,14 @@ def places_table(
     scale: float,
     pair: tuple[int, int] | None = None,
 ) -> pd.DataFrame:
-    """The regions that hold a patch and clearly change as it does, then the patches.
+    """The patches, the largest first. A region that holds one, and clearly changes as it does,
+    comes before it.
 
     `sides` are the name and the maps of the level that gains and of that which loses, or one entry
     for all maps. `scale` takes a slope to the change that `found` shows.
     """
-    patches, wholes = [], set()
+    rows: list[list] = []
+    wholes: dict[str, list | None] = {}
     for number, area in enumerate(found.areas, start=1):
         named = [
             (level, region_at(found.labels == number, design.selection, maps, regions))
@@ -71,18 +73,15 @@ def places_table(
         name = f"patch at the {part_of_image(area.peak)}"
         if own and own == other:
             name = f"patch of “{own}”"
-            wholes.add((own, area.change > 0))
+            if own not in wholes:
+                wholes[own] = _whole_region(design, own, scale, pair)
+            if (whole := wholes[own]) and whole[2] * area.change > 0 and whole not in rows:
+                rows.append(whole)
         elif own:  # the region lies elsewhere at the other level
-            name = f"patch where {level} has “{own}”"
+            name = f"patch at {level}’s “{own}”"
         cells = [area.change, *area.interval, area.p_value, area.share_of_image, found.people]
-        patches.append([str(number), name, *cells])
-    rows = [
-        row
-        for region, gains in wholes
-        if (row := _whole_region(design, region, scale, pair)) and (row[2] > 0) == gains
-    ]
-    rows.sort(key=lambda row: -abs(row[2]))
-    return pd.DataFrame([*rows, *patches], columns=COLUMNS)
+        rows.append([str(number), name, *cells])
+    return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def _whole_region(

@@ -144,7 +144,8 @@ def _sentence(
         )
     if at_least:
         sentence += (
-            f" Even the largest plausible effect would take {at_least:,} {unit}{in_all} for {goal}."
+            f" The largest plausible effect would take {at_least:,} {unit}{in_all} for {goal}, and "
+            "a smaller one more."
         )
     return sentence
 

@@ -64,7 +64,7 @@ def test_swapping_the_levels_turns_the_map_over(brass_mouth):
     other = difference(brass_mouth, "placement", "Hose", "Bowl")
     assert np.allclose(one.difference.change, -other.difference.change)
     assert one.table["Points"].to_numpy() == pytest.approx(-other.table["Points"].to_numpy())
-    assert "patch where Bowl has “warning label”" in one.table["Where"].tolist()
+    assert one.table["Where"][0] == "patch at Bowl’s “warning label”"
 
 
 def test_the_label_interacts_with_its_placement_and_not_with_gender(waterpipe):

@@ -13,7 +13,7 @@ from heatdash.errors import HeatdashError
 from heatdash.lab.access import Right
 from heatdash.study import conflicts
 from heatdash.study.sharing import ROLES
-from heatdash.web.history.versions import versions
+from heatdash.web.conflicts import versions
 from heatdash.web.view import View
 
 

@@ -127,10 +127,13 @@ class Viewings:
             name = self.names[image]
             if self.stimuli[name].path:
                 continue
-            setups = [self.distinct[code].setup for code in self.codes[self.image == image]]
-            is_unplaced = setups[0].frame == "screen" and not setups[0].rectangle
-            canvases = Counter(setup.canvas(self.shown[name]) for setup in setups)
-            self.shown[name] = (sizes if sizes and is_unplaced else canvases).most_common(1)[0][0]
+            usual = self.distinct[np.bincount(self.codes[self.image == image]).argmax()]
+            setup, size = usual.setup, _size(self.stored[name])
+            is_placed = setup.frame == "image" or (
+                setup.rectangle and not setup.rectangle.is_unscaled
+            )
+            canvas = setup.canvas(setup.screen_px if size == usual.imported.screen_px else size)
+            self.shown[name] = canvas if is_placed or not sizes else sizes.most_common(1)[0][0]
             self.stimuli[name] = Stimulus(name, *self.shown[name])
             self.is_changed |= self.image == image
 

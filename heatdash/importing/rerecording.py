@@ -15,7 +15,7 @@ from heatdash.importing.inputs import read_inputs
 from heatdash.importing.review import Review
 from heatdash.readers.formats.plain import PLAIN
 from heatdash.readers.gather import Export, Gathered, gather
-from heatdash.study import store
+from heatdash.study import conflicts, store
 from heatdash.study.layout import SourceFile
 from heatdash.study.model import Study
 from heatdash.study.splicing import take_trials
@@ -37,6 +37,7 @@ def read_recording(
         review = Review(inputs, settings, emptied)
         if inputs.refused and not inputs.gaze:
             raise HeatdashError(inputs.refused[0].reason)
+        review = _confirmed(review)
         if review.obstacle or not review.trials:
             raise HeatdashError(review.obstacle if inputs.gaze else "These files hold no gaze.")
         read = assemble(review, name, stored.study.records)
@@ -60,6 +61,16 @@ def read_recording(
         stimuli={image: replace(theirs.stimuli[image], path=None) for image in shown},
     )
     return alone, provenance(review).sources
+
+
+def _confirmed(review: Review) -> Review:
+    """A page asks about each doubt. A program is told how to confirm it."""
+    for doubt in review.open_doubts:
+        if not conflicts.page():
+            raise HeatdashError(f'{doubt} If it is right, give confirmed=["{doubt.check}"].')
+        conflicts.ask_first(f"{doubt} Use this recording all the same?", doubt.check)
+    checks = [doubt.check for doubt in review.doubts]
+    return replace(review, settings=review.settings.answered({"confirmed": checks}))
 
 
 def _gathered(stored: ExistingStudy, files: Sequence[Path], scratch: Path) -> Gathered:

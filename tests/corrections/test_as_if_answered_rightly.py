@@ -210,6 +210,40 @@ def test_a_recording_of_a_study_that_came_as_a_plain_folder(imported, tmp_path):
     assert_same(study, imported(folder("right", 300)))
 
 
+def test_a_recording_that_is_cut_short_has_to_be_confirmed(imported, files, tmp_path):
+    whole = exports.smi_samples(files / "P1.txt", "P1")
+    study, cut = imported(), tmp_path / "P1.txt"
+    cut.write_bytes(whole.read_bytes()[:-500].rpartition(b"SMP")[0] + b"SMP\t1\t3")
+    with pytest.raises(HeatdashError, match=r"cut short.*confirmed="):
+        study.replace_recording("P1", cut)
+    study.replace_recording("P1", cut, confirmed=["cut"])
+    assert 100 < len(study.study.gaze.x) < 200
+
+
+def test_erasing_a_person_takes_their_new_recording_and_leaves_the_rest(
+    imported, files, empty_home
+):
+    paths = [exports.smi_samples(files / f"{who}.txt", who) for who in ("Anna", "Zebedee")]
+    study = imported()
+    study.replace_recording("Zebedee", paths[1])
+    study.use_eye("left", participants=["Anna", "Zebedee"])
+    study.shift_gaze("Zebedee", 5)
+    study.erase_participant("Zebedee")
+    kept = (file.read_bytes() for file in (empty_home / "studies").rglob("*") if file.is_file())
+    assert not any(b"Zebedee" in content for content in kept)
+    assert_same(hd.open_study(study.study.name), imported(paths[0], eye="left"))
+
+
+def test_a_missing_image_that_was_sized_by_the_screen_follows_it(imported, files):
+    exports.write(files / "gaze.csv", ["who,h,v", "P1,400,300", "P1,500,350"])
+    answers = {
+        "mapping": {"x": "h", "y": "v", "participant": "who", "kind": "fixations", "frame": "image"}
+    }
+    study = imported(**answers, screen_px=(1600, 1200))
+    study.correct_screen(screen_px=(1280, 1024))
+    assert_same(study, imported(**answers, screen_px=(1280, 1024)))
+
+
 def test_another_participants_recording_is_refused(imported, files):
     paths = [exports.smi_samples(files / f"{person}.txt", person) for person in ("P1", "P2")]
     with pytest.raises(HeatdashError, match="hold P1, who is another"):

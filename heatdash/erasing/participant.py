@@ -83,7 +83,7 @@ def _from_plain_folder(study: Study, participant: str) -> str:
     traces.erase(marks)
     mentions = Mentions(study, participant)
     with study.records.locked():
-        rewrite(study.records, mentions.transforms(), mentions.in_change)
+        _from_records(mentions)
         erasures.add(study.records, Erasure.of(participant))
         anchors.forget(study.records, participant)
     traces.erase(marks)
@@ -104,9 +104,17 @@ def _from_version(folder: Path, participant: str, erasure: Erasure) -> None:
     mentions = Mentions(corrected(study), participant)
     provenance = _provenance(layout.read_manifest(folder).provenance, study, mentions)
     with study.records.locked():
-        rewrite(study.records, mentions.transforms(), mentions.in_change)
+        _from_records(mentions)
         store.overwrite(folder, erasures.without(study, participant), provenance)
         erasures.add(study.records, erasure)
+
+
+def _from_records(mentions: Mentions) -> None:
+    """Also from files that a killed process left, or that the first release's restore set aside."""
+    records = mentions.study.records
+    rewrite(records, mentions.transforms(), mentions.in_change)
+    for file in [*records.folder.glob(".*"), *records.folder.glob("*.before-*")]:
+        file.unlink()
 
 
 def _read(folder: Path) -> Study:

@@ -73,29 +73,31 @@ def _succeed(study: Study, now: Anchor, earlier: Path, then: Anchor) -> None:
     )
 
 
-def _follow(study: Study, then: Anchor, now: Anchor) -> None:
-    """Trials that are named and not found stay in the anchor, to be known again if they return."""
-    records, trials = study.records, _Relabelling(then, now)
-    try:
-        drawn, log = regions.with_ids(records.read(regions.RECORD, {})), exclusions.log(study)
-    except HeatdashError:  # the page that shows a damaged record says so
-        return
+def carry(records: Records, then: Anchor, now: Anchor) -> "_Relabelling":
+    """Bring records that were made on one state of a folder, and their history, to another."""
+
+    def moved(image: str, shape: dict[str, Any]) -> dict[str, Any]:
+        across, down = then.scale_to(now, image)
+        return shape | {"points": [[x * across, y * down] for x, y in shape["points"]]}
 
     def rescaled(record: dict[str, Any]) -> dict[str, Any]:
-        def moved(image: str, shape: dict[str, Any]) -> dict[str, Any]:
-            across, down = then.scale_to(now, image)
-            return shape | {"points": [[x * across, y * down] for x, y in shape["points"]]}
-
         return {image: [moved(image, one) for one in shapes] for image, shapes in record.items()}
 
-    rewrite(
-        records,
-        {
-            regions.RECORD: rescaled,
-            exclusions.RECORD: trials.in_exclusions,
-            _CORRECTIONS: trials.in_corrections,
-        },
-    )
+    trials = _Relabelling(then, now)
+    by_trial = {exclusions.RECORD: trials.in_exclusions, _CORRECTIONS: trials.in_corrections}
+    rewrite(records, {regions.RECORD: rescaled, **by_trial})
+    return trials
+
+
+def _follow(study: Study, then: Anchor, now: Anchor) -> None:
+    """Trials that are named and not found stay in the anchor, to be known again if they return."""
+    records = study.records
+    try:
+        with records.reading(regions.RECORD, {}) as stored:
+            drawn, log = regions.with_ids(stored), exclusions.log(study)
+    except HeatdashError:  # the page that shows a damaged record says so
+        return
+    trials = carry(records, then, now)
     for (person, image, label), sketch in trials.unfound.items():
         now.trials.setdefault(person, {}).setdefault(image, []).append(sketch._replace(label=label))
     lost_images = [image for image in drawn if image in then.images.keys() - now.images.keys()]

@@ -18,6 +18,7 @@ from heatdash import paths, progress
 from heatdash.cache import file_digest
 from heatdash.erasing import erase_again
 from heatdash.errors import HeatdashError, require_choice
+from heatdash.importing import anchors, following
 from heatdash.lab import backup, people
 from heatdash.study import erasures, journal, layout, lineage, sharing, store
 from heatdash.study.documents import Documents
@@ -167,6 +168,8 @@ def _restore_records(scratch: Path) -> Iterator[str]:
             if erasures.of(present) != erasures.of(saved):
                 yield f"Left out the records of “{folder.name}”, which name an erased participant."
                 continue
+            if (then := anchors.read(folder)) and (now := anchors.read(target)):
+                following.carry(saved, then, now)
             with present.changing("Restored from a backup") as draft:
                 for name in saved.names():
                     present.put(name, saved.read(name))

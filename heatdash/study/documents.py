@@ -32,7 +32,7 @@ def read_document(path: Path, default: Any = None) -> Any:
 
 def encoded(content: Any) -> bytes:
     document = {"format": FORMAT_VERSION, "content": content}
-    return json.dumps(document, indent=1, allow_nan=False).encode()
+    return json.dumps(document, allow_nan=False).encode()  # indenting is much slower
 
 
 def damaged(path: Path) -> HeatdashError:

@@ -155,7 +155,9 @@ def _append(study: Study, entry: Exclusion) -> Exclusion:
 
 def _subject(entry: Exclusion) -> str:
     words = str(entry)
-    return words[0].lower() + words[1:] if entry.rule else words
+    if entry.rule:
+        return words[0].lower() + words[1:]
+    return f"participant {words}" if len(entry.participants) + len(entry.trials) == 1 else words
 
 
 def _keys(study: Study) -> pd.DataFrame:

@@ -155,17 +155,14 @@ def _zooms(study: Study, images: Iterable[str]) -> dict[str, tuple[float, float]
 
 def _uncorrected(study: Study) -> dict[str, Shapes]:
     with study.records.reading(RECORD, {}) as record:
-        return _from_json(orjson.dumps(record))
+        return {image: _from_json(orjson.dumps(its)) for image, its in record.items() if its}
 
 
-@lru_cache(maxsize=8)
-def _from_json(record: bytes) -> dict[str, Shapes]:
-    """Every request asks for the same shapes, and checking them all takes milliseconds."""
-    return {
-        stimulus: {shape["id"]: Region.from_record(shape) for shape in shapes}
-        for stimulus, shapes in with_ids(orjson.loads(record)).items()
-        if shapes
-    }
+@lru_cache(maxsize=4096)
+def _from_json(shapes: bytes) -> Shapes:
+    """Of one image. Every request asks for the same shapes, and checking all takes milliseconds."""
+    [identified] = with_ids({"": orjson.loads(shapes)}).values()
+    return {shape["id"]: Region.from_record(shape) for shape in identified}
 
 
 def _to_record(study: Study, regions: Mapping[str, Shapes]) -> dict[str, Any]:

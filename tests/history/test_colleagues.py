@@ -31,7 +31,7 @@ def lab(tmp_path_factory):
 @pytest.fixture
 def study(lab):
     made = add_study(f"study {next(_numbers)}", "ana", ben="edit", cy="view")
-    pins.extend(made, [pins.Pin(panel="data.people", query="page=data")])
+    pins.extend(made, [pins.Pin(panel="data.people", query="page=data", title="Participants")])
     return made
 
 

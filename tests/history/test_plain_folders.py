@@ -9,7 +9,11 @@ import xxhash
 from PIL import Image
 
 import heatdash as hd
+from heatdash import catalog
+from heatdash.lab import backup
+from heatdash.lab.restoring import restore
 from heatdash.study import exclusions, regions
+from heatdash.web.app import create_app
 from tests.plain_study import HEIGHT, WIDTH, look, write_study
 
 
@@ -81,6 +85,27 @@ def test_regions_and_their_history_grow_with_the_images(folder):
     hd.open_study(folder).undo()
     assert box(folder) == (100, 100, 300, 300)
     assert hd.open_study(folder).region_table()["share"].tolist() == pytest.approx(share)
+
+
+def test_a_backup_of_the_records_is_brought_to_the_folder_as_it_is_now(folder, tmp_path):
+    backup.save(tmp_path / "backup.zip")
+    Image.new("RGB", (2 * WIDTH, 2 * HEIGHT)).save(folder / "stimuli/a.png")
+    hd.open_study(folder).delete_region("box")
+    restore(tmp_path / "backup.zip")
+    assert box(folder) == (100, 100, 300, 300)
+
+
+def test_a_page_that_shows_the_earlier_order_excludes_no_other_trial(folder):
+    browser = create_app(catalog.locate(folder)).server.test_client()
+    values = {"reason": "blinked", "trial": 0, "shown": ["P1", "a.png", "1"]}
+
+    def send():
+        form = {"view": "study=study", "values": json.dumps(values)}
+        return browser.post("/action/data.exclude", data=form, headers={"X-Heatdash": "1"}).json
+
+    assert send()["changed"]
+    gaze().iloc[::-1].to_csv(folder / "fixations.csv", index=False)
+    assert "trials have just changed" in send()["problem"]
 
 
 def test_another_study_at_the_path_inherits_no_exclusion(folder):

@@ -53,9 +53,9 @@ def test_python_lists_the_history_and_undoes_any_of_it(study):
     assert opened.undo(1) == "Undid: Added “Sky” to a.png"
     assert regions.regions_of(study) == {"a.png": (ROAD,)}
     opened.undo()
-    assert opened.undo() == "Undid: Excluded 8"
+    assert opened.undo() == "Undid: Excluded participant 8"
     assert [bool(entry.undone) for entry in exclusions.log(study)] == [True]
-    assert opened.undo(6) == "Redid: Excluded 8"
+    assert opened.undo(6) == "Redid: Excluded participant 8"
     assert exclusions.excluded_trials(study).tolist() == [False, False, True, True]
     assert opened.history()["undone"].tolist() == [True, False, True, False, False, True, False]
 

@@ -26,10 +26,10 @@ def test_it_says_who_did_what_to_what_and_keeps_private_studies_private(lab):
         store.delete("secret")
     assert sorted(told("ben", 5)) == [
         ("ben", "deleted", "secret", ""),
-        ("cy", "changed the exclusions", "secret", "Excluded 007"),
+        ("cy", "changed the exclusions", "secret", "Excluded participant 007"),
         ("cy", "changed the regions", "secret", "Drew “box” on a.png"),
         ("cy", "changed the report", "secret", "Pinned “Faces”"),
-        ("cy", "undid a change", "secret", "Undid: Excluded 007"),
+        ("cy", "undid a change", "secret", "Undid: Excluded participant 007"),
     ]
     assert told("ana", 7) == [(who, what, log.PRIVATE, "") for who, what, *_ in told("ben", 7)]
     with Access(people.named("ben")).in_force():

@@ -59,7 +59,8 @@ async function negotiate(name, body, signal) {
 
 /** Show an outcome's message, with the way back if it changed the study. */
 export function announce({ message, change }, query = view.query()) {
-  const undo = { label: message?.startsWith("Undid: ") ? "Redo" : "Undo", onclick: () => act("history.undo", { change: change.id }, { query }) };
+  const isElsewhere = () => new URLSearchParams(query).get("study") !== view.get("study");
+  const undo = { label: message?.startsWith("Undid: ") ? "Redo" : "Undo", onclick: () => act("history.undo", { change: change.id }, isElsewhere() ? { query } : {}) };
   if (message) toast(message, "", change && !change.final ? undo : null);
 }
 

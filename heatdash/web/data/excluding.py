@@ -10,6 +10,7 @@ from heatdash.errors import HeatdashError
 from heatdash.export.tables import to_csv
 from heatdash.study import exclusions
 from heatdash.study.exclusions import Rule
+from heatdash.study.model import TRIAL_KEYS
 from heatdash.study.quality import MEASURES
 from heatdash.web import controls
 from heatdash.web.actions import Download, Outcome, action
@@ -64,7 +65,10 @@ def _by_hand(view: View) -> list[Any]:
             reason,
             controls.action_button(whole, exclude, {"participant": person}, disabled=all_gone),
             controls.action_button(
-                "Exclude this trial", exclude, {"trial": row}, disabled=bool(gone[row])
+                "Exclude this trial",
+                exclude,
+                {"trial": row, "shown": _trial_name(view, row)},
+                disabled=bool(gone[row]),
             ),
         )
     ]
@@ -107,6 +111,14 @@ def _by_rule(view: View) -> list[Any]:
     ]
 
 
+def _trial_name(view: View, row: object) -> list[str] | None:
+    """A row becomes another trial's when a person is erased or a folder is sorted."""
+    trials = view.study.trials
+    if not (isinstance(row, int) and 0 <= row < len(trials)):
+        return None
+    return [str(trials[key].iloc[row]) for key in TRIAL_KEYS]
+
+
 def _log_entry(view: View, entry: exclusions.Exclusion) -> html.Li:
     details = [
         entry.reason,
@@ -124,6 +136,8 @@ def _log_entry(view: View, entry: exclusions.Exclusion) -> html.Li:
 
 @action("data.exclude", needs="edit")
 def exclude(view: View, values: dict[str, Any]) -> Outcome:
+    if "shown" in values and values["shown"] != _trial_name(view, values.get("trial")):
+        raise HeatdashError("Not saved: the study’s trials have just changed. Choose it again.")
     entry = exclusions.exclude(
         view.study,
         str(values.get("reason", "")),

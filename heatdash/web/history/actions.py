@@ -4,6 +4,7 @@ from itertools import islice
 from typing import Any
 
 from heatdash.study import history, undoing
+from heatdash.web import following
 from heatdash.web.actions import Outcome, action
 from heatdash.web.history.revision import revision
 from heatdash.web.view import View
@@ -30,4 +31,6 @@ def list_changes(view: View, values: dict[str, Any]) -> Outcome:
 
 @action("history.undo", needs="edit")
 def undo(view: View, values: dict[str, Any]) -> Outcome:
-    return Outcome(f"{undoing.undo(view.study.records, str(values.get('change')))}.")
+    names_before = following.renamings(view.study)
+    said = undoing.undo(view.study.records, str(values.get("change")))
+    return Outcome(f"{said}.", following.changes(view, names_before))

@@ -71,7 +71,7 @@ def against_hmmlearn() -> None:
 def studies() -> None:
     def grouped(name: str, options: ModelOptions) -> None:
         with empty_home():
-            find_groups(scanpaths_of(Selection(read_folder(SHARED / "studies" / name))), options)
+            find_groups(scanpaths_of(Selection(read_folder(SHARED / "studies" / name))), options, 2)
 
     grouped("faces", ModelOptions(most=2, tuning="shared"))  # loads the compiled code
     for name, work, options in [

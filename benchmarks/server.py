@@ -134,7 +134,7 @@ def keep_a_job_running(client: Client, running: Event, stop: Event) -> float:
     for seed in count(1):
         view = {"study": DEFAULT, "strategies.seed": seed}
         while not stop.wait(0.24):
-            result = client.ask("strategies.count", view, f"job-{seed}").json()["result"]
+            result = client.ask("strategies.vbhem", view, f"job-{seed}").json()["result"]
             assert "problem" not in result and state(result) != "failed", result
             if state(result) is None:
                 break

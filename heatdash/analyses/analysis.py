@@ -112,7 +112,9 @@ def _completed(found: Found, call: Call) -> Found:
         own = {"hold": selection.hold, "images": selection.images_are}
         chosen = {name: value for name, value in own.items() if value not in (None, "auto")}
         call = replace(call, options={**call.options, **chosen})
-    given = [*call.arguments, *call.options.values(), list(selection.filters)]
+    # A finding's method names that finding's own columns, which may be namesakes of kept ones.
+    asked = [*call.arguments, *call.options.values()] if call.subject is selection else []
+    given = [*asked, list(selection.filters)]
     named = [each for one in given for each in (one if isinstance(one, list | tuple) else [one])]
     made = [selection.how_made(name) for name in named if isinstance(name, str)]
     return replace(

@@ -1,8 +1,8 @@
 """What every part of the Python interface stands on."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import pandas as pd
 
@@ -10,43 +10,7 @@ from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
 from heatdash.core.arrays import Floats
 from heatdash.corrections.record import corrected
-from heatdash.figures.figure import Figure
 from heatdash.study.model import Study
-
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
-
-Value = TypeVar("Value")
-
-
-@dataclass(frozen=True)
-class Result(Generic[Value]):
-    """An analysis of a study: its `value`, a labelled `table`, and a `figure()`.
-
-    The value's attributes can be read from the result itself.
-    """
-
-    value: Value = field(repr=False)
-    table: pd.DataFrame
-    study: Study = field(repr=False)
-    draw: Callable[[], Figure] = field(repr=False)
-    summary: str = ""
-
-    def __post_init__(self) -> None:
-        self.table.attrs["simulated"] = self.study.simulated
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name == "value":
-            raise AttributeError(name)
-        return getattr(self.value, name)
-
-    def __repr__(self) -> str:
-        mark = "Simulated data" if self.study.simulated else ""
-        return "\n".join(filter(None, [mark, self.summary, repr(self.table)]))
-
-    def figure(self, theme: str = "light") -> "go.Figure":
-        """The dashboard's figure, as a Plotly figure. `theme` is "light" or "dark"."""
-        return self.draw().to_plotly(self.study, theme)
 
 
 @dataclass(frozen=True, repr=False)

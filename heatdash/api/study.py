@@ -10,7 +10,7 @@ from heatdash.api.correcting import Corrections
 from heatdash.api.data import DataQuality
 from heatdash.api.history import StudyHistory
 from heatdash.api.regions import Regions
-from heatdash.api.strategies import StrategyAnalyses
+from heatdash.api.strategies import StrategyFiles
 
 
 class OpenStudy(
@@ -18,7 +18,7 @@ class OpenStudy(
     Corrections,
     DataQuality,
     Regions,
-    StrategyAnalyses,
+    StrategyFiles,
     StudyHistory,
 ):
     """A study with every analysis. The other base classes read and change what it stores."""

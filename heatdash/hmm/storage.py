@@ -18,12 +18,20 @@ MOST_BYTES = 200_000_000
 
 @dataclass(frozen=True, eq=False)
 class SavedModels:
-    """Models by image, then by the name of a person or of a group. `sizes` are the images'."""
+    """Models by image, then by the name of a person or of a group.
+
+    `sizes` are the images', and `pictures` the digests of their files.
+    """
 
     people: Mapping[str, Mapping[str, HMM]] = field(default_factory=dict)
     groups: Mapping[str, Mapping[str, HMM]] = field(default_factory=dict)
     simulated: bool = False
     sizes: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    pictures: Mapping[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def has_duration(self) -> bool:
+        return any(hmm.dimensions > 2 for hmms in self.groups.values() for hmm in hmms.values())
 
 
 class _Strict(BaseModel):
@@ -65,6 +73,7 @@ class _Header(_Strict):
 class _Document(_Header):
     simulated: bool = False
     sizes: Mapping[str, tuple[int, int]] = {}
+    pictures: Mapping[str, list[str]] = {}
     people: dict[str, dict[str, _Model]] = {}
     groups: dict[str, dict[str, _Model]] = {}
 
@@ -78,6 +87,7 @@ def to_json(models: SavedModels) -> str:
         format=FORMAT_VERSION,
         simulated=models.simulated,
         sizes=models.sizes,
+        pictures=models.pictures,
         people=people,
         groups=groups,
     )
@@ -108,7 +118,7 @@ def from_json(text: str | bytes) -> SavedModels:
         raise HeatdashError(
             f"This is not a whole file of heatdash models{where}. Save the models again."
         ) from error
-    return SavedModels(people, groups, document.simulated, document.sizes)
+    return SavedModels(people, groups, document.simulated, document.sizes, document.pictures)
 
 
 def save_models(models: SavedModels | Mapping[str, HMM], path: str | Path) -> None:

@@ -7,8 +7,7 @@ from typing import Any, TypeVar
 from dash import html
 
 from heatdash.analyses.analysis import running_long_work
-from heatdash.analyses.finding import Call, Finding
-from heatdash.analyses.sample import Sample
+from heatdash.analyses.finding import Finding
 from heatdash.figures.figure import Figure
 from heatdash.figures.table import Table
 from heatdash.web.markup import attributes
@@ -46,9 +45,6 @@ class Content:
     implied: Mapping[str, str] = field(default_factory=dict)
     data: Any = None
     finding: Finding[Any] | None = None
-    # Only for the cards of Strategies, until they are findings.
-    code: str = ""
-    methods: Sequence[str] = ()
 
     @classmethod
     def of(cls, finding: Finding[Any], **parts: Any) -> "Content":
@@ -61,27 +57,6 @@ class Content:
             "notes": notes,
         }
         return cls(**own | parts, finding=finding)
-
-    def as_finding(self, view: View) -> Finding[Any] | None:
-        """Only for the cards of Strategies, until they are findings."""
-        if self.finding or not (self.figure or self.table):
-            return self.finding
-        code = self.code
-
-        class Written(Call):
-            def __repr__(self) -> str:
-                return code
-
-        return Finding(
-            None,
-            Sample.of_trials(view.selection),
-            self.lead,
-            lambda: self.figure,
-            self.table,
-            notes=self.notes,
-            methods=self.methods,
-            call=Written("", "Strategies", view.selection),
-        )
 
 
 Render = Callable[[View], Content]

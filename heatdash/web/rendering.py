@@ -110,7 +110,7 @@ def _content_json(content: Content, view: View) -> Json:
         "notes": [note for note in content.notes if note],
         "implied": dict(content.implied),
         "data": content.data,
-        "code": bool(content.finding or content.code),
+        "code": bool(content.finding),
     }
 
 

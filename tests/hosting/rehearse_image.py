@@ -89,7 +89,7 @@ def check(root):
         link = eventually(lambda: re.search(r"join\?code=\w+", server.log.read_text()))[0]
         assert client.submit(link, name="ana", password=PASSWORD, again=PASSWORD).ok
         view = {"study": DEFAULT, "f.pipe": "Brass", "f.label": "Mouth"}
-        for panel in ("explore.mds", "compare.test", "strategies.count"):
+        for panel in ("explore.mds", "compare.test", "strategies.vbhem"):
             result = client.panel(panel, view, seconds=600)
             assert result.get("figure") or result.get("table"), result
         assert client.get(f"stimulus?study={DEFAULT}&name=brass-mouth-bowl").ok

@@ -64,7 +64,8 @@ def test_named_groups_reach_the_other_pages_and_survive_a_file(tab):
     press(dashboard, "Use on every page")
     assert "holistic (10) and <b>analytic (10)" in lead(dashboard, "groups")
     assert "still differ" in lead(dashboard, "held_out")
-    assert "favours 2 groups" in lead(dashboard, "count")
+    assert "There are two distinct strategies" in lead(dashboard, "count")
+    assert "highest at 2 groups, of up to 5 tried" in lead(dashboard, "vbhem")
 
     page.get_by_role("button", name="Save and load").click()
     saved = dashboard.download(page.get_by_role("button", name="Download models"))
@@ -73,6 +74,7 @@ def test_named_groups_reach_the_other_pages_and_survive_a_file(tab):
     assert "A (10) and B (10)" in lead(dashboard, "groups")
     page.get_by_label("Saved models").set_input_files(saved)
     press(dashboard, "Load and use on every page")
+    assert "loaded model that fits them best: holistic (10)" in lead(dashboard, "groups")
 
     dashboard.set({"page": "explore"})
     legend = page.locator(".legendtext").all_text_contents()
@@ -84,7 +86,7 @@ def test_strategies_are_related_to_attributes_scores_and_d_prime(tab):
     assert "depends on cohort" in lead(dashboard, "membership")
     dashboard.choose("Attribute", "Hand")
     assert "does not clearly depend on hand" in lead(dashboard, "membership")
-    assert lead(dashboard, "difference").startswith("Memory is higher in")
+    assert lead(dashboard, "difference").startswith("Memory differs by strategy")
     dashboard.set({"strategies.first": ["hand"]})
     assert lead(dashboard, "regression").startswith("Beyond hand, A–B scale explains")
     dashboard.panel("strategies.d_prime")
@@ -104,8 +106,8 @@ def test_known_groups_differ_in_their_moves(tab):
 
 
 def test_images_kept_apart_are_co_clustered_and_ranked(tab):
-    dashboard = tab("groups", pool="0")
-    assert lead(dashboard, "groups").startswith("Over 2 images")
+    dashboard = tab("groups", pool="0", **{"strategies.groups": "auto"})
+    assert lead(dashboard, "groups").startswith("People fall into two distinct")
     dashboard.panel("strategies.images").get_by_role("cell", name="b.png").click()
     dashboard.settle()
     assert dashboard.result("strategies.groups")["figure"]["layout"]["meta"]["tiles"][0][
@@ -122,5 +124,15 @@ def test_the_plan_page_says_how_many_trials_a_model_needs(visit, served):
 
 
 def test_one_person_gets_a_reason_in_place_of_groups(tab):
-    dashboard = tab("groups", **{"f.participant": "P1"})
+    dashboard = tab("groups", **{"f.participant": "P1", "strategies.groups": "auto"})
+    assert "cannot tell" in lead(dashboard, "groups")
+    dashboard.set({"strategies.groups": 2})
     assert "2 groups need at least 2 people" in dashboard.problems()[0]
+
+
+def test_people_of_one_kind_open_as_one_group_and_a_split_is_not_called_types(tab):
+    nearly_alike = [f"P{n}" for n in (2, 4, *range(1, PEOPLE, 2))]
+    dashboard = tab("groups", **{"f.participant": nearly_alike, "strategies.groups": "auto"})
+    assert lead(dashboard, "groups").startswith("No distinct strategies were found")
+    dashboard.page.get_by_role("button", name="Show a split in two").click()
+    assert "no evidence of two types" in lead(dashboard.settle(), "groups")

@@ -1,187 +1,150 @@
-"""Groups that are known beforehand, compared on regions that they share."""
+"""Do groups that are known beforehand use the regions differently?"""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from heatdash import progress
+from heatdash.analyses.analysis import analysis
 from heatdash.analyses.design import Design
+from heatdash.analyses.effects import Effect, bracketed, effects_table
+from heatdash.analyses.finding import Finding
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.strategies.figures import known_groups as figures
+from heatdash.analyses.strategies.figures.models import KEY
 from heatdash.analyses.strategies.models import ModelOptions
-from heatdash.analyses.strategies.scanpaths import Scanpaths, scanpaths_of
-from heatdash.cache import cached
-from heatdash.errors import HeatdashError
-from heatdash.gaze.regions.shapes import hits
-from heatdash.hmm.model import HMM, Floats
-from heatdash.hmm.priors import Priors
-from heatdash.hmm.visits import Visits
-from heatdash.inference.familywise import counts_test
-from heatdash.inference.grouping import distinct_per_group
-from heatdash.inference.scheme_choice import scheme_for
-from heatdash.inference.term import Term
-from heatdash.study.model import Stimulus
-from heatdash.study.regions import Regions, region_names
-
-ELSEWHERE = "everything else"
-FIXATIONS, STARTS = "Any fixation", "First fixation"
-MOST_LEVELS = 8
-MOST_DRAWN = 30
+from heatdash.analyses.strategies.shared_regions import (
+    MOVES,
+    SHARES,
+    KnownGroups,
+    design_of,
+    on_drawn_regions,
+    on_learned_regions,
+)
+from heatdash.analyses.wording import at_level, people, spoken
+from heatdash.errors import require_choice
+from heatdash.figures.table import Table
+from heatdash.study.regions import regions_of
 
 
-@dataclass(frozen=True, eq=False)
-class KnownGroups:
-    """How each level of a factor uses the regions.
-
-    Attributes
-    ----------
-    chances
-        (levels, 2 + K, K) Rows of probabilities of each region: at any fixation, at the first, and
-        after each region. A row is NaN where a level never left a drawn region.
-    p_values
-        (2 + K, K) Corrected over all cells. NaN where there was no test.
-    testing
-        How the test was made, or why there is none and `permutations` is 0.
-    models
-        With learned regions, each level's model.
-    """
-
-    factor: str
-    levels: tuple[str, ...]
-    people: tuple[int, ...]
-    regions: tuple[str, ...]
-    chances: Floats
-    p_values: Floats
-    testing: str
-    permutations: int
-    images: tuple[Stimulus, ...]
-    models: tuple[HMM, ...] = ()
-
-    @property
-    def table(self) -> pd.DataFrame:
-        """A row a probability, with a column for each level."""
-        rows = [FIXATIONS, STARTS, *(f"After {name}" for name in self.regions)]
-        index = pd.MultiIndex.from_product([rows, self.regions], names=["when", "region"])
-        table = pd.DataFrame(self.chances.reshape(len(self.levels), -1).T, index, list(self.levels))
-        table.insert(len(self.levels), "p", self.p_values.ravel(), allow_duplicates=True)
-        return table
-
-    def table_of(self, rows: slice) -> pd.DataFrame:
-        """The part of `table` for some rows of `chances`."""
-        return self.table.iloc[
-            np.arange(self.p_values.size).reshape(self.p_values.shape)[rows].ravel()
-        ]
-
-
-@cached
-def on_learned_regions(
+@analysis("Strategies")
+def known_groups(
     selection: Selection,
-    factor: str,
-    options: ModelOptions,
-    layout: str | None = None,
+    by: str,
+    regions: str = "learned",
+    image: str | None = None,
+    *,
+    moves: bool = False,
     permutations: int = 9999,
-) -> KnownGroups:
-    """Learn the regions of one layout from everyone. With one layout, it need not be named."""
-    from heatdash.hmm.likelihood import expected_visits
-    from heatdash.hmm.shared_regions import fit_shared_regions
+    **options: Any,
+) -> Finding[KnownGroups]:
+    """Compare the levels of a factor on shared regions, "learned" on one image or "drawn".
 
-    paths = scanpaths_of(selection, options.duration)
-    if layout is None and len(paths.layouts) > 1:
-        raise HeatdashError("Regions are learned on one layout. Choose an image, or pool images.")
-    layout = paths.layout(layout)
-    design, paths = _design(selection, paths.of(layout=layout), factor, drawn=False)
-    term = _term(design, paths)
-    images = paths.layouts[layout]
-    priors = Priors.for_image(images[0].width, images[0].height, duration=options.duration)
-    tune = options.tuning != "fixed"
-    with progress.part(0, 0.9):
-        found = fit_shared_regions(
-            paths.trials, term.codes, options.states, priors, tune, options.seed
+    The table and figure show fixation probabilities, or with `moves` starts and transitions.
+    """
+    require_choice("kind of regions", regions, ("learned", "drawn"))
+    chosen, drawn = ModelOptions.of(options), regions == "drawn"
+    if drawn:
+        selection = selection.with_settings(pool_images=False)
+        found = on_drawn_regions(
+            selection, by, regions_of(selection.study), permutations, chosen.seed
         )
-    chances = [
-        np.vstack([shares, hmm.prior, hmm.transitions])
-        for shares, hmm in zip(found.fixation_shares, found.models, strict=True)
+    else:
+        found = on_learned_regions(selection, by, chosen, image, permutations)
+    design, rows = design_of(selection, found.offered, by, drawn=drawn), MOVES if moves else SHARES
+    sizes = [f"{level}: {people(n)}" for level, n in zip(found.levels, found.people, strict=True)]
+    which = "drawn regions" if drawn else f"learned regions, shown on {found.images[0].name}"
+    subtitle = " · ".join(filter(None, [which, chosen.text * (not drawn), *sizes]))
+    table = replace(_table(found, rows), subtitle=subtitle)
+    draw = figures.moves_figure if moves else figures.shares_figure
+    stars = " · * corrected p ≤ 0.05" * bool(found.permutations)
+    return Finding(
+        found,
+        design.sample(),
+        _sentence(found, rows, table, design),
+        lambda: replace(draw(found, selection.all_levels(by)), subtitle=subtitle + stars),
+        table,
+        frame=lambda: found.table_of(rows),
+        notes=[
+            found.testing,
+            "p is corrected over all shares, starts and moves, and a star marks p ≤ 0.05."
+            * bool(found.permutations),
+        ],
+        methods=[_method(found, chosen)],
+        design=design,
+    )
+
+
+@analysis("Strategies")
+def shared_regions(
+    selection: Selection, by: str, image: str | None = None, **options: Any
+) -> Finding[KnownGroups]:
+    """`known_groups` on learned regions, with those regions as the figure."""
+    found = known_groups(selection, by, "learned", image, **options)
+    subtitle = found.summary_table.subtitle if found.summary_table else ""
+    return replace(
+        found,
+        sentence="",
+        draw=lambda: replace(figures.regions_figure(found.value), subtitle=subtitle),
+        summary_table=None,
+        frame=lambda: found.value.table,
+        notes=[KEY],
+    )
+
+
+def _table(found: KnownGroups, rows: slice) -> Table:
+    levels = [
+        f"“{level}”" if level in ("When", "Region") or level.split()[:1] == ["p"] else level
+        for level in found.levels
     ]
-    visits = expected_visits(found.pooled, paths.trials)
-    with progress.part(0.9, 1):
-        test = _test(design, term, visits, permutations, options.seed)
-    names = tuple(f"region {number + 1}" for number in range(found.pooled.states))
-    described = factor, tuple(term.levels), _people(term), names
-    return KnownGroups(*described, np.array(chances), *test, images, found.models)
-
-
-@cached
-def on_drawn_regions(
-    selection: Selection, factor: str, drawn: Regions, permutations: int = 9999, seed: int = 0
-) -> KnownGroups:
-    """Count fixations in drawn regions, over all images that have any. The smallest shape wins."""
-    paths = scanpaths_of(selection.with_settings(pool_images=False))
-    if not (places := np.flatnonzero(paths.table["stimulus"].isin(list(drawn)))).size:
-        raise HeatdashError("The selected images have no regions. Draw some on the Regions page.")
-    design, paths = _design(selection, paths.take(places), factor, drawn=True)
-    term = _term(design, paths)
-    names = region_names({image: drawn[image] for image in paths.layouts})
-    if len(names) > MOST_DRAWN:
-        raise HeatdashError(
-            f"These images have {len(names)} region names, and transitions can be compared among "
-            f"{MOST_DRAWN}. Select fewer images, or give like regions the same name."
-        )
-    labels = np.full(len(paths.trials.points), len(names))
-    image_of_fixation = np.repeat(
-        pd.Index(paths.layouts).get_indexer(paths.table["layout"]), paths.trials.lengths
-    )
-    for number, image in enumerate(paths.layouts):
-        rows = np.flatnonzero(image_of_fixation == number)
-        x, y = paths.trials.points[rows].T
-        for name, inside in hits(drawn[image], x, y, "smallest").items():
-            labels[rows[inside]] = names.index(name)
-    visits = Visits.of_labels(labels, paths.trials.offsets, len(names) + 1)
-    chances = _shares(visits.summed(term.codes).stacked)
-    test = _test(design, term, visits, permutations, seed)
-    rest = f"({ELSEWHERE})" if ELSEWHERE in names else ELSEWHERE
-    described = factor, tuple(term.levels), _people(term), (*names, rest)
-    return KnownGroups(
-        *described, chances, *test, tuple(each[0] for each in paths.layouts.values())
+    frame = found.table_of(rows).set_axis([*levels, "p"], axis=1)
+    frame = frame.rename_axis(["When", "Region"]).reset_index()
+    return effects_table(
+        f"{'Fixation' if rows == SHARES else 'Transition'} probabilities by {spoken(found.factor)}",
+        frame.drop(columns="When") if rows == SHARES else frame,
+        dict.fromkeys(levels, "{:.1%}"),
     )
 
 
-def _design(
-    selection: Selection, paths: Scanpaths, factor: str, *, drawn: bool
-) -> tuple[Design, Scanpaths]:
-    """The design, and the trials that it keeps."""
-    has_path = np.isin(selection.trials.index, paths.table.index)
-    design = Design.for_trials(selection, factor, has_path, of_regions=drawn)
-    if (count := len(design.levels)) < 2:
-        raise HeatdashError(
-            f"These trials do not differ in {factor}. Choose another factor, widen the filter, "
-            "or pool images that share a layout."
+def _sentence(found: KnownGroups, rows: slice, table: Table, design: Design) -> str:
+    """The clearest difference among some rows of the chances."""
+    chances, factor = found.chances[:, rows], found.factor
+    gaps = np.nan_to_num(np.fmax.reduce(chances) - np.fmin.reduce(chances))
+    if len(found.regions) == 1 or not gaps.any():
+        return f"The levels of {spoken(factor)} use the regions in the same way."
+    place = int(np.lexsort([-gaps.ravel(), np.nan_to_num(found.p_values[rows], nan=2).ravel()])[0])
+    (row, region), effect = divmod(place, gaps.shape[1]), Effect(table, place)
+    corrected = effect.test and f"{effect.test}, corrected"
+    if effect.test and not effect.is_clear:
+        what = "region’s share of the fixations" if rows == SHARES else "start or move"
+        return f"No {what} clearly differs by {spoken(factor)} (the least {corrected})."
+    target = found.regions[region]
+    event = "A fixation is on" if rows == SHARES else "A trial starts on"
+    if row:
+        source = found.regions[row - 1]
+        event = "Gaze stays on" if source == target else f"Gaze moves from {source} to"
+    columns, values = table.frame.columns[-1 - len(found.levels) : -1], chances[:, row, region]
+    most, least = np.nanargmax(values), np.nanargmin(values)
+    return (
+        f"{event} {target} {effect[columns[most]]} of the time "
+        f"{at_level(factor, found.levels[most])}, and {effect[columns[least]]} "
+        f"{at_level(factor, found.levels[least], again=True)}{design.scope}"
+        f"{bracketed(corrected or 'not tested')}."
+    )
+
+
+def _method(found: KnownGroups, options: ModelOptions) -> str:
+    source = "Fixations were assigned to the smallest drawn region that held them, and"
+    if found.models:
+        source = (
+            f"A hidden Markov model ({options.regions}) was fitted by variational Bayes with "
+            "regions shared among the levels (Chuk et al., 2014), and"
         )
-    if count > MOST_LEVELS:
-        raise HeatdashError(
-            f"{factor} has {count} levels here. Filter it to {MOST_LEVELS} or fewer."
-        )
-    return design, paths.take(np.flatnonzero(paths.table.index.isin(design.sample().trials)))
-
-
-def _term(design: Design, paths: Scanpaths) -> Term:
-    """With a row for each scanpath."""
-    return design.term.take(design.selection.trials.index.get_indexer(paths.table.index))
-
-
-def _people(term: Term) -> tuple[int, ...]:
-    return tuple(distinct_per_group(term.people, term.codes).tolist())
-
-
-def _shares(counts: Floats) -> Floats:
-    totals = counts.sum(axis=-1, keepdims=True)
-    return counts / np.where(totals > 0, totals, np.nan)
-
-
-def _test(
-    design: Design, term: Term, visits: Visits, permutations: int, seed: int
-) -> tuple[Floats, str, int]:
-    counts = visits.stacked
-    if design.test is None:
-        return np.full(counts.shape[1:], np.nan), design.refusal, 0
-    found = counts_test(counts, scheme_for(term), permutations=permutations, seed=seed)
-    return found.p_values.astype(float), " ".join(design.notes()), permutations
+    test = (
+        f" P-values came from {found.permutations:,} permutations (seed {options.seed}), corrected "
+        "over all probabilities by the maximum statistic (Westfall and Young, 1993)."
+    )
+    return (
+        f"{source} fixation, start and transition probabilities were estimated for each level of "
+        f"{spoken(found.factor)}. {found.testing}{test * bool(found.permutations)}"
+    )

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from heatdash import progress
+from heatdash.analyses.analysis import long_work
 from heatdash.analyses.strategies.packed import PackedModels
 from heatdash.analyses.strategies.scanpaths import Scanpaths
-from heatdash.cache import cached
 from heatdash.core.parallel import in_parallel, in_turn
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.hmm.guidance import Sufficiency
@@ -23,6 +24,11 @@ TUNINGS = {
     "own": "Tuned to each model",
     "shared": "Tuned to all together",
     "fixed": "Fixed",
+}
+_PRIORS_WERE = {
+    "own": "tuned to maximise each model’s lower bound",
+    "shared": "tuned to maximise the summed lower bound of the models",
+    "fixed": "left at those values",
 }
 CLOSE_MARGIN = 2.0
 MOST_MODELS = 50_000
@@ -62,6 +68,31 @@ class ModelOptions:
     def states(self) -> range:
         return range(self.fewest, self.most + 1)
 
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "ModelOptions":
+        for name in options:
+            require_choice("model option", name, vars(cls()))
+        return cls(**options)
+
+    @property
+    def changed(self) -> dict[str, Any]:
+        usual = vars(ModelOptions())
+        return {name: value for name, value in vars(self).items() if value != usual[name]}
+
+    @property
+    def regions(self) -> str:
+        return " to ".join(map(str, sorted({self.fewest, self.most}))) + " regions"
+
+    @property
+    def text(self) -> str:
+        """For a subtitle: those that differ from the usual ones."""
+        said = dict.fromkeys(["fewest", "most"], self.regions) | {
+            "duration": "with durations",
+            "tuning": f"priors {TUNINGS[self.tuning].lower()}",
+            "seed": f"seed {self.seed}",
+        }
+        return " · ".join(dict.fromkeys(said[name] for name in self.changed))
+
 
 @dataclass(frozen=True, eq=False)
 class Models:
@@ -75,6 +106,27 @@ class Models:
     tuning: str
     hmms: Mapping[str, PackedModels]
     table: pd.DataFrame
+
+    def on_image(self, layout: str) -> str:
+        """A subtitle."""
+        image = f"shown on {layout}" * (len(self.scanpaths.layouts) > 1)
+        return " · ".join(filter(None, [image, self.options.text]))
+
+    @property
+    def methods(self) -> list[str]:
+        options, layouts = self.options, self.scanpaths.layouts.values()
+        pooled = " Images that shared a layout were pooled." * any(each[1:] for each in layouts)
+        chosen = ", chosen by the variational lower bound" * (options.fewest < options.most)
+        return [
+            f"A hidden Markov model of fixation position{' and duration' * options.duration} was "
+            f"fitted for each participant{' and image' * (len(layouts) > 1)} by variational Bayes "
+            f"(Chuk et al., 2014), with {options.regions}{chosen}, from 50 random starts (seed "
+            f"{options.seed}).{pooled} Fixations off the image were left out "
+            f"({self.scanpaths.off_image:,}).",
+            "Priors began at α₀ = ε₀ = β₀ = 1 and ν₀ = 10, centred on the image and with a "
+            "regional standard deviation of 2.5% of its longer side, and were "
+            f"{_PRIORS_WERE[self.tuning]}.",
+        ]
 
     def on(self, layout: str) -> Mapping[str, FittedHMM]:
         """The model of each person who saw a layout."""
@@ -130,7 +182,7 @@ def region_table(hmm: HMM) -> pd.DataFrame:
     return table
 
 
-@cached
+@long_work()
 def fit_models(scanpaths: Scanpaths, options: ModelOptions) -> Models:
     from heatdash.hmm.fitting import fit_hmm
 

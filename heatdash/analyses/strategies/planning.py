@@ -3,16 +3,39 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from heatdash import progress
+from heatdash.analyses.analysis import analysis, long_work
+from heatdash.analyses.effects import Effect
+from heatdash.analyses.finding import Finding
+from heatdash.analyses.selection import Selection
 from heatdash.analyses.strategies.models import ModelOptions, fit_models
-from heatdash.analyses.strategies.scanpaths import Scanpaths
-from heatdash.cache import cached
+from heatdash.analyses.strategies.scanpaths import Scanpaths, scanpaths_of
+from heatdash.errors import require_choice
+from heatdash.figures.bands import banded_curve
+from heatdash.figures.figure import Figure
+from heatdash.figures.parts import guide
+from heatdash.figures.table import Table
+from heatdash.figures.theme import level_colour
+from heatdash.words import counted
 
+ERRORS = {
+    "l1_regions": "Regions (L1)",
+    "kld_rate": "Whole model (KLD rate)",
+    "l1_transitions": "Transitions (L1)",
+    "l1_prior": "Start (L1)",
+}
 TARGETS = {"l1_regions": 0.10, "kld_rate": 0.05, "l1_transitions": 0.10, "l1_prior": 0.10}
+_AIMS = {
+    "l1_regions": "regions to overlap the true ones by 90%",
+    "kld_rate": "model to lose under 0.05 nats a fixation",
+    "l1_transitions": "transitions to overlap the true ones by 90%",
+    "l1_prior": "start probabilities to overlap the true ones by 90%",
+}
 _TRIALS = (1, 2, 5, 10, 20, 35, 60, 100, 200, 400)
 _FIXATIONS = 25, 1100
 _LONGEST = 100
@@ -45,7 +68,7 @@ class DataNeeds:
         return math.ceil(math.exp(np.interp(math.log(TARGETS[measure]), *logs)))
 
 
-@cached
+@long_work()
 def data_needs(
     scanpaths: Scanpaths,
     options: ModelOptions,
@@ -73,3 +96,82 @@ def data_needs(
         table[measure], table[f"{measure}_se"] = found.mean(measure), found.standard_error(measure)
     trials = round(np.median([hmm.trials for hmm in truths]))
     return DataNeeds(table, len(truths), repeats, trials, length)
+
+
+@analysis("Strategies")
+def data_needed(
+    selection: Selection,
+    repeats: int = 20,
+    designs: Sequence[tuple[int, int]] | None = None,
+    error: str = "l1_regions",
+    **options: Any,
+) -> Finding[DataNeeds]:
+    """The error of a model at each (trials, length), if people are like those fitted here."""
+    require_choice("error", error, TARGETS)
+    chosen = ModelOptions.of(options)
+    paths = scanpaths_of(selection, chosen.duration)
+    found = data_needs(paths, chosen, repeats, designs)
+    simulated = f"simulated from {counted(found.models, 'model')}, {found.repeats} times a design"
+    subtitle = " · ".join(filter(None, [chosen.text, simulated]))
+    lengths = found.table["length"].unique()
+    needs = {
+        "Fixations a trial": lengths,
+        "Trials needed": [_needed(found, error, length) for length in lengths],
+        "For a person’s": _AIMS[error],
+        "Trials now": found.trials,
+    }
+    table = Table("Trials that a model needs", pd.DataFrame(needs), subtitle)
+    row = Effect(table, int(np.abs(lengths - found.length).argmin()))
+    names = {"trials": "Trials", "length": "Length", **ERRORS, "true_count": "Right count"}
+    names |= {"kld_rate": "KLD rate", "kld_rate_se": "SE of KLD"}
+    errors = found.table[[name for name in found.table if name in names]].rename(columns=names)
+    return Finding(
+        found,
+        paths.sample(selection),
+        f"At {row['Fixations a trial']} fixations a trial, a person needs {row['Trials needed']} "
+        f"trials of one layout for their {_AIMS[error]}. Your median model rests on "
+        f"{counted(found.trials, 'trial')}.",
+        lambda: _figure(found, error, subtitle),
+        table,
+        Table("Errors of fitted models", errors, subtitle, {"Right count": "{:.0%}"}),
+        frame=found.table.copy,
+        notes=[
+            "Bands are two standard errors. Chan and Hsiao’s guidance for faces is 250 to 350 "
+            "fixations in at least 25 trials; with less, a model describes only the images seen."
+        ],
+        methods=[
+            f"To plan the amount of data, trials were simulated from the {found.models:,} fitted "
+            f"models ({chosen.regions}), {found.repeats} times for each design. A model was fitted "
+            "to each set, and compared with the true one by the Kullback–Leibler divergence rate "
+            "and matched L1 errors."
+        ],
+    )
+
+
+def _needed(found: DataNeeds, error: str, length: int) -> str:
+    tried = found.table["trials"][found.table["length"] == length]
+    if (needed := found.trials_needed(error, length)) is None:
+        return f"more than {tried.max()}"
+    return f"{'at most' if needed == tried.min() else 'about'} {needed}"
+
+
+def _figure(found: DataNeeds, error: str, subtitle: str) -> Figure:
+    data = []
+    for code, (length, rows) in enumerate(found.table.groupby("length")):
+        mean, margin = rows[error], 2 * rows[f"{error}_se"]
+        band = [mean, (mean - margin).clip(lower=0), mean + margin]
+        name = f"{length} fixations a trial"
+        data += banded_curve(name, level_colour(code), rows["trials"], band, hover=".3f")
+    target, trials = TARGETS[error], sorted(set(found.table["trials"].tolist()))
+    words = "Published target" if error == "kld_rate" else "90% overlap"
+    corner = {"xref": "paper", "x": 0, "xanchor": "left", "yanchor": "top"}
+    layout = {
+        "xaxis": {"title": {"text": "Trials a person"}, "type": "log", "tickvals": trials},
+        "yaxis": {
+            "title": {"text": f"Error: {ERRORS[error][0].lower()}{ERRORS[error][1:]}"},
+            "rangemode": "tozero",
+        },
+        "shapes": [guide(target, "dash")],
+        "annotations": [corner | {"y": target, "text": words}],
+    }
+    return Figure("How much data a model needs", data, layout, subtitle, (760, 400))

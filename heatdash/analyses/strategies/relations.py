@@ -1,25 +1,32 @@
-"""Strategies set against what else is known of people. Every table here has a row a person."""
+"""Who uses which strategy? Groups and their scores, set against what else is known of people."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from heatdash.analyses.correlation import Correlation as Correlation
-from heatdash.analyses.correlation import complete_rows
-from heatdash.analyses.correlation import correlation as correlation
+from heatdash.analyses import correlation as pearson
+from heatdash.analyses.analysis import analysis
+from heatdash.analyses.effects import HIGH, LOW, PEOPLE, Effect, bracketed, effects_table
+from heatdash.analyses.finding import Finding
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.strategies import between_people as tests
+from heatdash.analyses.strategies import scores
+from heatdash.analyses.strategies.figures import relations as figures
 from heatdash.analyses.strategies.groups import Groups
-from heatdash.analyses.strategies.scores import GROUP
-from heatdash.analyses.wording import heading
+from heatdash.analyses.strategies.scores import GROUP, SCALE, measure_heading
+from heatdash.analyses.wording import at_level, heading, joined, p_text, people
 from heatdash.errors import HeatdashError, require_choice
-from heatdash.inference.familywise import holm
+from heatdash.figures.figure import Figure
+from heatdash.figures.table import Table
+from heatdash.inference.significance import ALPHA
 from heatdash.study.scores import participant_table
 
-_LEAST_EXPECTED = 5
-_RANDOM_TABLES = 99_999
 _MOST_LEVELS = 30
+_ALL = "All"
+_HEADINGS = {"people": PEOPLE, "mean": "Mean", "sd": "SD", "low": LOW, "high": HIGH}
 
 
 def known_about_people(selection: Selection) -> pd.DataFrame:
@@ -33,177 +40,232 @@ def known_about_people(selection: Selection) -> pd.DataFrame:
     return table[[name for name in table if 1 < table[name].nunique() <= most[name]]]
 
 
-def people_table(selection: Selection, groups: Groups) -> pd.DataFrame:
+def people_table(found: Finding[Groups]) -> pd.DataFrame:
     """What the groups say of each person, then what else is known. A name in both gains a mark."""
-    own = groups.table
+    own = found.value.table
     marked = {name: f"{name}_(given)" for name in own}
-    return own.join(known_about_people(selection).rename(columns=marked))
+    return own.join(known_about_people(found.sample.selection).rename(columns=marked))
 
 
-def require_independent(groups: Groups, score: str, by: str) -> None:
-    if by == GROUP and score in groups.table:
+def _columns(found: Finding[Groups], *names: str, kind: str = "column") -> pd.DataFrame:
+    table, groups = people_table(found), found.value
+    if len(groups.names) == 1 and {GROUP, SCALE} & set(names):
+        raise HeatdashError(
+            f"{groups.count.verdict} With everyone in one group there is nothing to compare; ask "
+            "for two groups to split them."
+        )
+    numbers = table.select_dtypes("number").columns
+    offered = {"score": numbers, "attribute": table.columns.difference(numbers, sort=False)}
+    for name in names:
+        require_choice(kind, name, offered.get(kind, table.columns))
+    return table[list(names)]
+
+
+def _finding(
+    found: Finding[Groups],
+    value: Any,
+    used: pd.DataFrame,
+    method: str,
+    sentence: str,
+    figure: Figure,
+    table: Table,
+    frame: pd.DataFrame,
+) -> Finding[Any]:
+    """`used` has the people and the columns behind it."""
+    groups, paths = found.value, found.value.models.scanpaths
+    everyone = people_table(found)[used.columns]
+    lacking = [scores.measure(name) for name in everyone if everyone[name].hasnans]
+    left_out = len(everyone) - len(used)
+    note = f"Left out, with no value for {' or '.join(lacking)}: {people(left_out)}."
+    note *= left_out > 0
+    return Finding(
+        value,
+        paths.where(paths.table["participant"].isin(used.index)).sample(found.sample.selection),
+        sentence,
+        lambda: replace(figure, subtitle=f"{groups.text} · {figure.subtitle}"),
+        replace(table, subtitle=groups.text),
+        notes=[groups.caveat, note],
+        methods=[*groups.methods, scores.METHOD, method, note],
+        frame=frame.copy,
+    )
+
+
+def _noun(column: str, groups: Groups) -> str:
+    """Groups are called strategies only where they are distinct."""
+    return "group" if column == GROUP and not groups.are_distinct else scores.measure(column)
+
+
+def _with_test(levels: pd.DataFrame, column: str, test: dict[str, Any]) -> pd.DataFrame:
+    """A row a level, then one for them all that holds the test."""
+    rows = levels.rename(columns=_HEADINGS).reset_index(drop=True)
+    whole = pd.DataFrame([{PEOPLE: rows[PEOPLE].sum(), **test}])
+    table = pd.concat([rows, whole], ignore_index=True)
+    label = column if column not in table else f"{column} "
+    table.insert(0, label, [*map(str, levels.index), _ALL])
+    return table
+
+
+@analysis("Strategies")
+def membership(found: Finding[Groups], attribute: str) -> Finding[tests.Association]:
+    """Does the choice of strategy depend on an attribute?"""
+    used = _columns(found, GROUP, attribute, kind="attribute").dropna()
+    result = tests.association(used.iloc[:, 0], used.iloc[:, 1])
+    totals = result.counts.sum(axis=1)
+    shares = result.counts.div(totals, axis=0).rename(columns="In {}".format)
+    test = {} if result.exact else {"χ²": result.chi_squared, "df": result.df}
+    test |= {"Cramér’s V": result.cramers_v, "p": result.p}
+    subject, other = _noun(GROUP, found.value), scores.measure(attribute)
+    title = f"{heading(subject)} by {other}"
+    table = effects_table(
+        title,
+        _with_test(totals.to_frame("people").join(shares), measure_heading(attribute), test),
+        dict.fromkeys(shares, "{:.0%}") | {"χ²": "{:.2f}", "df": "{:.0f}", "Cramér’s V": "{:.2f}"},
+    )
+    whole = Effect(table, len(shares))
+    statistic = "exact test" if result.exact else f"χ²({whole['df']}) = {whole['χ²']}"
+    facts = bracketed(f"{statistic}, {whole.test}, Cramér’s V = {whole['Cramér’s V']}", whole.size)
+    said = f"{heading(subject)} does not clearly depend on {other}{facts}."
+    if whole.is_clear:
+        column = (shares.max() - shares.min()).round(9).idxmax()
+        most, least = shares[column].argmax(), shares[column].argmin()
+        said = (
+            f"{heading(subject)} depends on {other}: {Effect(table, most)[column]} of people are "
+            f"in {column.removeprefix('In ')} {at_level(attribute, shares.index[most])}, and "
+            f"{Effect(table, least)[column]} {at_level(attribute, shares.index[least], again=True)}"
+            f"{facts}."
+        )
+    return _finding(
+        found,
+        result,
+        used,
+        f"Group membership was related to {other} by "
+        + ("Fisher’s exact test." if result.exact else "Pearson’s χ² test."),
+        said,
+        figures.association_figure(title, result, found.value.names),
+        table,
+        result.counts,
+    )
+
+
+@analysis("Strategies")
+def difference(found: Finding[Groups], score: str, by: str = GROUP) -> Finding[tests.Difference]:
+    """Does a score differ between the strategies, or between the levels of an attribute?"""
+    if by == GROUP and score in found.value.table:
         raise HeatdashError(
             "The groups were made from the same gaze as this score, so they differ in it by "
             "construction. Compare it between the levels of an attribute."
         )
-
-
-@dataclass(frozen=True, eq=False)
-class Association:
-    """Counts with a row a level and a column a group. `p` is exact where a count is small."""
-
-    counts: pd.DataFrame
-    chi_squared: float
-    df: int
-    p: float
-    exact: bool
-    cramers_v: float
-
-
-def association(groups: pd.Series, attribute: pd.Series, seed: int = 0) -> Association:
-    """Pearson's χ², or Fisher's exact test where any expected count is under 5."""
-    from scipy import stats
-
-    table = complete_rows(attribute, groups, least=2)
-    counts = pd.crosstab(table.iloc[:, 0], table.iloc[:, 1])
-    observed = counts.to_numpy()
-    found = stats.chi2_contingency(observed, correction=False)
-    p, exact = found.pvalue, bool(found.expected_freq.min() < _LEAST_EXPECTED)
-    if exact and observed.shape == (2, 2):
-        p = stats.fisher_exact(observed).pvalue
-    elif exact:
-        tables = stats.random_table(observed.sum(axis=1), observed.sum(axis=0), seed=seed)
-        rarer = tables.logpmf(tables.rvs(_RANDOM_TABLES)) <= tables.logpmf(observed) + 1e-9
-        p = (rarer.sum() + 1) / (_RANDOM_TABLES + 1)
-    strength = np.sqrt(found.statistic / len(table) / (min(observed.shape) - 1))
-    return Association(counts, found.statistic, found.dof, float(p), exact, float(strength))
-
-
-@dataclass(frozen=True, eq=False)
-class Difference:
-    """Welch's t with Cohen's d for two levels, and Welch's F with η² for more.
-
-    `summary` has each level's people, mean, sd and the 95% interval of the mean, `low` to `high`.
-    """
-
-    values: pd.DataFrame
-    summary: pd.DataFrame
-    statistic: float
-    df: tuple[float, ...]
-    p: float
-    effect: float
-
-
-def difference(levels: pd.Series, score: pd.Series) -> Difference:
-    """Does a score differ between levels? A level of one person is shown, but not tested."""
-    from scipy import stats
-    from statsmodels.stats.oneway import anova_oneway
-
-    table = complete_rows(levels, score, least=4)
-    grouped = table.iloc[:, 1].groupby(table.iloc[:, 0], observed=True)
-    summary = grouped.agg(people="size", mean="mean", sd="std")
-    reach = stats.t.ppf(0.975, summary["people"] - 1) * grouped.sem()
-    summary = summary.assign(low=summary["mean"] - reach, high=summary["mean"] + reach)
-    samples = [values.to_numpy() for _, values in grouped if len(values) > 1]
-    if len(samples) < 2:
-        raise HeatdashError(f"This needs two levels of {levels.name} with two or more people each.")
-    varying = sum(np.ptp(sample) > 0 for sample in samples)
-    if varying < (1 if len(samples) == 2 else len(samples)):
-        raise HeatdashError(
-            f"{heading(str(score.name))} does not vary within a level of {levels.name}."
+    levels, values = _columns(found, by, kind="attribute"), _columns(found, score, kind="score")
+    result = tests.difference(levels[by], values[score])
+    tested, factor = result.summary.query("people > 1"), _noun(by, found.value)
+    letter, size, degrees = ("t", "d", ["df"]) if len(tested) == 2 else ("F", "η²", ["df1", "df2"])
+    test = {letter: result.statistic, **dict(zip(degrees, result.df, strict=True))}
+    test |= {size: result.effect, "p": result.p, PEOPLE: tested["people"].sum()}
+    formats = dict.fromkeys(["Mean", "SD", LOW, HIGH], "{:#.3g}") | dict.fromkeys(degrees, "{:.3g}")
+    if result.summary["mean"].abs().max() >= 100:
+        formats |= dict.fromkeys(["Mean", "SD", LOW, HIGH], "{:,.0f}")
+    title = f"{measure_heading(score)} by {factor}"
+    table = effects_table(
+        title,
+        _with_test(result.summary, heading(factor), test),
+        formats | dict.fromkeys([letter, size], "{:.2f}"),
+    )
+    whole = Effect(table, len(result.summary))
+    statistic = f"{letter}({', '.join(whole[name] for name in degrees)}) = {whole[letter]}"
+    facts = bracketed(f"{statistic}, {p_text(result.p)}, {size} = {whole[size]}", whole.size)
+    said = f"{measure_heading(score)} does not clearly differ by {factor}{facts}."
+    if whole.is_clear:
+        high, low = (
+            f"{Effect(table, result.summary.index.get_loc(level))['Mean']} "
+            + (f"in {level}" if by == GROUP else at_level(by, level, again=again))
+            for level, again in [(tested["mean"].idxmax(), False), (tested["mean"].idxmin(), True)]
         )
-    residuals = np.concatenate([sample - sample.mean() for sample in samples])
-    if len(samples) == 2:
-        t = stats.ttest_ind(*samples, equal_var=False)
-        d = (samples[0].mean() - samples[1].mean()) / residuals.std(ddof=2)
-        return Difference(table, summary, t.statistic, (t.df,), t.pvalue, d)
-    f = anova_oneway(samples, use_var="unequal")
-    explained = 1 - residuals.var() / np.concatenate(samples).var()
-    return Difference(table, summary, f.statistic, tuple(f.df), f.pvalue, explained)
-
-
-def correlations(measure: pd.Series, others: pd.DataFrame) -> pd.DataFrame:
-    """A row for each score in `others`, with `p_holm` adjusted over them."""
-    rows = []
-    for name, column in others.select_dtypes("number").items():
-        try:
-            found = correlation(measure, column)
-        except HeatdashError:
-            rows.append({"score": name, "people": int(column.reindex(measure.index).count())})
-        else:
-            numbers = {key: getattr(found, key) for key in ("r", "low", "high", "spearman", "p")}
-            rows.append({"score": name, "people": len(found.values), **numbers})
-    table = pd.DataFrame(rows, columns=["score", "people", "r", "low", "high", "spearman", "p"])
-    return table.assign(p_holm=holm(table["p"]))
-
-
-@dataclass(frozen=True, eq=False)
-class Hierarchy:
-    """`steps` has a row a block: R², its change, and the F test of that change.
-
-    `coefficients` are those of the last step. A level is set against its attribute's first level.
-    `beta` is standardised, and its 95% interval extends by `beta_reach` each way.
-    """
-
-    outcome: str
-    blocks: Sequence[Sequence[str]]
-    people: int
-    steps: pd.DataFrame
-    coefficients: pd.DataFrame
-
-
-def hierarchical_regression(
-    table: pd.DataFrame, outcome: str, blocks: Sequence[Sequence[str]]
-) -> Hierarchy:
-    """Add blocks of predictors in turn. Every step uses the people who have all of the columns."""
-    from statsmodels.regression.linear_model import OLS
-
-    require_choice("score", outcome, table.select_dtypes("number").columns)
-    steps = [[block] if isinstance(block, str) else list(block) for block in blocks if len(block)]
-    predictors = [name for block in steps for name in block]
-    if not predictors:
-        raise HeatdashError("Choose at least one predictor.")
-    for name in predictors:
-        require_choice("predictor", name, table.columns)
-    data = complete_rows(*(table[name] for name in [outcome, *predictors]), least=3)
-    design = pd.DataFrame({"intercept": 1.0}, data.index)
-    fit, rows = OLS(data[outcome], design).fit(), []
-    for block in steps:
-        added = data[block].apply(_without_absent_levels)
-        design = design.join(pd.get_dummies(added, drop_first=True, dtype=float, prefix_sep=": "))
-        if len(data) < design.shape[1] + 2:
-            raise HeatdashError(
-                f"{len(data)} people are too few for {design.shape[1] - 1} terms. "
-                "Remove a predictor."
-            )
-        if np.linalg.matrix_rank(design / design.abs().max()) < design.shape[1]:
-            raise HeatdashError(
-                f"Some predictors repeat each other: {', '.join(block)}. Remove one."
-            )
-        before, fit = fit, OLS(data[outcome], design).fit()
-        f, p, df = fit.compare_f_test(before)
-        change = (before.ssr - fit.ssr) / fit.centered_tss
-        rows.append((", ".join(block), fit.rsquared, change, f, int(df), int(fit.df_resid), p))
-    low, high = fit.conf_int().to_numpy().T
-    scale = design.std() / data[outcome].std()
-    terms = {
-        "b": fit.params,
-        "low": low,
-        "high": high,
-        "beta": fit.params * scale,
-        "beta_reach": (high - low) / 2 * scale,
-        "t": fit.tvalues,
-        "p": fit.pvalues,
-    }
-    return Hierarchy(
-        outcome,
-        steps,
-        len(data),
-        pd.DataFrame(rows, columns=["added", "r_squared", "change", "f", "df1", "df2", "p"]),
-        pd.DataFrame(terms).iloc[1:].rename_axis("term").reset_index(),
+        means = f"its mean is {high} and {low}" if letter == "t" else f"from {high} to {low}"
+        said = f"{measure_heading(score)} differs by {factor}: {means}{facts}."
+    lone = " A level of one person was left out of the test." * (len(tested) < len(result.summary))
+    return _finding(
+        found,
+        result,
+        result.values,
+        f"{measure_heading(score)} was compared by {factor} with Welch’s {letter} test.{lone}",
+        said + lone,
+        figures.difference_figure(title, result, heading(factor)),
+        table,
+        result.summary,
     )
 
 
-def _without_absent_levels(column: pd.Series) -> pd.Series:
-    categorical = isinstance(column.dtype, pd.CategoricalDtype)
-    return column.cat.remove_unused_categories() if categorical else column
+@analysis("Strategies")
+def correlation(
+    found: Finding[Groups], score: str, measure: str = SCALE
+) -> Finding[pearson.Correlation]:
+    """A gaze `measure` against a score. The table has its correlation with every score."""
+    gaze, chosen = (column for _, column in _columns(found, measure, score, kind="score").items())
+    result, groups = pearson.correlation(gaze, chosen), found.value
+    others = [name for name in people_table(found) if name == score or name not in groups.table]
+    every = tests.correlations(gaze, people_table(found)[others])
+    names = _HEADINGS | {"score": "Score", "spearman": "Spearman", "p_holm": "p (Holm)"}
+    table = effects_table(
+        f"Correlations with the {scores.measure(measure)}",
+        every.assign(score=every["score"].map(measure_heading)).rename(columns=names),
+        dict.fromkeys(["r", LOW, HIGH, "Spearman"], "{:.2f}"),
+    )
+    row = every["score"].tolist().index(score)
+    said = pearson.goes_with(measure_heading(score), f"the {scores.measure(measure)}", table, row)
+    if result.p <= ALPHA < (adjusted := every["p_holm"][row]):
+        said += f" Allowing for all the scores tried, that could be chance ({p_text(adjusted)})."
+    title = f"{measure_heading(score)} against the {scores.measure(measure)}"
+    axes, colours = (measure_heading(measure), measure_heading(score)), groups.table[GROUP]
+    figure = pearson.correlation_figure(title, result, *axes, colours if groups.names[1:] else None)
+    return _finding(
+        found,
+        result,
+        result.values,
+        f"The {scores.measure(measure)} was related to participants’ scores by Pearson "
+        "correlation, with Holm’s adjustment over the scores (Holm, 1979).",
+        said,
+        figure,
+        replace(table, current=[row]),
+        every,
+    )
+
+
+@analysis("Strategies")
+def regression(
+    found: Finding[Groups], outcome: str, *blocks: Sequence[str]
+) -> Finding[tests.Hierarchy]:
+    """Blocks enter in turn, as in `regression("recall", ["age", "gender"], ["AB_scale"])`."""
+    entered = [name for block in blocks for name in ([block] if isinstance(block, str) else block)]
+    own = found.value.table
+    if outcome in own and any(name in own for name in entered):
+        raise HeatdashError(
+            "The outcome and a predictor were made from the same gaze, so they go together by "
+            "construction. Choose predictors that are known of the people."
+        )
+    columns = _columns(found, *dict.fromkeys([outcome, *entered]))
+    result = tests.hierarchical_regression(columns, outcome, blocks)
+    steps = [[_noun(name, found.value) for name in block] for block in result.blocks]
+    frame = result.steps.assign(added=[heading(", ".join(step)) for step in steps])
+    frame = frame.rename(columns={"added": "Added", "r_squared": "R²", "change": "Gain", "f": "F"})
+    table = effects_table(
+        f"Hierarchical regression of {scores.measure(outcome)}",
+        frame.assign(**{PEOPLE: result.people}),
+        {"R²": "{:.1%}", "Gain": "{:.1%}", "F": "{:.2f}"},
+    )
+    last, before = Effect(table, len(steps) - 1), [name for step in steps[:-1] for name in step]
+    opening = heading(f"Beyond {joined(before)}, " * bool(before) + joined(steps[-1]))
+    statistic = f"F({last['df1']}, {last['df2']}) = {last['F']}, {p_text(last.p_value)}"
+    return _finding(
+        found,
+        result,
+        columns.dropna(),
+        f"Predictors of {scores.measure(outcome)} were entered in blocks into a least-squares "
+        f"regression ({'; then '.join(map(joined, steps))}), and each block was tested by the F "
+        "test of the change in R².",
+        f"{opening} explain{'s' * (len(steps[-1]) == 1)} {last['Gain']} of the variance in "
+        f"{scores.measure(outcome)}, which is {'' if last.is_clear else 'not clearly '}more than "
+        f"chance would{bracketed(statistic, last.size)}.",
+        figures.hierarchy_figure(result),
+        table,
+        result.steps,
+    )

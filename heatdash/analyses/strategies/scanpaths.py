@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
 from heatdash.cache import cached
 from heatdash.core.arrays import gather
@@ -55,10 +57,16 @@ class Scanpaths:
         layouts = {name: images for name, images in self.layouts.items() if name in present}
         return replace(self, trials=self.trials.take(chosen), table=table, layouts=layouts)
 
+    def where(self, wanted: ArrayLike) -> "Scanpaths":
+        return self.take(np.flatnonzero(wanted))
+
+    def sample(self, selection: Selection) -> Sample:
+        return Sample(selection, np.sort(self.table.index.to_numpy()))
+
     def of(self, **levels: str) -> "Scanpaths":
         """Only the trials of this `participant` or `layout`."""
         matches = [self.table[column] == level for column, level in levels.items()]
-        return self.take(np.flatnonzero(np.all(matches, axis=0)))
+        return self.where(np.all(matches, axis=0))
 
     def linked_to(self, layout: str | None = None) -> "Scanpaths":
         """The trials that a chain of shared viewers joins to a layout.
@@ -72,7 +80,7 @@ class Scanpaths:
             wider = np.isin(layouts, layouts[np.isin(people, people[joined])])
             if (wider == joined).all():
                 unlinked = len(np.unique(people[~joined]))
-                return replace(self.take(np.flatnonzero(joined)), unlinked=unlinked)
+                return replace(self.where(joined), unlinked=unlinked)
             joined = wider
         return self
 
@@ -129,7 +137,7 @@ def scanpaths_of(selection: Selection, duration: bool = False) -> Scanpaths:
         )
     trials = Trials(points[wanted & inside], np.r_[0, np.cumsum(lengths)])
     whole = Scanpaths(trials, table, layouts, int((wanted & ~inside).sum()))
-    return whole.take(np.flatnonzero(lengths))
+    return whole.where(lengths)
 
 
 def _layouts(selection: Selection, trials: pd.DataFrame) -> list[str]:

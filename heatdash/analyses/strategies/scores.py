@@ -8,6 +8,7 @@ import pandas as pd
 
 from heatdash.analyses.strategies.models import Models
 from heatdash.analyses.strategies.scanpaths import Scanpaths
+from heatdash.analyses.wording import heading, spoken
 from heatdash.core.parallel import in_turn
 from heatdash.hmm.model import HMM, Integers
 from heatdash.hmm.scale import ab_scale
@@ -15,13 +16,30 @@ from heatdash.hmm.scale import ab_scale
 GROUP, SCALE, LIKELIHOOD = "strategy", "AB_scale", "likelihood_"
 ENTROPIES = {
     "entropy_overall": "Overall entropy",
-    "entropy_first": "Entropy of the first fixation",
+    "entropy_first": "First-fixation entropy",
     "entropy_marginal": "Marginal entropy",
     "entropy_conditional": "Conditional entropy",
 }
+METHOD = (
+    "Each participant’s log-likelihood under a group’s model was divided by the length of the "
+    "trial and averaged over trials. The A–B scale was (A − B) / (|A| + |B|), from the "
+    "log-likelihoods under the first two groups. Entropies were estimated from 10,000 samples."
+)
+_SPOKEN = {SCALE: "A–B scale", "d_prime": "d′"} | {k: v.lower() for k, v in ENTROPIES.items()}
 _SAMPLES_A_PERSON = 10_000
 
 Representatives = Mapping[str, Sequence[HMM]]  # by layout, then group
+
+
+def measure(column: str) -> str:
+    """A column's name inside a sentence."""
+    if column.startswith(LIKELIHOOD):
+        return f"likelihood under {column.removeprefix(LIKELIHOOD)}"
+    return _SPOKEN.get(column) or spoken(column)
+
+
+def measure_heading(column: str) -> str:
+    return "d′" if column == "d_prime" else heading(measure(column))
 
 
 def likelihoods_under(scanpaths: Scanpaths, representatives: Representatives) -> pd.DataFrame:

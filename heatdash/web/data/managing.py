@@ -5,12 +5,11 @@ from typing import Any
 
 import dash_mantine_components as dmc
 from dash import html
-from natsort import natsort_keygen
 
 from heatdash import paths
+from heatdash.analyses.contents import image_table, participant_table, source_table
 from heatdash.erasing import OUT_OF_REACH
 from heatdash.errors import HeatdashError
-from heatdash.figures.table import Table
 from heatdash.importing.history import History
 from heatdash.importing.summary import settings_used
 from heatdash.lab.access import Right
@@ -139,35 +138,21 @@ def manage(view: View) -> Content:
 
 @panel("data.sources", "Source files")
 def sources(view: View) -> Content:
-    frame = store.manifest(stored_name(view)).provenance.table()
-    if frame.empty:
+    stored_name(view)
+    found = source_table(view.selection)
+    if found.table.empty:
         return Content(lead="This study came whole, so it lists no source files.")
-    return Content(
-        table=Table("Source files", frame, formats={"SHA-256": "{:.12}…"}), code="study.sources()"
-    )
+    return Content.of(found)
 
 
 @panel("data.design", "Images")
 def design(view: View) -> Content:
-    study = view.study
-    sizes = [
-        f"{study.stimuli[name].width} × {study.stimuli[name].height}" for name in study.design.index
-    ]
-    frame = study.design.rename_axis("stimulus").reset_index()
-    frame.insert(1, "size in pixels", sizes, allow_duplicates=True)
-    frame = frame.sort_values("stimulus", key=natsort_keygen(), ignore_index=True)
-    return Content(
-        table=Table("Images", frame.loc[:, ~frame.columns.duplicated()]), code="study.study.design"
-    )
+    return Content.of(image_table(view.selection))
 
 
 @panel("data.people", "Participants")
 def people(view: View) -> Content:
-    frame = view.study.participants.rename_axis("participant").reset_index()
-    formats = dict.fromkeys(frame.select_dtypes("number"), "{:.6g}")
-    return Content(
-        table=Table("Participants", frame, formats=formats), code="study.study.participants"
-    )
+    return Content.of(participant_table(view.selection))
 
 
 @panel("data.trash", "Deleted studies")

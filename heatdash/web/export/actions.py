@@ -98,7 +98,7 @@ def save_maps_shown(view: View, values: Values) -> Download:
 
 @action("export.code", needs="view")
 def write_code(view: View, values: Values) -> Outcome:
-    found = content_of(view, str(values.get("panel"))).as_finding(view)
+    found = content_of(view, str(values.get("panel"))).finding
     place = str(view.source.folder or view.source.name)
     return Outcome(data=code.script(place, found.call) if found else "")
 

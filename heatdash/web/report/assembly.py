@@ -32,6 +32,6 @@ def _entry(pin: Pin, view: View) -> Entry:
         if waiting.status.state != "failed":
             raise
         raise HeatdashError(waiting.status.message) from None  # the other views still count
-    if not ((found := content.as_finding(view)) and found.title):
+    if not ((found := content.finding) and found.title):
         raise HeatdashError(content.lead or "It has no figure or table now.")
     return Entry(pin.id, found, pin.title, pin.caption, view.query)

@@ -1,13 +1,9 @@
 """Which strategies are there?"""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from heatdash.analyses.strategies import methods, sentences
-from heatdash.analyses.strategies.figures import groups as figures
-from heatdash.analyses.strategies.figures import models as model_figures
-from heatdash.analyses.strategies.groups import suggest_groups
-from heatdash.analyses.strategies.held_out import check_groups
 from heatdash.errors import HeatdashError
 from heatdash.web import controls
 from heatdash.web.panels import Content, panel
@@ -24,18 +20,12 @@ from heatdash.web.view import View
     controls=lambda view: [file_menu(view)],
 )
 def representatives(view: View) -> Content:
-    found = state.groups(view)
-    layout = state.layout(view, found.models.scanpaths)
-    unseen = [found.names[group] for image, group in found.unseen if image == layout]
-    borrowed = f"Nobody in {' or '.join(unseen)} saw this image, so that model is everyone’s."
-    return Content(
-        lead=sentences.of_groups(found),
-        figure=model_figures.groups_figure(found, layout),
-        body=[naming_form(view, found)] if view.may("edit") else [],
-        notes=[model_figures.KEY, borrowed if unseen else ""],
-        code=state.groups_code(view, found, image=layout),
-        methods=methods.of_groups(found),
-    )
+    found = state.groups(view, on_image=True)
+    body: list[Any] = [naming_form(view, found.value)] if view.may("edit") else []
+    if found.origin == "count" and len(found.names) == 1 < len(found.labels):
+        hint = "The two ends of the A–B scale, which are not distinct types"
+        body.append(controls.button("Show a split in two", {state.GROUPS: 2}, "quiet", title=hint))
+    return Content.of(found, table=None, body=[controls.row(*body)])
 
 
 @panel(
@@ -45,13 +35,12 @@ def representatives(view: View) -> Content:
     "second’s; a few hundredths is usual. Entropies say how unpredictable their gaze is.",
 )
 def scale(view: View) -> Content:
-    found = state.groups(view)
-    return Content(
-        lead=sentences.of_scale(found),
-        figure=figures.scale_figure(found, state.show_person) if len(found.names) > 1 else None,
-        table=figures.scores_table(found, state.show_person),
-        code=f"{state.groups_code(view, found)}.scale()",
-        methods=[*methods.of_groups(found), methods.SCORES],
+    found = state.groups(view, split=True).scale()
+    assert found.shown
+    return Content.of(
+        found,
+        figure=state.clickable(found.chart, state.show_person),
+        table=replace(found.shown, on_click=list(map(state.show_person, found.table.index))),
     )
 
 
@@ -63,41 +52,31 @@ def scale(view: View) -> Content:
     "way, not that they fall into separate types.",
 )
 def held_out(view: View) -> Content:
-    found = state.groups(view)
-    models = found.models
-    checked = view.in_background(check_groups, models.scanpaths, models.options, len(found.names))
-    return Content(
-        lead=sentences.of_held_out(checked, found.names),
-        figure=figures.held_out_figure(checked, found.names),
-        table=figures.held_out_table(checked, found.names),
-        notes=[
-            "Tests are one-sided. The bold one is not swayed by a model that fits everyone better."
-        ],
-        code=f"{state.groups_code(view, found)}.held_out()",
-        methods=[*methods.of_groups(found), methods.HELD_OUT],
-    )
+    return Content.of(state.groups(view, split=True).held_out())
 
 
 @panel(
     "strategies.count",
-    "How many groups?",
-    "Variational Bayesian clustering (VBHEM) weighs how well each number of groups fits against "
-    "how complex it is. Its answer depends on how much data each person is taken to have, so it is "
-    "repeated at a third and at three times the true amount.",
+    "How many strategies?",
+    "Any crowd can be cut into groups. They count as distinct strategies only if few people lie "
+    "between them, and if two halves of a person’s trials put them in the same one.",
 )
 def how_many(view: View) -> Content:
-    found = state.groups(view)
-    suggestion = view.in_background(suggest_groups, found.models.scanpaths, found.models.options)
-    change = controls.button(f"Use {suggestion.groups}", {state.GROUPS: suggestion.groups})
-    return Content(
-        controls=[change] if suggestion.groups != len(found.names) else [],
-        lead=sentences.of_suggestion(suggestion),
-        figure=figures.suggestion_figure(suggestion),
-        table=figures.suggestion_table(suggestion),
-        notes=["A dash: a group came out empty." if suggestion.table["score"].hasnans else ""],
-        code=f"{state.groups_code(view, found)}.suggested()",
-        methods=[*methods.of_models(found.models), methods.of_suggestion(suggestion)],
-    )
+    shown = state.groups(view)
+    found, asked = shown.suggested(), shown.origin == "asked"
+    change = controls.button(f"Use {found.groups}", {state.GROUPS: "auto"})
+    return Content.of(found, controls=[change] * (asked and found.groups != len(shown.names)))
+
+
+@panel(
+    "strategies.vbhem",
+    "VBHEM’s score",
+    "The published criterion weighs how well each number of groups fits against how complex it "
+    "is. It depends on how much data each person is taken to have, so it is repeated at a third "
+    "and at three times the true amount.",
+)
+def vbhem(view: View) -> Content:
+    return Content.of(state.groups(view).vbhem())
 
 
 @panel(
@@ -107,16 +86,17 @@ def how_many(view: View) -> Content:
     "another’s. It describes these data and is no test; click an image to see its models.",
 )
 def images(view: View) -> Content:
-    found = state.groups(view)
-    layout = state.layout(view, found.models.scanpaths)
-    if found.separation.isna().all():
-        raise HeatdashError("That takes two groups who saw the same image.")
-    return Content(
-        lead=sentences.of_separation(found.separation),
-        figure=figures.separation_figure(found, lambda name: {state.IMAGE: name}),
-        table=figures.separation_table(found, layout, lambda name: {state.IMAGE: name}),
-        code=f"{state.groups_code(view, found)}.images()",
-        methods=[*methods.of_groups(found), methods.SEPARATION],
+    found = state.groups(view, split=True).images()
+    assert found.shown
+    names, chosen = list(found.value.index), state.layout(view)
+    return Content.of(
+        found,
+        figure=state.clickable(found.chart, lambda name: {state.IMAGE: name}),
+        table=replace(
+            found.shown,
+            on_click=[{state.IMAGE: name} for name in names],
+            current=[row for row, name in enumerate(names) if name == chosen],
+        ),
     )
 
 
@@ -127,16 +107,7 @@ def images(view: View) -> Content:
     "region, and its centre and standard deviations in pixels.",
 )
 def in_numbers(view: View) -> Content:
-    found = state.groups(view)
-    layout = state.layout(view, found.models.scanpaths)
-    return Content(
-        lead=sentences.of_beginnings(found, layout),
-        table=model_figures.regions_table(
-            "Representative models", found.regions_on(layout), layout
-        ),
-        code=f"{state.groups_code(view, found, image=layout)}.regions()",
-        methods=methods.of_groups(found),
-    )
+    return Content.of(state.groups(view, on_image=True).regions())
 
 
 def cards(view: View) -> list[Any]:
@@ -147,11 +118,8 @@ def cards(view: View) -> list[Any]:
     return [
         representatives.card(8, height),
         scale.card(4, height),
-        held_out.card(6),
         how_many.card(6),
-        *(
-            [images.card(6, "440px"), in_numbers.card(6, "440px")]
-            if several
-            else [in_numbers.card()]
-        ),
+        vbhem.card(6),
+        held_out.card(6),
+        *([images.card(6), in_numbers.card()] if several else [in_numbers.card(6)]),
     ]

@@ -3,20 +3,19 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-import pandas as pd
 from dash import html
 from werkzeug.datastructures import FileStorage
 
-from heatdash.analyses.strategies import keeping, scores, sentences
+from heatdash.analyses.strategies import keeping, scores
 from heatdash.analyses.strategies.groups import Groups
+from heatdash.analyses.wording import people
 from heatdash.errors import HeatdashError
 from heatdash.figures.theme import level_colour
-from heatdash.hmm.storage import from_json
+from heatdash.hmm.storage import from_json, to_json
 from heatdash.web import controls
-from heatdash.web.actions import Outcome, action
+from heatdash.web.actions import Download, Outcome, action
 from heatdash.web.markup import attributes
 from heatdash.web.strategies import state
-from heatdash.web.strategies.people import download
 from heatdash.web.view import FILTER, View
 
 
@@ -25,25 +24,33 @@ def _without_old_filters(view: View) -> dict[str, Any]:
     return {FILTER + name: None for name in keeping.kept_columns(view.study)}
 
 
-def _kept(view: View, table: pd.DataFrame, attribute: str) -> Outcome:
+def _kept(view: View, groups: Groups, attribute: str) -> Outcome:
     changes = _without_old_filters(view)
-    keeping.keep_scores(view.study, table, attribute)
+    keeping.keep(groups.models.scanpaths.sample(view.selection), groups, attribute)
     name = keeping.kept_columns(view.study)[0]
-    message = f"Every page now offers “{name}” and the scores of {sentences.people(len(table))}."
+    message = f"Every page now offers “{name}” and the scores of {people(len(groups.labels))}."
+    if groups.is_loaded:
+        changes[state.GROUPS] = None
     return Outcome(message, changes | {"colour": name})
 
 
 @action("strategies.keep", needs="edit")
 def keep(view: View, values: dict[str, Any]) -> Outcome:
-    found = state.ready(state.groups, view)
+    found = state.groups(view).value
     named = found.named([values.get(f"name{code}", "") for code in range(len(found.names))])
-    return _kept(view, named.table, str(values.get("attribute", scores.GROUP)))
+    return _kept(view, named, str(values.get("attribute", scores.GROUP)))
+
+
+@action("strategies.download", needs="view")
+def download(view: View, values: dict[str, Any]) -> Download:
+    text = to_json(keeping.saved_models(view.study, state.groups(view).value))
+    return Download(f"{view.study.name}-models.json", text.encode())
 
 
 @action("strategies.forget", needs="edit")
 def forget(view: View, values: dict[str, Any]) -> Outcome:
     changes = _without_old_filters(view)
-    keeping.forget_scores(view.study)
+    keeping.forget(view.study)
     return Outcome("The groups and their scores are no longer part of the study.", changes)
 
 
@@ -51,8 +58,8 @@ def forget(view: View, values: dict[str, Any]) -> Outcome:
 def load(view: View, values: dict[str, Any]) -> Outcome:
     if not isinstance(file := values.get("models"), FileStorage):
         raise HeatdashError("Choose a file of models, as saved by “Download models”.")
-    table = keeping.scores_under(view.selection, from_json(file.read()))
-    return _kept(view, table, _attribute(view))
+    groups = keeping.from_file(view.selection, from_json(file.read()))
+    return _kept(view, groups, _attribute(view))
 
 
 def _attribute(view: View) -> str:
@@ -84,7 +91,7 @@ def naming_form(view: View, found: Groups) -> html.Div:
 
 def file_menu(view: View) -> html.Div:
     parts = [
-        controls.action_button("Download models", download, {"groups": True}),
+        controls.action_button("Download models", download),
         html.H3("Score these people against saved groups"),
         controls.form(
             html.Div(**attributes(data_models_file="Saved models")),

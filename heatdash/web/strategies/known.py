@@ -4,18 +4,12 @@ from contextlib import suppress
 from typing import Any
 
 from heatdash.analyses.design import comparable
-from heatdash.analyses.strategies import methods, sentences
-from heatdash.analyses.strategies.figures import known_groups as figures
-from heatdash.analyses.strategies.figures.models import KEY
-from heatdash.analyses.strategies.known_groups import (
-    MOST_LEVELS,
-    KnownGroups,
-    on_drawn_regions,
-    on_learned_regions,
-)
+from heatdash.analyses.strategies.known_groups import known_groups, shared_regions
+from heatdash.analyses.strategies.shared_regions import MOST_LEVELS
 from heatdash.errors import HeatdashError
 from heatdash.study.regions import regions_of
 from heatdash.web import controls
+from heatdash.web.cards import design_menu
 from heatdash.web.choices import labelled, own_factor
 from heatdash.web.panels import Content, panel
 from heatdash.web.strategies import state
@@ -48,36 +42,21 @@ def choices(view: View) -> list[Any]:
     return [*([by] if factors else []), controls.segmented(_REGIONS, "Regions", _KINDS, kind)]
 
 
-def _compared(view: View) -> tuple[KnownGroups, dict[str, Any]]:
-    """The result, and the arguments that give it in Python."""
+def _factor(view: View) -> str:
     if not (factor := own_factor(view, _BY, _factors(view))):
         raise HeatdashError(
             "These trials have no factor to compare. Widen the filter, or add a table of "
             "participants or of images on the Data page."
         )
-    selection, options = view.selection, state.options(view)
-    if uses_drawn(view):
-        found = on_drawn_regions(selection, factor, regions_of(view.study), seed=options.seed)
-        return found, {"regions": "drawn"}
-    layout = state.layout(view, state.scanpaths(view))
-    return view.in_background(on_learned_regions, selection, factor, options, layout), {
-        "image": layout
-    }
+    return factor
 
 
 def _content(view: View, *, moves: bool) -> Content:
-    found, named = _compared(view)
-    rows = figures.MOVES if moves else figures.SHARES
-    draw = figures.moves_figure if moves else figures.shares_figure
-    star = " A star marks p ≤ 0.05, corrected over all shares, starts and moves."
-    return Content(
-        lead=sentences.of_known_groups(found, rows),
-        figure=draw(found, view.selection.all_levels(found.factor)),
-        table=figures.chances_table(found, rows),
-        notes=[found.testing + (star if found.permutations else "")],
-        code=state.code(view, "known_groups", found.factor, **named, moves=moves),
-        methods=methods.of_known_groups(found, state.options(view)),
-    )
+    where = ("drawn", None) if uses_drawn(view) else ("learned", state.layout(view))
+    options = state.options(view).changed
+    found = known_groups(view.selection, _factor(view), *where, moves=moves, **options)
+    assert found.design
+    return Content.of(found, controls=[] if moves else design_menu(view, found.design))
 
 
 @panel(
@@ -107,15 +86,10 @@ def moves(view: View) -> Content:
     "own chances of moving between them. Model options set how many regions are tried.",
 )
 def shared(view: View) -> Content:
-    found, named = _compared(view)
-    if not found.models:
+    if uses_drawn(view):
         raise HeatdashError("Drawn regions are shown on the Regions page.")
-    return Content(
-        figure=figures.regions_figure(found),
-        notes=[KEY],
-        code=state.code(view, "shared_regions", found.factor, **named),
-        methods=methods.of_known_groups(found, state.options(view)),
-    )
+    options = state.options(view).changed
+    return Content.of(shared_regions(view.selection, _factor(view), state.layout(view), **options))
 
 
 def cards(view: View) -> list[Any]:

@@ -1,31 +1,27 @@
 """How does each person look?"""
 
+from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
-from heatdash.analyses.strategies import keeping, methods, sentences
-from heatdash.analyses.strategies.figures import models as figures
-from heatdash.analyses.strategies.models import Models, Person
-from heatdash.hmm.storage import to_json
+from heatdash.analyses.strategies.people import IN_A_GALLERY, PersonModel, hmm, hmms
 from heatdash.web import controls
-from heatdash.web.actions import Download, action
 from heatdash.web.panels import Content, panel
 from heatdash.web.strategies import state
 from heatdash.web.view import View
-from heatdash.words import counted
 
-_IN_A_GALLERY = 80
 _PAGE = "strategies.gallery"
 
 
-def _person(view: View, models: Models) -> Person:
+def _viewers(view: View) -> list[str]:
+    return state.scanpaths(view).of(layout=state.layout(view)).people
+
+
+def _person(view: View) -> PersonModel:
     """The chosen person, or else the one whose map is selected on the other pages."""
-    layout = state.layout(view, models.scanpaths)
-    names = list(models.on(layout))
-    linked = unquote(view.text("map").partition("/")[0])
-    return models.person(
-        view.choice(state.PERSON, names, linked if linked in names else None), layout
-    )
+    names, linked = _viewers(view), unquote(view.text("map").partition("/")[0])
+    name = view.choice(state.PERSON, names, linked if linked in names else None)
+    return hmm(view.selection, name, state.layout(view), **state.options(view).changed)
 
 
 @panel(
@@ -36,18 +32,9 @@ def _person(view: View, models: Models) -> Person:
     "the one with the most evidence.",
 )
 def person(view: View) -> Content:
-    models = state.models(view)
-    shown = _person(view, models)
-    names = list(models.on(shown.layout))
-    return Content(
-        controls=[controls.select(state.PERSON, "Person", names, shown.name, 110)],
-        lead=sentences.of_person(shown),
-        figure=figures.person_figure(shown),
-        table=figures.person_table(shown),
-        notes=[f"{sentences.sufficiency(shown.hmm)} {sentences.choice_of_regions(shown.hmm)}"],
-        code=state.code(view, "hmm", shown.name, shown.layout),
-        methods=methods.of_models(models),
-    )
+    found = _person(view)
+    choice = controls.select(state.PERSON, "Person", _viewers(view), found.name, 110)
+    return Content.of(found, controls=[choice])
 
 
 @panel(
@@ -57,24 +44,20 @@ def person(view: View) -> Content:
     "they tend to be visited. Click a person to see their model.",
 )
 def gallery(view: View) -> Content:
-    models = state.models(view)
-    layout = state.layout(view, models.scanpaths)
-    hmms = list(models.on(layout).items())
+    names = _viewers(view)
     pages = {
-        str(first): f"{first + 1} to {min(first + _IN_A_GALLERY, len(hmms))}"
-        for first in range(0, len(hmms), _IN_A_GALLERY)
+        str(first): f"{first + 1} to {min(first + IN_A_GALLERY, len(names))}"
+        for first in range(0, len(names), IN_A_GALLERY)
     }
-    first = int(view.choice(_PAGE, pages))
-    shown, images = dict(hmms[first : first + _IN_A_GALLERY]), models.scanpaths.layouts[layout]
-    return Content(
-        controls=[controls.select(_PAGE, "People", pages, str(first), 110)]
-        if len(pages) > 1
-        else [],
-        lead=sentences.of_models(models),
-        figure=figures.gallery_figure(shown, layout, images, state.show_person),
-        code=state.code(view, "hmms", layout),
-        methods=methods.of_models(models),
-    )
+    first, is_paged = int(view.choice(_PAGE, pages)), len(pages) > 1
+    page = first // IN_A_GALLERY + 1 if is_paged else None
+    found = hmms(view.selection, state.layout(view), page=page, **state.options(view).changed)
+    choice = controls.select(_PAGE, "People", pages, str(first), 110)
+    content = Content.of(replace(found, summary_table=None), controls=[choice] * is_paged)
+    assert content.figure
+    for tile, name in zip(content.figure.layout["meta"]["tiles"], names[first:], strict=False):
+        tile["onClick"] = state.show_person(name)
+    return content
 
 
 @panel(
@@ -84,22 +67,7 @@ def gallery(view: View) -> Content:
     "is the chance of its first region times that of each move.",
 )
 def paths(view: View) -> Content:
-    models = state.models(view)
-    shown = _person(view, models)
-    return Content(
-        table=figures.paths_table(f"{shown.label}’s likeliest paths", shown.paths, shown.layout),
-        code=f"{state.code(view, 'hmm', shown.name, shown.layout)}.paths",
-        methods=methods.of_models(models),
-    )
-
-
-@action("strategies.download", needs="view")
-def download(view: View, values: dict[str, Any]) -> Download:
-    found = (
-        state.ready(state.groups, view) if values.get("groups") else state.ready(state.models, view)
-    )
-    text = to_json(keeping.saved_models(view.study, found))
-    return Download(f"{view.study.name}-models.json", text.encode())
+    return Content.of(_person(view).likeliest_paths())
 
 
 @panel(
@@ -110,15 +78,10 @@ def download(view: View, values: dict[str, Any]) -> Download:
     "regions if allowed.",
 )
 def all_models(view: View) -> Content:
-    models = state.models(view)
-    lost = models.scanpaths.off_image
-    return Content(
-        controls=[controls.action_button("Download models", download)],
-        table=figures.models_table(models, state.show_person),
-        notes=[f"Left out, as off the image: {counted(lost, 'fixation')}." if lost else ""],
-        code=state.code(view, "hmms"),
-        methods=methods.of_models(models),
-    )
+    found = replace(hmms(view.selection, **state.options(view).changed), draw=None)
+    assert found.shown
+    clicks = list(map(state.show_person, found.table["participant"], found.table["layout"]))
+    return Content.of(found, lead="", table=replace(found.shown, on_click=clicks))
 
 
 def cards(view: View) -> list[Any]:

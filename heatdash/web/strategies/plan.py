@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from heatdash.analyses.strategies import methods, sentences
-from heatdash.analyses.strategies.figures.planning import ERRORS, needs_figure, needs_table
-from heatdash.analyses.strategies.planning import data_needs
+from heatdash.analyses.strategies import planning
+from heatdash.analyses.strategies.planning import ERRORS
 from heatdash.web import controls
+from heatdash.web.cards import with_tables
 from heatdash.web.panels import Content, panel
 from heatdash.web.strategies import state
 from heatdash.web.view import View
@@ -33,15 +33,6 @@ def _controls(view: View) -> list[Any]:
 )
 def data_needed(view: View) -> Content:
     repeats, error = int(view.choice(_REPEATS, _REPEAT_CHOICES)), view.choice(_ERROR, ERRORS)
-    found = view.in_background(data_needs, state.scanpaths(view), state.options(view), repeats)
-    return Content(
-        lead=sentences.of_needs(found, error),
-        figure=needs_figure(found, error),
-        table=needs_table(found),
-        notes=[
-            "Bands are two standard errors. Chan and Hsiao’s guidance for faces is 250 to 350 "
-            "fixations in at least 25 trials; with less, a model describes only the images seen."
-        ],
-        code=state.code(view, "data_needed", repeats, error=error),
-        methods=[methods.of_needs(found)],
-    )
+    options = state.options(view).changed
+    found = planning.data_needed(view.selection, repeats, error=error, **options)
+    return with_tables(view, "strategies.needs", found)

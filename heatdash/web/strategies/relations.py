@@ -2,20 +2,18 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-import pandas as pd
 from dash import html
 
-from heatdash.analyses.strategies import methods, relations, scores, sentences
-from heatdash.analyses.strategies.figures import relations as figures
-from heatdash.analyses.strategies.groups import Groups
+from heatdash.analyses.strategies import relations, scores
+from heatdash.analyses.strategies.sorting import Strategies
 from heatdash.errors import HeatdashError
 from heatdash.web import controls
 from heatdash.web.panels import Content, panel
 from heatdash.web.strategies import state
-from heatdash.web.strategies.sensitivity import count_columns, d_prime
+from heatdash.web.strategies.d_prime import count_columns, d_prime
 from heatdash.web.view import View
 
 _ATTRIBUTE, _BETWEEN, _MEASURE, _FIRST, _THEN = (
@@ -25,33 +23,24 @@ _ATTRIBUTE, _BETWEEN, _MEASURE, _FIRST, _THEN = (
 
 @dataclass(frozen=True)
 class _People:
-    """The table of people, and its columns by kind. `measures` are the scores made of gaze."""
+    """The groups, and the columns by kind. `measures` are the scores made of gaze."""
 
-    groups: Groups
-    table: pd.DataFrame
+    groups: Strategies
     measures: list[str]
     scores: list[str]
     attributes: list[str]
 
     @classmethod
     def of(cls, view: View) -> "_People":
-        groups = state.groups(view)
-        table = relations.people_table(view.selection, groups)
-        known = table.drop(columns=groups.table.columns)
+        groups = state.groups(view, split=True)
+        known = relations.people_table(groups).drop(columns=groups.table.columns)
         numeric = list(known.select_dtypes("number"))
         measures = list(groups.table.select_dtypes("number"))
-        return cls(groups, table, measures, numeric, list(known.drop(columns=numeric)))
-
-    def content(self, view: View, call: str, method: str, **parts: Any) -> Content:
-        return Content(
-            code=f"{state.groups_code(view, self.groups)}.{call}",
-            methods=[*methods.of_groups(self.groups), methods.SCORES, method],
-            **parts,
-        )
+        return cls(groups, measures, numeric, list(known.drop(columns=numeric)))
 
 
 def _labels(columns: Iterable[str]) -> dict[str, str]:
-    return {name: sentences.measure_heading(name) for name in columns}
+    return {name: scores.measure_heading(name) for name in columns}
 
 
 def _select(view: View, key: str, label: str, columns: list[str]) -> html.Label:
@@ -74,15 +63,7 @@ def _chosen(view: View, key: str, columns: list[str], kind: str) -> str:
 def membership(view: View) -> Content:
     people = _People.of(view)
     attribute = _chosen(view, _ATTRIBUTE, people.attributes, "attribute")
-    found = relations.association(people.table[scores.GROUP], people.table[attribute])
-    return people.content(
-        view,
-        f"membership({attribute!r})",
-        methods.ASSOCIATION,
-        lead=sentences.of_association(found),
-        figure=figures.association_figure(found, people.groups.names),
-        table=figures.association_table(found),
-    )
+    return Content.of(people.groups.membership(attribute))
 
 
 def _difference_choices(view: View, people: _People) -> tuple[list[str], list[str]]:
@@ -108,15 +89,7 @@ def difference(view: View) -> Content:
     people = _People.of(view)
     columns, factors = _difference_choices(view, people)
     score, by = _chosen(view, state.SCORE, columns, "score"), view.choice(_BETWEEN, factors)
-    found = relations.difference(people.table[by], people.table[score])
-    return people.content(
-        view,
-        f"difference({score!r}, by={by!r})",
-        methods.DIFFERENCE,
-        lead=sentences.of_difference(found),
-        figure=figures.difference_figure(found),
-        table=figures.difference_table(found),
-    )
+    return Content.of(people.groups.difference(score, by))
 
 
 def _correlation_controls(view: View) -> list[Any]:
@@ -136,21 +109,11 @@ def _correlation_controls(view: View) -> list[Any]:
 )
 def correlation(view: View) -> Content:
     people = _People.of(view)
-    measure, score = (
-        view.choice(_MEASURE, people.measures),
-        _chosen(view, state.WITH, people.scores, "score"),
-    )
-    table = people.table
-    found = relations.correlation(table[measure], table[score])
-    every = relations.correlations(table[measure], table[people.scores])
-    return people.content(
-        view,
-        f"correlation({score!r}, measure={measure!r})",
-        methods.CORRELATION,
-        lead=sentences.of_correlation(found),
-        figure=figures.correlation_figure(found, table[scores.GROUP]),
-        table=figures.correlations_table(every, measure, score, lambda name: {state.WITH: name}),
-    )
+    score = _chosen(view, state.WITH, people.scores, "score")
+    found = people.groups.correlation(score, view.choice(_MEASURE, people.measures))
+    assert found.shown
+    clicks = [{state.WITH: name} for name in found.table["score"]]
+    return Content.of(found, table=replace(found.shown, on_click=clicks))
 
 
 def _regression(view: View, people: _People) -> tuple[str, list[str], list[str], list[str]]:
@@ -186,15 +149,7 @@ def _regression_controls(view: View) -> list[Any]:
 def regression(view: View) -> Content:
     people = _People.of(view)
     outcome, _, first, then = _regression(view, people)
-    found = relations.hierarchical_regression(people.table, outcome, [first, then])
-    return people.content(
-        view,
-        f"regression({outcome!r}, {first!r}, {then!r})",
-        methods.REGRESSION,
-        lead=sentences.of_hierarchy(found),
-        figure=figures.hierarchy_figure(found),
-        table=figures.hierarchy_table(found),
-    )
+    return Content.of(people.groups.regression(outcome, first, then))
 
 
 @panel("strategies.nothing_known", "Who uses which strategy?")

@@ -1,16 +1,16 @@
-"""What the view says about models, and the results that several panels share."""
+"""What the view says about models, and the groups that several panels share."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from heatdash.analyses.strategies import keeping
-from heatdash.analyses.strategies.groups import MOST_GROUPS, Groups, find_groups
-from heatdash.analyses.strategies.models import TUNINGS, ModelOptions, Models, fit_models
+from heatdash.analyses.strategies.keeping import loaded_partners
+from heatdash.analyses.strategies.models import TUNINGS, ModelOptions
 from heatdash.analyses.strategies.scanpaths import Scanpaths, scanpaths_of
-from heatdash.errors import HeatdashError
-from heatdash.figures.figure import Json
-from heatdash.web import jobs
-from heatdash.web.view import Result, View
+from heatdash.analyses.strategies.sorting import Strategies, strategies
+from heatdash.analyses.strategies.type_count import MOST_GROUPS
+from heatdash.figures.figure import Figure, Json
+from heatdash.web.view import View
 
 TAB, IMAGE, PERSON, GROUPS, FEWEST, MOST, DURATION, TUNING, SEED = (
     f"strategies.{name}"
@@ -37,47 +37,40 @@ def scanpaths(view: View) -> Scanpaths:
     return scanpaths_of(view.selection, view.flag(DURATION))
 
 
-def layout(view: View, paths: Scanpaths) -> str:
-    return view.choice(IMAGE, paths.layouts)
+def layout(view: View) -> str:
+    return view.choice(IMAGE, scanpaths(view).layouts)
 
 
-def group_count(view: View) -> int:
-    return view.integer(GROUPS, 2, 1, MOST_GROUPS)
+def group_choices(view: View) -> dict[str, str]:
+    """The first is the default."""
+    loaded = {"loaded": "As loaded"} if loaded_partners(view.study, scanpaths(view)) else {}
+    counts = [str(count + 1) for count in range(MOST_GROUPS)]
+    return loaded | {"auto": "By the evidence"} | dict(zip(counts, counts, strict=True))
 
 
-def models(view: View) -> Models:
-    return view.in_background(fit_models, scanpaths(view), options(view))
-
-
-def groups(view: View) -> Groups:
-    paths = scanpaths(view)
-    if paths.linked_to().unlinked:
-        paths = paths.linked_to(layout(view, paths))
-    found = view.in_background(find_groups, paths, options(view), group_count(view))
-    return keeping.with_kept_names(view.study, found)
-
-
-def ready(result: Callable[[View], Result], view: View) -> Result:
-    """For an action, which cannot wait for a job as a panel does."""
-    try:
-        return result(view)
-    except jobs.Unfinished as error:
-        raise HeatdashError("The models are not ready yet. Try again when they show.") from error
+def groups(view: View, *, on_image: bool = False, split: bool = False) -> Strategies:
+    """With `split`, people who form one group by the evidence are cut in two, for a scale."""
+    choices, paths = group_choices(view), scanpaths(view)
+    chosen = view.choice(GROUPS, choices)
+    number: Any = int(chosen) if chosen.isdecimal() else "auto"
+    offered = loaded_partners(view.study, paths) if chosen == "loaded" else paths.layouts
+    names_image = len(paths.layouts) > 1 and (on_image or paths.linked_to().unlinked)
+    asked = options(view).changed | {"image": view.choice(IMAGE, offered) if names_image else None}
+    found = strategies(view.selection, None if chosen == next(iter(choices)) else number, **asked)
+    if split and chosen == "auto" and len(found.names) == 1 < len(found.labels):
+        return strategies(view.selection, 2, **asked)
+    return found
 
 
 def show_person(name: str, image: str | None = None) -> Json:
     return {TAB: "people", PERSON: name} | ({IMAGE: image} if image else {})
 
 
-def code(view: View, method: str, *values: Any, **named: Any) -> str:
-    """The call of the Python interface that gives a panel's result."""
-    usual = vars(ModelOptions())
-    named |= {name: value for name, value in vars(options(view)).items() if value != usual[name]}
-    arguments = [*map(repr, values), *(f"{name}={value!r}" for name, value in named.items())]
-    return f"study.{method}({', '.join(arguments)})"
-
-
-def groups_code(view: View, found: Groups, **named: Any) -> str:
-    if found.models.scanpaths.unlinked:
-        named = {"image": found.models.scanpaths.layout()} | named
-    return code(view, "strategies", len(found.names), names=list(found.names), **named)
+def clickable(figure: Figure | None, changes: Callable[[str], Json]) -> Figure | None:
+    """A click on a point makes the `changes` to the view that its id gives."""
+    return figure and replace(
+        figure,
+        data=[
+            trace | {"meta": {"onClick": list(map(changes, trace["ids"]))}} for trace in figure.data
+        ],
+    )

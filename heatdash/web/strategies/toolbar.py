@@ -5,7 +5,6 @@ from typing import Any
 
 from dash import html
 
-from heatdash.analyses.strategies.groups import MOST_GROUPS
 from heatdash.analyses.strategies.models import TUNINGS
 from heatdash.errors import HeatdashError
 from heatdash.web import controls
@@ -53,7 +52,7 @@ def _image_controls(view: View, shows_image: bool) -> list[Any]:
         label = "Keep images apart" if pooled else "Pool images"
         found.append(controls.button(label, {"pool": None if pooled else "1"}, "quiet", title=hint))
     if shows_image and len(paths.layouts) > 1:
-        chosen = state.layout(view, paths)
+        chosen = state.layout(view)
         found.append(controls.select(state.IMAGE, "Image", list(paths.layouts), chosen, 150))
     return found
 
@@ -66,9 +65,8 @@ def toolbar(view: View) -> Content:
     with suppress(HeatdashError):  # the panels below say what is wrong
         choices += _image_controls(view, tab != "relations") if modelled else []
         choices += known.choices(view) if tab == "known" else []
-    if tab in ("groups", "relations"):
-        counts = [str(count + 1) for count in range(MOST_GROUPS)]
-        choices.append(
-            controls.select(state.GROUPS, "Groups", counts, str(state.group_count(view)), 56)
-        )
+        if tab in ("groups", "relations"):
+            counts = state.group_choices(view)
+            chosen = view.choice(state.GROUPS, counts)
+            choices.append(controls.select(state.GROUPS, "Groups", counts, chosen, 132))
     return Content(controls=[*choices, *([_model_menu(view)] if modelled else [])])

@@ -6,7 +6,7 @@ from heatdash.analyses.regions.first_look import first_look
 from heatdash.analyses.regions.long_table import long_table
 from heatdash.analyses.regions.ranking import rank
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.strategies.known_groups import on_drawn_regions
+from heatdash.analyses.strategies.shared_regions import on_drawn_regions
 from heatdash.analyses.time.curves import share_over_time
 from heatdash.export.bibliography import cited_in
 from heatdash.simulation import planted, simulate_with_truth

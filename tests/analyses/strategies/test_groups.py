@@ -19,7 +19,7 @@ def test_planted_groups_are_found_and_hold_on_other_trials(apart, pool):
     found = apart.with_settings(pool_images=pool).strategies()
     assert adjusted_rand_score(found.labels, PLANTED) == 1
     assert ((found.table["AB_scale"] > 0) == (found.table["strategy"] == "A")).all()
-    assert found.suggested().groups == 2
+    assert found.suggested().groups == found.vbhem().groups == 2
     held = found.held_out()
     assert held.agreement == 1
     assert (held.table["p"] < 0.001).all()
@@ -37,7 +37,7 @@ def test_groups_forced_on_one_population_differ_only_on_the_trials_that_formed_t
     circular, held = [], []
     for seed in range(6):
         folder = write_study(tmp_path / str(seed), planted=False, trials=2, seed=seed)
-        found = hd.open_study(folder, pool_images=True).strategies(most=3)
+        found = hd.open_study(folder, pool_images=True).strategies(2, most=3)
         own = divergence_tests(found.likelihoods.droplevel("layout"), found.labels)
         circular.append(own.set_index("test")["p"]["between"])
         held.append(found.held_out().table.set_index("test")["p"]["between"])
@@ -59,7 +59,7 @@ def test_halves_share_no_trial_and_split_every_layout_evenly(apart):
     assert sorted([*first, *second]) == list(range(len(paths.table)))
     assert set(paths.take(second).table.value_counts(["participant", "layout"])) == {3}
     with pytest.raises(hd.HeatdashError, match="two or more trials a person"):
-        apart.select(trial="0", stimulus="a.png").strategies().held_out()
+        apart.select(trial="0", stimulus="a.png").strategies(2).held_out()
 
 
 def test_people_with_no_image_in_common_are_not_grouped_together(tmp_path):
@@ -67,9 +67,9 @@ def test_people_with_no_image_in_common_are_not_grouped_together(tmp_path):
     rows = pd.read_csv(path)
     early = rows["participant"].str[1:].astype(int) <= 12
     rows[early == (rows["stimulus"] == "a.png")].to_csv(path, index=False)
-    found = hd.open_study(tmp_path).strategies(image="b.png")
+    found = hd.open_study(tmp_path).strategies(2, image="b.png")
     assert adjusted_rand_score(found.labels, PLANTED[12:]) == 1
-    assert "only other images: 12 people" in found.summary
+    assert "only other images: 12 people" in " ".join(found.notes)
 
 
 def test_an_image_on_which_everyone_looks_alike_ranks_last(tmp_path):
@@ -89,7 +89,7 @@ def test_kept_groups_stratify_the_means_keep_their_names_and_get_no_circular_tes
     assert list(own_copy.means("strategy").table["strategy"]) == ["holistic", "analytic"]
     assert {"AB_scale", "likelihood_holistic", "entropy_overall"} <= set(own_copy.selection.scores)
     assert own_copy.strategies().names == ("holistic", "analytic")
-    assert own_copy.select(hand="left").strategies().names == ("A", "B")
+    assert own_copy.select(hand="left").strategies(2).names == ("A", "B")
     assert own_copy.known_groups("strategy").table["p"].isna().all()
     with pytest.raises(hd.HeatdashError, match="by construction"):
         own_copy.strategies().difference("AB_scale")

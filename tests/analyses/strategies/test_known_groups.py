@@ -6,7 +6,7 @@ import pytest
 
 import heatdash as hd
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.strategies.known_groups import on_drawn_regions
+from heatdash.analyses.strategies.shared_regions import on_drawn_regions
 from heatdash.gaze.regions.shapes import Region
 from heatdash.study.regions import regions_of, set_regions
 from heatdash.study.scores import save_scores

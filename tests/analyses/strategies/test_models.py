@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,8 +5,6 @@ import pytest
 import heatdash as hd
 from heatdash import progress
 from heatdash.analyses.strategies.scanpaths import scanpaths_of
-from heatdash.analyses.strategies.sentences import of_models
-from heatdash.hmm.guidance import Sufficiency
 from tests.strategy_study import PEOPLE, PLACES, write_study
 
 
@@ -46,7 +42,8 @@ def test_fixations_off_the_image_are_left_out_and_counted(tmp_path):
 
 
 def test_one_fixation_a_person_gives_groups_without_nan(apart):
-    found = apart.select(trial="0", stimulus="a.png").with_settings(window_ms=(0, 100)).strategies()
+    glance = apart.select(trial="0", stimulus="a.png").with_settings(window_ms=(0, 100))
+    found = glance.strategies(2)
     assert set(found.models.table["fixations"]) == {1}
     assert found.table.notna().all(axis=None)
 
@@ -76,7 +73,7 @@ def test_the_plan_is_simulated_from_the_fitted_models(pooled):
         (lambda study: study.hmms("c.png"), "no image “c.png”"),
         (lambda study: study.hmms(states=3), "no model option “states”"),
         (lambda study: study.hmms(fewest=5), "from 1 to 4"),
-        (lambda study: study.select(participant="P1").strategies(), "at least 2 people"),
+        (lambda study: study.select(participant="P1").strategies(2), "at least 2 people"),
         (lambda study: study.strategies(names=["same", "same"]), "a name of its own"),
     ],
 )
@@ -85,10 +82,7 @@ def test_mistakes_are_named(pooled, call, words):
         call(pooled)
 
 
-def test_the_summary_counts_one_model_in_the_singular(pooled):
-    models = pooled.hmms().value
-    table = pd.DataFrame({"regions": [2, 3, 4], "describes": [kind.value for kind in Sufficiency]})
-    assert of_models(replace(models, table=table)) == (
-        "Of 3 models, 1 has 2 regions. 1 has enough data for a general strategy, 1 for a rough "
-        "one, and 1 describes only these images."
-    )
+def test_a_model_of_one_trial_quotes_no_share_of_trials(apart):
+    person = apart.select(trial="0").hmm("P1")
+    assert person.summary.endswith(" → ".join(map(str, person.regions[:3] + 1)) + ".")
+    assert "%" not in person.summary + person.likeliest_paths().summary

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,8 +7,8 @@ from scipy import stats
 from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 
-from heatdash.analyses.strategies import relations
-from heatdash.analyses.strategies.sensitivity import d_prime
+from heatdash.analyses.strategies import between_people as relations
+from heatdash.analyses.strategies.d_prime import d_prime
 from heatdash.errors import HeatdashError
 
 
@@ -99,7 +101,10 @@ def test_planted_relations_are_found_through_the_interface(own_copy):
     own_copy.d_prime("hits", "false_alarms", 20, 20)
     found = own_copy.strategies()
     assert found.membership("cohort").p < 0.001 and found.membership("hand").p == 1
-    assert "90% of" in found.membership("cohort").summary
+    assert re.search(
+        r"90% of people are in . where cohort is \w+, and 10% where it is \w+ \(χ²\(1\) = 12.80",
+        found.membership("cohort").summary,
+    )
     assert found.difference("memory").p < 0.001 and found.difference("d_prime").p < 0.01
     assert found.difference("AB_scale", by="cohort").p < 0.001
     assert abs(found.correlation("memory").r) > 0.7

@@ -91,7 +91,7 @@ def test_the_snippet_gives_the_panels_numbers(panel):
     view = view_of(VIEW | OWN_KEYS.get(panel, {}))
     content = PANELS[panel].render(view)
     assert content.figure or content.table
-    found = content.as_finding(view)
+    found = content.finding
     if not content.figure and not repr(found.call):
         assert content.table.frame.select_dtypes("number").empty, "numbers need their code"
         return

@@ -1,33 +1,20 @@
 """Groups found by clustering: each person's place, and how far the groups can be trusted."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
 from heatdash.analyses.strategies import scores
-from heatdash.analyses.strategies.groups import Groups, Suggestion
-from heatdash.analyses.strategies.held_out import HeldOut
-from heatdash.analyses.strategies.sentences import measure_heading
-from heatdash.analyses.wording import p_digits, people
-from heatdash.errors import HeatdashError
-from heatdash.figures.figure import Figure, Json, escape
+from heatdash.analyses.strategies.groups import Groups
+from heatdash.figures.figure import Figure, escape
 from heatdash.figures.parts import dots, level_axis
-from heatdash.figures.table import Table
 from heatdash.figures.theme import NEUTRAL, PALETTE, level_colour
+from heatdash.hmm.distinct_types import Split
 
-OnClick = Callable[[str], Json]
 _MOST_IMAGES_PLOTTED = 40
-_SHORT = {"entropy_first": "First-fixation entropy"}
+_BARS_BETWEEN_CENTRES = 8
 
 
-def _clickable(names: pd.Index, on_click: OnClick | None) -> Json:
-    return {"meta": {"onClick": [on_click(name) for name in names]}} if on_click else {}
-
-
-def scale_figure(groups: Groups, on_click: OnClick | None = None) -> Figure:
-    if len(groups.names) < 2:
-        raise HeatdashError("The A–B scale needs two or more groups.")
+def scale_figure(groups: Groups) -> Figure:
     table = groups.table.sort_values(scores.SCALE, ascending=False)
     a, b = map(escape, groups.names[:2])
     data = []
@@ -41,10 +28,11 @@ def scale_figure(groups: Groups, on_click: OnClick | None = None) -> Figure:
             "y": table[scores.SCALE].iloc[places].round(5).tolist(),
             "width": 0.8,
             "marker": {"color": level_colour(code), "line": {"width": 0}},
+            "ids": table.index[places].tolist(),
             "hovertext": [escape(person) for person in table.index[places]],
             "hovertemplate": "%{hovertext}: %{y:.3f}<extra></extra>",
         }
-        data.append(bars | _clickable(table.index[places], on_click))
+        data.append(bars)
     layout = {
         "barmode": "overlay",
         "xaxis": {
@@ -58,43 +46,55 @@ def scale_figure(groups: Groups, on_click: OnClick | None = None) -> Figure:
             "fixedrange": True,
         },
     }
-    return Figure("The A–B scale", data, layout, people(len(table)), (760, 300))
+    return Figure("The A–B scale", data, layout, groups.text, (760, 300))
 
 
-def scores_table(groups: Groups, on_click: OnClick | None = None) -> Table:
-    table = groups.table
-    frame = table.reset_index().rename(
-        columns=lambda name: _SHORT.get(name) or measure_heading(name)
-    )
-    formats = dict.fromkeys(
-        frame.select_dtypes(float).columns.drop("A–B scale", errors="ignore"), "{:.2f}"
-    )
-    clicks = [on_click(person) for person in table.index] if on_click else None
-    return Table("Each person’s scores", frame, people(len(table)), formats, on_click=clicks)
+def gap_figure(split: Split, subtitle: str) -> Figure:
+    """People on the line through two groups' centres. The stretch between them is set apart."""
+    bins = np.floor(split.gap.positions.clip(-1, 2) * _BARS_BETWEEN_CENTRES)
+    starts, counts = np.unique(bins, return_counts=True)
+    middles = (starts + 0.5) / _BARS_BETWEEN_CENTRES
+    bars = {
+        "type": "bar",
+        "x": middles.tolist(),
+        "y": counts.tolist(),
+        "width": 0.9 / _BARS_BETWEEN_CENTRES,
+        "marker": {"color": NEUTRAL, "line": {"width": 0}},
+        "hovertemplate": "%{y}<extra></extra>",
+    }
+    between = {"type": "rect", "x0": 0.25, "x1": 0.75, "yref": "paper", "y0": 0, "y1": 1}
+    between |= {"fillcolor": NEUTRAL, "opacity": 0.15, "line": {"width": 0}, "layer": "below"}
+    places = {"tickvals": [0, 0.5, 1], "ticktext": ["One centre", "Between", "The other"]}
+    layout = {
+        "xaxis": places | {"showgrid": False, "fixedrange": True},
+        "yaxis": {"title": {"text": "People"}, "fixedrange": True},
+        "shapes": [between],
+    }
+    which = "the best split in two" if split.groups == 2 else f"the closest two of {split.groups}"
+    subtitle = " · ".join(filter(None, [which, subtitle]))
+    return Figure("Is there a gap between the groups?", [bars], layout, subtitle, (640, 200))
 
 
-def suggestion_figure(found: Suggestion) -> Figure:
+def vbhem_figure(table: pd.DataFrame, subtitle: str) -> Figure:
     data = []
     looks = (
         ("A third as much", NEUTRAL, "dot"),
         ("As much as it is", PALETTE[0], "solid"),
         ("Three times", NEUTRAL, "dash"),
     )
-    for (name, colour, dash), (_, rows) in zip(
-        looks, found.table.dropna().groupby("sequences"), strict=True
-    ):
-        best = rows["behind"] == 0
+    for (name, colour, dash), (_, column) in zip(looks, table.items(), strict=True):
+        behind = column.dropna() - column.max()
         data.append(
             {
                 "type": "scatter",
                 "mode": "lines+markers",
                 "name": name,
                 "showlegend": True,
-                "x": rows["groups"].tolist(),
-                "y": (-rows["behind"]).round(1).tolist(),
+                "x": behind.index.tolist(),
+                "y": behind.round(1).tolist(),
                 "line": {"color": colour, "dash": dash, "width": 2},
                 "marker": {
-                    "size": np.where(best, 12, 5).tolist(),
+                    "size": np.where(behind == 0, 12, 5).tolist(),
                     "opacity": 1,
                     "line": {"width": 0},
                 },
@@ -106,24 +106,14 @@ def suggestion_figure(found: Suggestion) -> Figure:
         "yaxis": {"title": {"text": "Log evidence, from the best"}},
         "legend": {"title": {"text": "Data counts for", "font": {"color": NEUTRAL}}},
     }
-    subtitle = f"{found.sequences:.3g} virtual trials a person"
-    return Figure("How many groups?", data, layout, subtitle, (640, 260))
+    return Figure("VBHEM’s score", data, layout, subtitle, (640, 260))
 
 
-def suggestion_table(found: Suggestion) -> Table:
-    frame = found.by_groups.rename(
-        columns=lambda name: "Groups" if name == "groups" else f"At {name:.3g} virtual trials"
-    )
-    strong = [(int(frame[name].idxmax()), name) for name in frame.columns[1:]]
-    formats = dict.fromkeys(frame.columns[1:], "{:,.1f}")
-    return Table("Log evidence for each number of groups", frame, formats=formats, strong=strong)
-
-
-def held_out_figure(found: HeldOut, names: tuple[str, ...]) -> Figure:
+def held_out_figure(values: pd.DataFrame, labels: pd.Series, groups: Groups) -> Figure:
     """Each person's lean towards their own group's model, against the mean of the others."""
-    values, data = found.likelihoods, []
+    names, data = groups.names, []
     for code in range(len(names)):
-        own = values[found.labels == code]
+        own = values[labels == code]
         gain = own[code] - own.drop(columns=code).mean(axis=1)
         data.append(dots(own[0] - own[1] if len(names) == 2 else gain, code, level_colour(code)))
     title = "Own model’s lead (nats)"
@@ -133,37 +123,18 @@ def held_out_figure(found: HeldOut, names: tuple[str, ...]) -> Figure:
         "xaxis": level_axis(list(names)),
         "yaxis": {"title": {"text": title}, "zeroline": True},
     }
-    subtitle = f"Log-likelihood a fixation of held-out trials · {people(len(values))}"
+    subtitle = f"{groups.text} · log-likelihood a fixation of held-out trials"
     return Figure("Do the groups hold on other trials?", data, layout, subtitle, (640, 260))
 
 
-def held_out_table(found: HeldOut, names: tuple[str, ...]) -> Table:
-    wordings = {
-        "a": "{a} fits {a} better than {b}",
-        "b": "{b} fits {b} better than {a}",
-        "both": "{a} and {b} pooled",
-        "between": "{a} and {b} lean differently",
-    }
-    tests = found.tests
-    claims = [
-        wordings[row.test].format(a=names[row.a], b=names[row.b]) for row in tests.itertuples()
-    ]
-    frame = tests.drop(columns=["a", "b"]).assign(test=claims)
-    frame = frame.rename(columns={"test": "Test", "people": "People", "gain": "Gain (nats)"})
-    formats: Json = {"d": "{:.2f}", "t": "{:.2f}", "df": "{:.3g}", "p": p_digits}
-    strong = [(int(row), "Test") for row in np.flatnonzero(tests["test"] == "between")]
-    return Table(
-        "Tests on held-out trials", frame, people(len(found.labels)), formats, strong=strong
-    )
-
-
-def separation_figure(groups: Groups, on_click: OnClick | None = None) -> Figure:
+def separation_figure(groups: Groups) -> Figure:
     shown = groups.separation.dropna().iloc[:_MOST_IMAGES_PLOTTED]
     bars = {
         "type": "bar",
         "x": list(range(len(shown))),
         "y": shown.round(4).tolist(),
         "marker": {"color": NEUTRAL, "line": {"width": 0}},
+        "ids": shown.index.tolist(),
         "hovertext": [escape(name) for name in shown.index],
         "hovertemplate": "%{hovertext}: %{y:.2f}<extra></extra>",
     }
@@ -171,18 +142,4 @@ def separation_figure(groups: Groups, on_click: OnClick | None = None) -> Figure
         "xaxis": level_axis(list(shown.index)),
         "yaxis": {"title": {"text": "Separation (nats a fixation)"}, "fixedrange": True},
     }
-    data = [bars | _clickable(shown.index, on_click)]
-    return Figure(
-        "Where the groups differ most", data, layout, people(len(groups.labels)), (760, 300)
-    )
-
-
-def separation_table(groups: Groups, current: str, on_click: OnClick) -> Table:
-    ranked = groups.separation
-    return Table(
-        "Images by how well they separate the groups",
-        pd.DataFrame({"Image": ranked.index, "Separation (nats a fixation)": ranked.to_numpy()}),
-        people(len(groups.labels)),
-        on_click=[on_click(name) for name in ranked.index],
-        current=np.flatnonzero(ranked.index == current).tolist(),
-    )
+    return Figure("Where the groups differ most", [bars], layout, groups.text, (760, 300))

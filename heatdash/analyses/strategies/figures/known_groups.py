@@ -5,20 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from heatdash.analyses.strategies.figures.models import side_by_side
-from heatdash.analyses.strategies.known_groups import KnownGroups
-from heatdash.analyses.wording import heading, p_digits, people, spoken
+from heatdash.analyses.strategies.shared_regions import MOVES, KnownGroups
+from heatdash.analyses.wording import heading, spoken
 from heatdash.figures.figure import Figure, Json, escape
 from heatdash.figures.parts import level_axis
-from heatdash.figures.table import Table
 from heatdash.figures.theme import level_colour, rgba
 from heatdash.inference.significance import ALPHA
-
-SHARES, MOVES = slice(0, 1), slice(1, None)
-
-
-def _subtitle(found: KnownGroups) -> str:
-    sizes = [f"{level}: {people(n)}" for level, n in zip(found.levels, found.people, strict=True)]
-    return " · ".join([*sizes, *(["* corrected p ≤ 0.05"] if found.permutations else [])])
 
 
 def shares_figure(found: KnownGroups, all_levels: Sequence[str]) -> Figure:
@@ -52,7 +44,7 @@ def shares_figure(found: KnownGroups, all_levels: Sequence[str]) -> Figure:
         "annotations": stars,
     }
     title = f"Where fixations fall, by {spoken(found.factor)}"
-    return Figure(title, data, layout, _subtitle(found), (760, 340))
+    return Figure(title, data, layout, "", (760, 340))
 
 
 def moves_figure(found: KnownGroups, all_levels: Sequence[str]) -> Figure:
@@ -119,25 +111,10 @@ def moves_figure(found: KnownGroups, all_levels: Sequence[str]) -> Figure:
         "showlegend": False,
     }
     title = f"Where gaze goes next, by {spoken(found.factor)}"
-    return Figure(title, data, layout, _subtitle(found), (960, round(130 + 29 * down * step_y)))
+    return Figure(title, data, layout, "", (960, round(130 + 29 * down * step_y)))
 
 
 def regions_figure(found: KnownGroups) -> Figure:
     hmms = dict(zip(found.levels, found.models, strict=True))
     title = f"Shared regions, by {spoken(found.factor)}"
-    subtitle = _subtitle(found).removesuffix(" · * corrected p ≤ 0.05")
-    return side_by_side(title, subtitle, hmms, found.images, with_probabilities=False)
-
-
-def chances_table(found: KnownGroups, rows: slice) -> Table:
-    table = found.table_of(rows)
-    p_values = table.iloc[:, -1].to_numpy()
-    levels = [f"{level} " if level in ("When", "Region", "p") else level for level in found.levels]
-    frame = table.set_axis([*levels, "p"], axis=1).rename_axis(["When", "Region"]).reset_index()
-    return Table(
-        f"{'Fixation' if rows == SHARES else 'Transition'} probabilities by {spoken(found.factor)}",
-        frame.drop(columns="When") if rows == SHARES else frame,
-        _subtitle(found).replace("* corrected p ≤ 0.05", "p is corrected"),
-        dict.fromkeys(levels, "{:.1%}") | {"p": p_digits},
-        strong=[(int(row), "p") for row in np.flatnonzero(p_values <= ALPHA)],
-    )
+    return side_by_side(title, "", hmms, found.images, with_probabilities=False)

@@ -1,7 +1,7 @@
 """Models on their images: one person's, everyone's, and those of groups."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -9,7 +9,7 @@ import pandas as pd
 from heatdash.analyses.strategies.figures import drawing
 from heatdash.analyses.strategies.figures.drawing import Placed
 from heatdash.analyses.strategies.groups import Groups
-from heatdash.analyses.strategies.models import Models, Person, region_table
+from heatdash.analyses.strategies.models import Person
 from heatdash.analyses.wording import heading, people
 from heatdash.figures import mosaic
 from heatdash.figures.figure import Figure, Json
@@ -17,7 +17,6 @@ from heatdash.figures.mosaic import Box, Tile
 from heatdash.figures.table import Table
 from heatdash.hmm.model import HMM
 from heatdash.study.model import Stimulus
-from heatdash.words import counted
 
 KEY = (
     "Ellipses reach two standard deviations. Arrows are moves with a chance of "
@@ -38,37 +37,24 @@ def _marked(models: Sequence[Placed]) -> list[Json]:
 
 def person_figure(person: Person) -> Figure:
     hmm, image = person.hmm, person.images[0]
-    subtitle = (
-        f"{person.layout} · {counted(hmm.fixations, 'fixation')} in {counted(hmm.trials, 'trial')}"
-    )
     width = min(760, 700 * image.width // image.height)
     title = f"How {person.label} looks"
-    figure = mosaic.grid(title, [[Tile(person.images)]], subtitle=subtitle, width=max(width, 480))
+    figure = mosaic.grid(title, [[Tile(person.images)]], width=max(width, 480))
     (model,) = _placed(figure, [hmm], image)
     dots = drawing.fixations(model, person.points, person.regions)
     return replace(figure, data=[*drawing.ellipses([model]), dots, *_marked([model])])
 
 
-def gallery_figure(
-    hmms: Mapping[str, HMM],
-    layout: str,
-    images: Sequence[Stimulus],
-    on_click: Callable[[str], Json | None] = lambda _: None,
-) -> Figure:
+def gallery_figure(hmms: Mapping[str, HMM], images: Sequence[Stimulus], subtitle: str) -> Figure:
     image = images[0]
     columns = min(
         len(hmms), math.ceil(math.sqrt(1.15 * len(hmms) * (image.height / image.width + 0.3)))
     )
     room = 100 // columns
     tiles = [
-        Tile(
-            images[:1],
-            title=name if len(name) <= room else f"…{name[1 - room :]}",
-            on_click=on_click(name),
-        )
+        Tile(images[:1], title=name if len(name) <= room else f"…{name[1 - room :]}")
         for name in hmms
     ]
-    subtitle = f"{layout} · {people(len(hmms))}"
     figure = mosaic.grid(
         "Each person’s regions", mosaic.wrap(tiles, columns), subtitle=subtitle, width=820
     )
@@ -133,10 +119,7 @@ def groups_figure(groups: Groups, layout: str) -> Figure:
         f"{name} · {people(size)}" for name, size in zip(groups.names, groups.sizes, strict=True)
     ]
     hmms = dict(zip(titles, groups.representatives[layout], strict=True))
-    subtitle = f"{layout} · {people(len(groups.labels))}"
-    return side_by_side(
-        "Viewing strategies", subtitle, hmms, groups.models.scanpaths.layouts[layout]
-    )
+    return side_by_side("Viewing strategies", "", hmms, groups.models.scanpaths.layouts[layout])
 
 
 def headed(frame: pd.DataFrame) -> pd.DataFrame:
@@ -149,21 +132,3 @@ def regions_table(title: str, regions: pd.DataFrame, subtitle: str) -> Table:
     chances = [name for name in frame if name == "First" or name.startswith("To ")]
     formats = dict.fromkeys(frame.select_dtypes(float), "{:.0f}") | dict.fromkeys(chances, "{:.0%}")
     return Table(title, frame, subtitle, formats)
-
-
-def person_table(person: Person) -> Table:
-    return regions_table(f"{person.label}’s regions", region_table(person.hmm), person.layout)
-
-
-def paths_table(title: str, paths: pd.DataFrame, subtitle: str) -> Table:
-    bars = {"Probability": float(paths["probability"].max())}
-    return Table(title, headed(paths), subtitle, {"Probability": "{:.1%}"}, bars=bars)
-
-
-def models_table(models: Models, on_click: Callable[[str, str], Json]) -> Table:
-    table = models.table
-    clicks = [on_click(*keys) for keys in zip(table["participant"], table["layout"], strict=True)]
-    formats = {"Score": "{:.1f}", "Margin": "{:.1f}"}
-    return Table(
-        "Everyone’s models", headed(table), people(len(models.hmms)), formats, on_click=clicks
-    )

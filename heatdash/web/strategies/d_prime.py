@@ -5,8 +5,8 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
-from heatdash.analyses.strategies import sentences
-from heatdash.analyses.strategies.sensitivity import D_PRIME, keep_d_prime
+from heatdash.analyses.strategies.d_prime import D_PRIME, keep_d_prime
+from heatdash.analyses.wording import people
 from heatdash.errors import HeatdashError
 from heatdash.web import controls
 from heatdash.web.actions import Outcome, action
@@ -28,7 +28,7 @@ def add_d_prime(view: View, values: dict[str, Any]) -> Outcome:
         int(total) if total.isdecimal() and len(total) < 10 else total for total in (old, new)
     )
     table = keep_d_prime(view.study, hits, false_alarms, *totals)
-    message = f"d′ is now a score of {sentences.people(int(table[D_PRIME].count()))}."
+    message = f"d′ is now a score of {people(int(table[D_PRIME].count()))}."
     return Outcome(message, dict.fromkeys([state.SCORE, state.WITH, state.OUTCOME], D_PRIME))
 
 

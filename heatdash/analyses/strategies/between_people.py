@@ -1,0 +1,176 @@
+"""Tests on a table with a row a person."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from heatdash.analyses.correlation import complete_rows, correlation
+from heatdash.analyses.wording import heading
+from heatdash.errors import HeatdashError, require_choice
+from heatdash.inference.familywise import holm
+
+_LEAST_EXPECTED = 5
+_RANDOM_TABLES = 99_999
+
+
+@dataclass(frozen=True, eq=False)
+class Association:
+    """Counts with a row a level and a column a group. `p` is exact where a count is small."""
+
+    counts: pd.DataFrame
+    chi_squared: float
+    df: int
+    p: float
+    exact: bool
+    cramers_v: float
+
+
+def association(groups: pd.Series, attribute: pd.Series, seed: int = 0) -> Association:
+    """Pearson's χ², or Fisher's exact test where any expected count is under 5."""
+    from scipy import stats
+
+    table = complete_rows(attribute, groups, least=2)
+    counts = pd.crosstab(table.iloc[:, 0], table.iloc[:, 1])
+    observed = counts.to_numpy()
+    found = stats.chi2_contingency(observed, correction=False)
+    p, exact = found.pvalue, bool(found.expected_freq.min() < _LEAST_EXPECTED)
+    if exact and observed.shape == (2, 2):
+        p = stats.fisher_exact(observed).pvalue
+    elif exact:
+        tables = stats.random_table(observed.sum(axis=1), observed.sum(axis=0), seed=seed)
+        rarer = tables.logpmf(tables.rvs(_RANDOM_TABLES)) <= tables.logpmf(observed) + 1e-9
+        p = (rarer.sum() + 1) / (_RANDOM_TABLES + 1)
+    strength = np.sqrt(found.statistic / len(table) / (min(observed.shape) - 1))
+    return Association(counts, found.statistic, found.dof, float(p), exact, float(strength))
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    """Welch's t with Cohen's d for two levels, and Welch's F with η² for more.
+
+    `summary` has each level's people, mean, sd and the 95% interval of the mean, `low` to `high`.
+    """
+
+    values: pd.DataFrame
+    summary: pd.DataFrame
+    statistic: float
+    df: tuple[float, ...]
+    p: float
+    effect: float
+
+
+def difference(levels: pd.Series, score: pd.Series) -> Difference:
+    """Does a score differ between levels? A level of one person is shown, but not tested."""
+    from scipy import stats
+    from statsmodels.stats.oneway import anova_oneway
+
+    table = complete_rows(levels, score, least=4)
+    grouped = table.iloc[:, 1].groupby(table.iloc[:, 0], observed=True)
+    summary = grouped.agg(people="size", mean="mean", sd="std")
+    reach = stats.t.ppf(0.975, summary["people"] - 1) * grouped.sem()
+    summary = summary.assign(low=summary["mean"] - reach, high=summary["mean"] + reach)
+    samples = [values.to_numpy() for _, values in grouped if len(values) > 1]
+    if len(samples) < 2:
+        raise HeatdashError(f"This needs two levels of {levels.name} with two or more people each.")
+    varying = sum(np.ptp(sample) > 0 for sample in samples)
+    if varying < (1 if len(samples) == 2 else len(samples)):
+        raise HeatdashError(
+            f"{heading(str(score.name))} does not vary within a level of {levels.name}."
+        )
+    residuals = np.concatenate([sample - sample.mean() for sample in samples])
+    if len(samples) == 2:
+        t = stats.ttest_ind(*samples, equal_var=False)
+        d = (samples[0].mean() - samples[1].mean()) / residuals.std(ddof=2)
+        return Difference(table, summary, t.statistic, (t.df,), t.pvalue, d)
+    f = anova_oneway(samples, use_var="unequal")
+    explained = 1 - residuals.var() / np.concatenate(samples).var()
+    return Difference(table, summary, f.statistic, tuple(f.df), f.pvalue, explained)
+
+
+def correlations(measure: pd.Series, others: pd.DataFrame) -> pd.DataFrame:
+    """A row for each score in `others`, with `p_holm` adjusted over them."""
+    rows = []
+    for name, column in others.select_dtypes("number").items():
+        try:
+            found = correlation(measure, column)
+        except HeatdashError:
+            rows.append({"score": name, "people": int(column.reindex(measure.index).count())})
+        else:
+            numbers = {key: getattr(found, key) for key in ("r", "low", "high", "spearman", "p")}
+            rows.append({"score": name, "people": len(found.values), **numbers})
+    table = pd.DataFrame(rows, columns=["score", "people", "r", "low", "high", "spearman", "p"])
+    return table.assign(p_holm=holm(table["p"]))
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    """`steps` has a row a block: R², its change, and the F test of that change.
+
+    `coefficients` are those of the last step. A level is set against its attribute's first level.
+    `beta` is standardised, and its 95% interval extends by `beta_reach` each way.
+    """
+
+    outcome: str
+    blocks: Sequence[Sequence[str]]
+    people: int
+    steps: pd.DataFrame
+    coefficients: pd.DataFrame
+
+
+def hierarchical_regression(
+    table: pd.DataFrame, outcome: str, blocks: Sequence[Sequence[str]]
+) -> Hierarchy:
+    """Add blocks of predictors in turn. Every step uses the people who have all of the columns."""
+    from statsmodels.regression.linear_model import OLS
+
+    require_choice("score", outcome, table.select_dtypes("number").columns)
+    steps = [[block] if isinstance(block, str) else list(block) for block in blocks if len(block)]
+    predictors = [name for block in steps for name in block]
+    if not predictors:
+        raise HeatdashError("Choose at least one predictor.")
+    for name in predictors:
+        require_choice("predictor", name, table.columns)
+    data = complete_rows(*(table[name] for name in [outcome, *predictors]), least=3)
+    design = pd.DataFrame({"intercept": 1.0}, data.index)
+    fit, rows = OLS(data[outcome], design).fit(), []
+    for block in steps:
+        added = data[block].apply(_without_absent_levels)
+        design = design.join(pd.get_dummies(added, drop_first=True, dtype=float, prefix_sep=": "))
+        if len(data) < design.shape[1] + 2:
+            raise HeatdashError(
+                f"{len(data)} people are too few for {design.shape[1] - 1} terms. "
+                "Remove a predictor."
+            )
+        if np.linalg.matrix_rank(design / design.abs().max()) < design.shape[1]:
+            raise HeatdashError(
+                f"Some predictors repeat each other: {', '.join(block)}. Remove one."
+            )
+        before, fit = fit, OLS(data[outcome], design).fit()
+        f, p, df = fit.compare_f_test(before)
+        change = (before.ssr - fit.ssr) / fit.centered_tss
+        rows.append((", ".join(block), fit.rsquared, change, f, int(df), int(fit.df_resid), p))
+    low, high = fit.conf_int().to_numpy().T
+    scale = design.std() / data[outcome].std()
+    terms = {
+        "b": fit.params,
+        "low": low,
+        "high": high,
+        "beta": fit.params * scale,
+        "beta_reach": (high - low) / 2 * scale,
+        "t": fit.tvalues,
+        "p": fit.pvalues,
+    }
+    return Hierarchy(
+        outcome,
+        steps,
+        len(data),
+        pd.DataFrame(rows, columns=["added", "r_squared", "change", "f", "df1", "df2", "p"]),
+        pd.DataFrame(terms).iloc[1:].rename_axis("term").reset_index(),
+    )
+
+
+def _without_absent_levels(column: pd.Series) -> pd.Series:
+    categorical = isinstance(column.dtype, pd.CategoricalDtype)
+    return column.cat.remove_unused_categories() if categorical else column

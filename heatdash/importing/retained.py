@@ -41,6 +41,8 @@ def setup_from_json(text: str) -> Setup:
 
 def trials_by_eye(contents: Contents, eye: Eye) -> list[Presentation]:
     """The same trials. Where a file has a row for each eye, they lie in other rows of it."""
+    if eye == contents.settings.eye:
+        return contents.trials
     settings = contents.settings.answered({"eye": eye})
 
     @cache

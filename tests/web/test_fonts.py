@@ -16,7 +16,7 @@ def test_a_plot_is_laid_out_only_once_its_font_has_come(dashboard):
     held = []
     dashboard.page.route("**/fonts/inter.ttf", lambda route: held.append(route))
     dashboard.page.goto(f"{dashboard.address}explore#study={DEFAULT}", wait_until="commit")
-    dashboard.page.wait_for_selector(".graph > div", state="attached")
+    dashboard.page.wait_for_selector(".graph", state="attached")
     assert dashboard.page.locator(".main-svg").count() == 0
     for route in held:
         route.continue_()

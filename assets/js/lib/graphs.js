@@ -12,6 +12,7 @@ import { view } from "./view.js";
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: "reset", scrollZoom: false };
 const LASSOED = { lasso: ["lassoed"] };
 const MOST_KEPT = 12;
+const FONT_LOADED = document.fonts.load("12px Inter").catch(console.warn); // Plotly measures text only once
 
 /** The drawings of one plot. `onLayout()` hears when the user has moved the axes. */
 export class Graphs {
@@ -24,6 +25,7 @@ export class Graphs {
 
   /** Resolves to Plotly's element, once that shows the figure. */
   async show(figure, width, height) {
+    await FONT_LOADED;
     const [data, { meta, ...rest }] = withQuickLabels(unpainted(figure).map(withOneDot), figure.layout);
     const layout = { ...rest, width, height, ...(meta?.tiles && { images: [] }), paper_bgcolor: "rgba(0,0,0,0)" };
     // Often only the tiles differ. The text is also the copy that Plotly is free to change.
@@ -36,7 +38,6 @@ export class Graphs {
   }
 
   async #draw(drawing, data, layout) {
-    await document.fonts.load("12px Inter").catch(console.warn); // text is measured only once
     const margin = roomyMargins(layout, template().layout.font);
     const graph = await Plotly.newPlot(drawing.graph, data, { ...layout, margin, template: template() }, CONFIG);
     if (data.some(isPainted)) graph.querySelector(".main-svg").after(dotsOf(graph));

@@ -68,7 +68,7 @@ def _reason(split: Split, row: Effect) -> str:
     gap += " sparser centre"
     kept = f"{row[_AGREE]} of people are in the same group on both halves of their trials"
     if split.is_distinct:
-        return f"There {'is' if split.gap.between == 1 else 'are'} {gap}, and {kept}."
+        return f"The split leaves {gap}, and {kept}."
     if split.smallest < SMALLEST_TYPE:
         return f"The best split in two sets only {people(split.smallest)} apart."
     if split.kappa < LEAST_KAPPA:

@@ -76,8 +76,8 @@ class Strategies(Finding[Groups]):
         if scale in frame:
             low, high = Effect(table, frame[scale].idxmin()), Effect(table, frame[scale].idxmax())
             said = (
-                f"The scale runs from {low[scale]}, the most like {groups.names[1]}, to "
-                f"{high[scale]}, the most like {groups.names[0]}."
+                f"The scale runs from {low[scale]} (like {groups.names[1]}) to "
+                f"{high[scale]} (like {groups.names[0]})."
             )
         return Finding(
             groups,

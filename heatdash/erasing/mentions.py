@@ -101,10 +101,12 @@ class Mentions:
             values = {who: its for who, its in column["values"].items() if who != self.participant}
             return column | {"values": values}
 
-        return {
-            source: entry | {"columns": {name: left(its) for name, its in entry["columns"].items()}}
-            for source, entry in sources.items()
-        }
+        def of_source(entry: dict[str, Any]) -> dict[str, Any]:
+            columns = {name: left(its) for name, its in entry["columns"].items()}
+            method = {"method": self.in_prose(entry["method"])} if "method" in entry else {}
+            return entry | method | {"columns": columns}
+
+        return {source: of_source(entry) for source, entry in sources.items()}
 
     def _pins(self, pins: list[dict[str, Any]]) -> list[dict[str, Any]]:
         return pinned_views.with_queries(pins, self._query)

@@ -96,7 +96,9 @@ def work_on(study):
     study.shift_gaze(NAME, right=3)
     study.undo()
     study.recode("age", {NAME: "61", "Bo": "30"})
-    scores.save_scores(study.study, "mine", pd.DataFrame({"recall": range(5)}, EVERYONE))
+    scores.save_scores(
+        study.study, "mine", pd.DataFrame({"recall": range(5)}, EVERYONE), method=f"Without {NAME}."
+    )
     checklist.answer(study.study, next(iter(checklist.QUESTIONS)), f"Twice for {NAME}")
     group = ".".join([lasso.stamp(study.study), *map(str, [*of(study, NAME), *of(study, "Zed")])])
     query = f"f.participant=Ada&f.participant={NAME}&group={group}&map={NAME}%2Fa.png"

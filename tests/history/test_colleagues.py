@@ -129,7 +129,7 @@ def test_two_people_caption_one_report(tab_of, study):
 def test_typing_outlasts_a_colleagues_change_and_a_reload(tab_of, study):
     ana = tab_of("ana", "report")
     caption(ana).press_sequentially("Half a tho")
-    pins.reword(study, pins.pinned(study)[0].id, "title", "Our people", seen="")
+    pins.reword(study, pins.pinned(study)[0].id, "title", "Our people", seen="Participants")
     expect(ana.page.get_by_label("Title")).to_have_value("Our people", timeout=A_FEW_SECONDS)
     ana.page.keyboard.type("ught")
     ana.page.reload()

@@ -98,10 +98,11 @@ class Strategies(Finding[Groups]):
             raise HeatdashError("That takes two groups who saw the same image.")
         frame = groups.separation.rename(column).rename_axis("Image").reset_index()
         table = Table("Images by how well they separate the groups", frame, groups.text)
-        said = f"The groups differ most on {known.index[0]}, and least on {known.index[-1]}."
+        who = "The groups" if groups.are_distinct or groups.is_loaded else "The parts of the split"
+        said = f"{who} differ most on {known.index[0]}, and least on {known.index[-1]}."
         if len(known) == 1:
             gap = Effect(table)[column]
-            said = f"On {known.index[0]}, the groups differ by {gap} nats a fixation."
+            said = f"{who} differ by {gap} nats a fixation on {known.index[0]}."
         return Finding(
             groups.separation,
             self.sample,

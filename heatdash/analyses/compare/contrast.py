@@ -83,7 +83,9 @@ def difference(
             *notes,
             "Maps of several images lie on a blend of them." * (sample.images > 1),
         ],
-        methods=[] if found.refusal else [*places.places_methods(permutations, seed), *notes],
+        methods=[]
+        if found.refusal
+        else [*places.places_methods(found.places, permutations, seed), *notes],
         design=design,
     )
 

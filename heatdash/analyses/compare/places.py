@@ -38,13 +38,14 @@ _THIRDS = (
 _LEAST_SHARE = 0.4  # of the attention in an area, for a region to give it its name
 
 
-def places_methods(permutations: int, seed: int) -> list[str]:
+def places_methods(places: pd.DataFrame, permutations: int, seed: int) -> list[str]:
     return [
         f"Root densities were tested in every cell whose mean attention was at least "
         f"{LEAST_ATTENTION:g} of an even spread, with the family-wise error held at 5% by the "
         f"maximum statistic (Nichols and Holmes, 2002; {draws(permutations, seed)}).",
         "Changes in a region are in its whole share of the fixation time, with errors clustered by "
-        "participant and p-values multiplied by the number of regions.",
+        "participant, and by image where images are a sample, and p-values multiplied by the "
+        "number of regions." * bool((places["Area"] == WHOLE).any()),
     ]
 
 

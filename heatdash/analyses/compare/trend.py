@@ -88,7 +88,7 @@ def trend(
             permanova_method(design.name, permutations, seed),
             *design.notes(),
             "Fitted maps came from least squares in the tangent space at the Karcher mean.",
-            *places.places_methods(permutations, seed),
+            *places.places_methods(found.places, permutations, seed),
         ],
         design=design,
     )

@@ -47,12 +47,16 @@ def thinned(trials, rng, missing):
     return trials[rng.random(len(trials)) >= missing]
 
 
+def dealt(trials, rng):
+    """Labels dealt afresh. The pool's own differ by chance, and every study would share that."""
+    label = trials.groupby(["participant", "pipe"]).label.transform(rng.permutation)
+    return trials.assign(a=label, stimulus=3 * trials["pipe"] + label)
+
+
 def within(rng, missing=0):
     pool = trial_pools.simulated(PEOPLE)
-    trials = thinned(
-        drawn(pool, rng, 24, pipe=["Brass", "Steel"], placement=["Hose"]), rng, missing
-    )
-    return Null(pool, trials.assign(a=trials.label), ["a", "pipe"])
+    trials = dealt(drawn(pool, rng, 24, pipe=["Brass", "Steel"], placement=["Hose"]), rng)
+    return Null(pool, thinned(trials, rng, missing), ["a", "pipe"])
 
 
 def between(rng, missing=0):
@@ -63,9 +67,10 @@ def between(rng, missing=0):
 
 def latin_square(rng):
     pool = trial_pools.simulated(PEOPLE)
-    trials = drawn(pool, rng, 24, placement=["Hose"], label=["Lung", "Text"])
-    trials = trials[(trials.participant + trials["pipe"] + trials.label) % 2 == 0]
-    return Null(pool, trials.assign(a=trials.label), ["a", "pipe"])
+    trials = dealt(drawn(pool, rng, 24, placement=["Hose"], label=["Lung", "Text"]), rng)
+    return Null(
+        pool, trials[(trials.participant + trials["pipe"] + trials.a) % 2 == 0], ["a", "pipe"]
+    )
 
 
 def opposite_effects(rng):

@@ -43,8 +43,8 @@ class Edit:
         return all(a == b for a, b in zip(self.path, other.path, strict=False))
 
     def to_json(self) -> dict[str, Any]:
-        unsaid = {"position": None, "reorders": False}
-        return {key: its for key, its in vars(self).items() if its is not unsaid.get(key, ABSENT)}
+        defaults = {"position": None, "reorders": False}
+        return {key: its for key, its in vars(self).items() if its is not defaults.get(key, ABSENT)}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Edit":

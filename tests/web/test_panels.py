@@ -68,6 +68,4 @@ def test_keep_the_same_holds_on_every_page(panel):
         "compare.hold": "age_group",
     }
     content = shown(panel, "waterpipe-simulated", keys)
-    assert "allowing for age group" in " ".join(
-        content.finding.methods if content.finding else content.methods
-    )
+    assert "allowing for age group" in " ".join(content.finding.methods)

@@ -11,7 +11,7 @@ from heatdash.analyses.analysis import analysis
 from heatdash.analyses.effects import PEOPLE, Effect
 from heatdash.analyses.finding import Finding
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.strategies import held_out, how_many, keeping, relations, scores
+from heatdash.analyses.strategies import held_out, how_many, kept_groups, relations, scores
 from heatdash.analyses.strategies.figures import groups as figures
 from heatdash.analyses.strategies.figures import models as model_figures
 from heatdash.analyses.strategies.groups import Groups, find_groups
@@ -40,11 +40,11 @@ class Strategies(Finding[Groups]):
 
     def keep(self, attribute: str = scores.GROUP) -> None:
         """Add the groups and scores to the study's participants, for every page and analysis."""
-        keeping.keep(self.sample, self.value, attribute)
+        kept_groups.keep(self.sample, self.value, attribute)
 
     def save(self, path: str | Path) -> None:
         """Write everyone's models and the representatives as JSON, for `hd.load_models`."""
-        storage.save_models(keeping.saved_models(self.study, self.value), path)
+        storage.save_models(kept_groups.saved_models(self.study, self.value), path)
 
     @analysis("Strategies")
     def regions(self) -> Finding[Groups]:
@@ -135,10 +135,10 @@ def strategies(
     of shared images joins to `image` are left out.
     """
     chosen, loaded = ModelOptions.of(options), groups is None
-    if not (found := loaded and keeping.loaded_groups(selection, chosen, image)):
+    if not (found := loaded and kept_groups.loaded_groups(selection, chosen, image)):
         paths = scanpaths_of(selection, chosen.duration).linked_to(image)
         found = find_groups(paths, chosen, None if groups == "auto" else groups)
-        found = found.named(keeping.kept_names(selection.study, found) or found.names)
+        found = found.named(kept_groups.kept_names(selection.study, found) or found.names)
     if names is not None:
         found = found.named(names)
     return _finding(selection, found, image)

@@ -8,7 +8,7 @@ from heatdash.errors import HeatdashError
 from heatdash.web import controls
 from heatdash.web.panels import Content, panel
 from heatdash.web.strategies import state
-from heatdash.web.strategies.keeping import file_menu, naming_form
+from heatdash.web.strategies.kept_groups import file_menu, naming_form
 from heatdash.web.view import View
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from heatdash.analyses.strategies.keeping import loaded_partners
+from heatdash.analyses.strategies.kept_groups import loaded_partners
 from heatdash.analyses.strategies.models import TUNINGS, ModelOptions
 from heatdash.analyses.strategies.scanpaths import Scanpaths, scanpaths_of
 from heatdash.analyses.strategies.sorting import Strategies, strategies

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import heatdash as hd
-from heatdash.analyses.strategies import keeping
+from heatdash.analyses.strategies import kept_groups
 from heatdash.study import conflicts
 from tests.strategy_study import write_study
 
@@ -51,7 +51,7 @@ def test_loaded_groups_last_through_renaming_and_filters_until_others_are_kept(s
 def test_a_page_asks_before_it_loads_models_of_another_picture(saved, second, tmp_path):
     def load(study):
         with conflicts.coming_from(conflicts.Page(None, [])):
-            return keeping.from_file(study.selection, hd.load_models(saved))
+            return kept_groups.from_file(study.selection, hd.load_models(saved))
 
     assert load(second).is_loaded
     other = write_study(tmp_path / "other")

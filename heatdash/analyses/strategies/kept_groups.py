@@ -50,7 +50,7 @@ def kept_columns(study: Study) -> list[str]:
     return list(study.records.read(RECORD, {}).get(SOURCE, {}).get("columns", ()))
 
 
-def _kept_groups(study: Study) -> pd.Series:
+def _kept_column(study: Study) -> pd.Series:
     columns = kept_columns(study)
     kept = participant_table(study)[columns[0]] if columns else pd.Series()
     return kept.dropna().astype("category")
@@ -60,7 +60,7 @@ def kept_names(study: Study, groups: Groups) -> list[str] | None:
     """The names under which these same groups were kept, if they were."""
     if groups.is_loaded != has_loaded(study):
         return None
-    kept = _kept_groups(study)
+    kept = _kept_column(study)
     names = kept.cat.categories.tolist()
     alike = kept.cat.codes.to_dict() == groups.labels.to_dict()
     return names if alike and len(names) == len(groups.names) else None
@@ -140,7 +140,7 @@ def loaded_groups(selection: Selection, options: ModelOptions, image: str | None
         return None
     saved = from_json(study.records.read(LOADED)["models"])
     paths = scanpaths_of(selection, saved.has_duration)
-    return _sorted_under(paths, options, saved, partners, _kept_groups(study).cat.codes.to_dict())
+    return _sorted_under(paths, options, saved, partners, _kept_column(study).cat.codes.to_dict())
 
 
 def _sorted_under(

@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 from dash import html
 from werkzeug.datastructures import FileStorage
 
-from heatdash.analyses.strategies import keeping, scores
+from heatdash.analyses.strategies import kept_groups, scores
 from heatdash.analyses.strategies.groups import Groups
 from heatdash.analyses.wording import people
 from heatdash.errors import HeatdashError
@@ -21,13 +21,13 @@ from heatdash.web.view import FILTER, View
 
 def _without_old_filters(view: View) -> dict[str, Any]:
     """Filters on the kept columns would name levels that are about to change."""
-    return {FILTER + name: None for name in keeping.kept_columns(view.study)}
+    return {FILTER + name: None for name in kept_groups.kept_columns(view.study)}
 
 
 def _kept(view: View, groups: Groups, attribute: str) -> Outcome:
     changes = _without_old_filters(view)
-    keeping.keep(groups.models.scanpaths.sample(view.selection), groups, attribute)
-    name = keeping.kept_columns(view.study)[0]
+    kept_groups.keep(groups.models.scanpaths.sample(view.selection), groups, attribute)
+    name = kept_groups.kept_columns(view.study)[0]
     message = f"Every page now offers “{name}” and the scores of {people(len(groups.labels))}."
     if groups.is_loaded:
         changes[state.GROUPS] = None
@@ -43,14 +43,14 @@ def keep(view: View, values: dict[str, Any]) -> Outcome:
 
 @action("strategies.download", needs="view")
 def download(view: View, values: dict[str, Any]) -> Download:
-    text = to_json(keeping.saved_models(view.study, state.groups(view).value))
+    text = to_json(kept_groups.saved_models(view.study, state.groups(view).value))
     return Download(f"{view.study.name}-models.json", text.encode())
 
 
 @action("strategies.forget", needs="edit")
 def forget(view: View, values: dict[str, Any]) -> Outcome:
     changes = _without_old_filters(view)
-    keeping.forget(view.study)
+    kept_groups.forget(view.study)
     return Outcome("The groups and their scores are no longer part of the study.", changes)
 
 
@@ -58,12 +58,12 @@ def forget(view: View, values: dict[str, Any]) -> Outcome:
 def load(view: View, values: dict[str, Any]) -> Outcome:
     if not isinstance(file := values.get("models"), FileStorage):
         raise HeatdashError("Choose a file of models, as saved by “Download models”.")
-    groups = keeping.from_file(view.selection, from_json(file.read()))
+    groups = kept_groups.from_file(view.selection, from_json(file.read()))
     return _kept(view, groups, _attribute(view))
 
 
 def _attribute(view: View) -> str:
-    return next(iter(keeping.kept_columns(view.study)), scores.GROUP)
+    return next(iter(kept_groups.kept_columns(view.study)), scores.GROUP)
 
 
 def _text_field(name: str, label: str, value: str, colour: str | None = None) -> html.Label:
@@ -77,7 +77,7 @@ def naming_form(view: View, found: Groups) -> html.Div:
         _text_field(f"name{code}", f"Group {code + 1}", name, level_colour(code))
         for code, name in enumerate(found.names)
     ]
-    is_kept = keeping.kept_names(view.study, found) is not None
+    is_kept = kept_groups.kept_names(view.study, found) is not None
     return controls.form(
         *names,
         _text_field("attribute", "Attribute", _attribute(view)),
@@ -98,7 +98,7 @@ def file_menu(view: View) -> html.Div:
             controls.action_button("Load and use on every page", load),
         ),
     ]
-    if keeping.kept_columns(view.study):
+    if kept_groups.kept_columns(view.study):
         question = "Remove the kept groups and their scores from the study?"
         parts.append(
             controls.action_button("Remove kept groups", forget, look="danger", confirm=question)

@@ -26,7 +26,7 @@ NO_NUMBERS = {
         f"data.{name}"
         for name in ("factors", "preview", "save", "complete", "saving", "exclusions")
     ),
-    *(f"data.{name}" for name in ("study", "sources", "manage", "trash")),
+    *(f"data.{name}" for name in ("study", "sources", "manage", "trash", "withdrawal", "notes")),
     *(f"strategies.{name}" for name in ("toolbar", "d_prime", "nothing_known")),
 }
 ANALYSES = [

@@ -21,10 +21,8 @@ def ending_of(
     decimals = {_decimals(fellow) for fellow in fellows}
     if len(fellows) >= 10 and len(decimals) == 1 and _decimals(cell) == decimals.pop() > 0:
         return "complete"
-    if place not in read or set(column[-3:]) == {cell}:
-        return "unterminated"
-    is_longest = fellows and len(cell) >= max(map(len, fellows))
-    return "unterminated" if is_longest else "doubtful"
+    is_repeated_word = set(column[-3:]) == {cell} and not cell[-1:].isdigit()
+    return "unterminated" if place not in read or is_repeated_word else "doubtful"
 
 
 def _decimals(cell: str) -> int:

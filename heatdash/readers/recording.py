@@ -15,7 +15,7 @@ Kind = Literal["samples", "fixations"]
 Unit = Literal["px", "normalised"]
 Origin = Literal["top-left", "bottom-left", "centre"]  # from the centre, y grows upwards
 Frame = Literal["screen", "image"]
-# Without a last line end, a file is "unterminated", "doubtful" if its last value looks short, or
+# Without a last line end, a file is "unterminated", "doubtful" if a used value may be short, or
 # plainly "cut", and its last row is then left out.
 Ending = Literal["complete", "unterminated", "doubtful", "cut"]
 

@@ -53,9 +53,10 @@ def test_a_file_cut_at_any_byte_inside_a_row(name, tmp_path):
     assert "cut" in outcomes or name == "jspsych"
 
 
-def test_a_cut_value_as_long_as_all_before_it_cannot_be_told_but_the_file_is_named(tmp_path):
-    recording = read_file(FILES["fixations"].write(tmp_path, f"{_MIXED}4,a.jpg,1,2,102".encode()))
-    assert "perhaps cut short" in summarise(recording)["notes"][-1]
+@pytest.mark.parametrize("rows", ["4,a.jpg,1,2,102", "4,a.jpg,1,2,20\n" * 3 + "4,a.jpg,1,2,20"])
+def test_a_last_value_that_looks_like_those_before_it_is_still_asked_about(rows, tmp_path):
+    recording = read_file(FILES["fixations"].write(tmp_path, f"{_MIXED}{rows}".encode()))
+    assert recording.ending == "doubtful"
 
 
 @pytest.mark.parametrize("name", [name for name, sample in SAMPLES.items() if sample.is_table])

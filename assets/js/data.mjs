@@ -2,16 +2,11 @@
 
 import { mountDropZone } from "./lib/data/dropping.js";
 import { mountPreview } from "./lib/data/preview.js";
-import { delegate, widget } from "./lib/dom.js";
+import { widget } from "./lib/dom.js";
 import { view } from "./lib/view.js";
 
 widget("data-drop", mountDropZone);
 widget("data-preview", mountPreview);
-
-// Fields report a moment after the last key. A click on Save must not overtake that.
-const typing = new WeakSet();
-delegate("input", "input[data-typed]", (field) => typing.add(field));
-delegate("focusout", "input[data-typed]", (field) => typing.delete(field) && view.set({ [field.dataset.typed]: field.value }));
 
 // The browser points at an empty field, which says more than the server's refusal would.
 const requireReason = (event) => {

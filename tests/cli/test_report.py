@@ -59,7 +59,7 @@ def test_the_pinned_report_replaces_its_own_files_and_no_others(tmp_path, empty_
     assert report(catalog.DEFAULT, "--out", out, "--pinned") == 0
     assert "Left out. Stale: There is no pipe “Gold”" in capsys.readouterr().err
     (out / "figures/mine.png").touch()
-    pins.reword(study, first.id, "title", "Second")
+    pins.reword(study, first.id, "title", "Second", first.title)
     assert report(catalog.DEFAULT, "--out", out, "--pinned") == 0
     assert {path.name for path in out.glob("figures/*.png")} == {"01 Second.png", "mine.png"}
 
@@ -72,7 +72,7 @@ def test_the_standard_report_narrows_a_test_that_has_too_many_maps(monkeypatch):
         return {one.text("by"): len(one.selection) for one in tests}
 
     assert tested() == {"placement": 66 * 3, "pipe": 66 * 12, "label": 66 * 9}
-    monkeypatch.setattr(standard, "MOST_COMPARED", 600)
+    monkeypatch.setattr("heatdash.export.standard.MOST_COMPARED", 600)
     assert tested() == {"placement": 66 * 3, "pipe": 66 * 4, "label": 66 * 9}
 
 

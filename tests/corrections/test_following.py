@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import heatdash as hd
-from heatdash.analyses.references import kept_as_it_is, reference, resolve
+from heatdash.analyses.references import frozen, reference, resolve
 from heatdash.web.following import followed, renamings
 from tests.plain_study import look, write_study
 
@@ -30,7 +30,7 @@ def test_maps_and_choices_follow_a_swap_and_a_new_name(study):
     selection = study.selection
     maps = {
         "a": reference("mean", selection.where({"task": "rate"})),
-        "b": kept_as_it_is(selection, "P1/a.png/read it"),
+        "b": frozen(selection, "P1/a.png/read it"),
         "map": "P2/a.png/rate",
     }
     densities = {key: resolve(selection, text).density for key, text in maps.items()}

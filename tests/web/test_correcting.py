@@ -159,6 +159,17 @@ def test_factors_from_names_a_table_and_a_cut(imported, correct, tmp_path):
     }
 
 
+def test_what_was_typed_and_at_once_cleared_does_not_come_back(imported, correct):
+    tab = correct(imported(), "columns", **{"data.tool": "name"})
+    field = tab.page.get_by_label("Name of the factor")
+    field.fill("sex")
+    key = field.evaluate(
+        "one => (one.blur(), heatdash.view.set({ [one.dataset.typed]: null }), one.dataset.typed)"
+    )
+    tab.page.wait_for_timeout(1000)  # longer than a field waits to report
+    assert tab.page.evaluate("key => heatdash.view.get(key)", key) is None
+
+
 def test_an_image_and_a_recording_are_replaced(imported, correct, tmp_path):
     expected, files = imported(), tmp_path / "files"
     right = [(files / name).rename(tmp_path / name) for name in (LUNG, "s1_M1.txt")]

@@ -94,14 +94,14 @@ def draw_the_warning(tab, study):
         drawing.drag(tab, box[:2], box[2:])
         if placement == "bowl":  # on the later images, the name is offered
             drawing.name_it(tab, "warning")
-        expect(tab.panel("regions.ranking")).to_contain_text("“warning” is drawn on")
+        expect(tab.panel("regions.ranking")).to_contain_text("of the 12 selected images")
         assert list(drawing.stored(tab)) == ["warning"]
         drawing.press(tab, "Copy")
         with tab.page.expect_response("**/action/regions.copy"):
             drawing.press(tab, "Copy")
         tab.page.keyboard.press("Escape")
         assert drawing.stored(tab)
-    expect(tab.panel("regions.ranking")).not_to_contain_text("is drawn on")
+    expect(tab.panel("regions.ranking")).not_to_contain_text("of the 12 selected images")
 
 
 def test_from_exports_to_slides(visit, simulated, tmp_path):
@@ -120,9 +120,11 @@ def test_from_exports_to_slides(visit, simulated, tmp_path):
         draw_the_warning(press(tab, "Regions", "link"), study)
         assert column(tab.result("regions.ranking"), 1)[0] == "stem"
         assert column(tab.result("regions.first_look"), 1) == ["stem", "bowl", "hose"]
-        recall = tab.result("regions.score")
         for panel in ("regions.ranking", "regions.score"):
             pin(tab, panel)
+        lead = tab.lead("regions.score")
+        tab.panel("regions.score").get_by_role("button", name="Values").click()
+        recall = tab.settle().result("regions.score")
 
         press(tab, "Report", "link")
         deck = Presentation(tab.download(tab.page.get_by_role("button", name="PowerPoint")))
@@ -134,13 +136,13 @@ def test_from_exports_to_slides(visit, simulated, tmp_path):
     planted = truth.trials["label_ms"][study.trials["stimulus"].astype("str").str.match(SHOWN)]
     planted = planted.groupby(study.trials["participant"].astype("str")).mean()[people]
     assert np.corrcoef(shares, planted)[0, 1] > 0.9
-    assert recall["lead"].startswith("Recall rises")
-    assert f"r = {np.corrcoef(shares, scores)[0, 1]:.2f}" in recall["lead"]
+    assert lead.startswith("Recall rises")
+    assert f"r = {np.corrcoef(shares, scores)[0, 1]:.2f}" in lead
 
     slides = [
         " ".join(shape.text for shape in slide.shapes if shape.has_text_frame)
         for slide in deck.slides
     ]
-    assert any("seen most often with placement stem" in slide for slide in slides)
+    assert any("seen most often where placement is stem" in slide for slide in slides)
     assert sum("Recall rises" in slide for slide in slides) == 1
     assert any("The tracker kept losing the eyes" in slide for slide in slides)

@@ -29,7 +29,8 @@ def image_size(path: Path) -> tuple[int, int]:
             fits = width * height <= MAX_PIXELS and path.stat().st_size <= MAX_BYTES
             # Asking a PNG without a noted turn for one would decode all of it.
             noted = fits and "exif" in image.info
-            if fits and not _ends_well(path):
+            # A WebP states its length, and one that is cut short does not open.
+            if fits and image.format != "WEBP" and not _ends_well(path):
                 _require_complete(image, path)
             turned = noted and image.getexif().get(_ORIENTATION_TAG) in _QUARTER_TURNS
     except HeatdashError:
@@ -38,7 +39,8 @@ def image_size(path: Path) -> tuple[int, int]:
         raise too_large from error
     except (OSError, ValueError, SyntaxError) as error:
         raise HeatdashError(
-            f"{path.name} is not an image that can be read. Save it again as PNG or JPEG."
+            f"{path.name} is cut short, or not an image that can be read. Save it again as PNG "
+            "or JPEG."
         ) from error
     if not fits:
         raise too_large

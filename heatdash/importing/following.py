@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,8 @@ from heatdash.words import counted, listed
 GONE = ", no longer found"
 
 _CORRECTIONS = "corrections"
+_LENGTHS = {"right": 0, "down": 1}  # of corrections in pixels, with their axis
+_POINTS = "rectangle", "cross_px"
 
 Entries = list[dict[str, Any]]
 
@@ -83,10 +86,38 @@ def carry(records: Records, then: Anchor, now: Anchor) -> "_Relabelling":
     def rescaled(record: dict[str, Any]) -> dict[str, Any]:
         return {image: [moved(image, one) for one in shapes] for image, shapes in record.items()}
 
+    def corrected(entries: Entries) -> Entries:
+        return [_scaled(one, _scales(one, then, now)) for one in trials.in_corrections(entries)]
+
     trials = _Relabelling(then, now)
-    by_trial = {exclusions.RECORD: trials.in_exclusions, _CORRECTIONS: trials.in_corrections}
-    rewrite(records, {regions.RECORD: rescaled, **by_trial})
+    rewrite(
+        records,
+        {
+            regions.RECORD: rescaled,
+            exclusions.RECORD: trials.in_exclusions,
+            _CORRECTIONS: corrected,
+        },
+    )
     return trials
+
+
+def _scales(correction: dict[str, Any], then: Anchor, now: Anchor) -> set[tuple[float, float]]:
+    """Those of the images that a correction in pixels is for."""
+    if not any(map(correction.get, [*_LENGTHS, *_POINTS])):
+        return set()
+    own = [correction["image"]] if correction.get("image") else correction.get("images")
+    return {then.scale_to(now, image) for image in own or then.images if image in now.images}
+
+
+def _scaled(correction: dict[str, Any], scales: set[tuple[float, float]]) -> dict[str, Any]:
+    if len(scales) != 1:
+        return correction
+    (scale,), scaled = scales, dict(correction)
+    for name in filter(correction.get, _LENGTHS):
+        scaled[name] *= scale[_LENGTHS[name]]
+    for name in filter(correction.get, _POINTS):
+        scaled[name] = [value * by for value, by in zip(correction[name], cycle(scale))]
+    return scaled
 
 
 def _follow(study: Study, then: Anchor, now: Anchor) -> None:
@@ -95,6 +126,11 @@ def _follow(study: Study, then: Anchor, now: Anchor) -> None:
     try:
         with records.reading(regions.RECORD, {}) as stored:
             drawn, log = regions.with_ids(stored), exclusions.log(study)
+        unfit = [
+            one["summary"]
+            for one in records.read(_CORRECTIONS, [])
+            if len(_scales(one, then, now)) > 1
+        ]
     except HeatdashError:  # the page that shows a damaged record says so
         return
     trials = carry(records, then, now)
@@ -118,6 +154,8 @@ def _follow(study: Study, then: Anchor, now: Anchor) -> None:
     ]
     told = {
         f"The regions of {counted(len(scaled), 'image')} were scaled to the new size.": scaled,
+        "The images were not all scaled alike, so undo these corrections and make them again: "
+        f"{listed(unfit, 5, '; ')}.": unfit,
         f"The regions of missing images do not apply: {listed(lost_images, 5)}.": lost_images,
         "These are no longer found, so their exclusion does not apply: "
         f"{listed([*lost_people, *lost_trials], 5)}.": lost_people or lost_trials,

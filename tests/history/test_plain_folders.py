@@ -87,6 +87,32 @@ def test_regions_and_their_history_grow_with_the_images(folder):
     assert hd.open_study(folder).region_table()["share"].tolist() == pytest.approx(share)
 
 
+def enlarge(folder, images):
+    rows = gaze()
+    for image in images:
+        Image.new("RGB", (2 * WIDTH, 3 * HEIGHT)).save(folder / "stimuli" / image)
+    rows.loc[rows["stimulus"].isin(images), ["x", "y"]] *= [2, 3]
+    rows.to_csv(folder / "fixations.csv", index=False)
+    return hd.open_study(folder).study
+
+
+def test_corrections_in_pixels_grow_with_the_images(folder):
+    study = hd.open_study(folder)
+    study.shift_gaze("P1", right=12, down=-8)
+    study.correct_screen(images="b.png", rectangle=(10, 20, 300, 200))
+    before = study.study.gaze
+    after = enlarge(folder, ["a.png", "b.png", "c.png"]).gaze
+    assert after.x == pytest.approx(2 * before.x) and after.y == pytest.approx(3 * before.y)
+
+
+def test_a_correction_of_images_that_grew_unlike_is_named(folder):
+    study = hd.open_study(folder)
+    study.shift_gaze("P1", right=12)
+    study.shift_gaze("P2", right=5, image="b.png")
+    enlarge(folder, ["b.png"])
+    assert "make them again" in said(folder) and "P1" in said(folder) and "P2" not in said(folder)
+
+
 def test_a_backup_of_the_records_is_brought_to_the_folder_as_it_is_now(folder, tmp_path):
     backup.save(tmp_path / "backup.zip")
     Image.new("RGB", (2 * WIDTH, 2 * HEIGHT)).save(folder / "stimuli/a.png")

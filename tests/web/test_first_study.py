@@ -144,5 +144,7 @@ def test_from_exports_to_slides(visit, simulated, tmp_path):
         for slide in deck.slides
     ]
     assert any("seen most often where placement is stem" in slide for slide in slides)
-    assert sum("Recall rises" in slide for slide in slides) == 1
+    assert sum("Recall rises" in slide for slide in slides) == 2  # its figure and its table of r
+    tables = [shape.table for slide in deck.slides for shape in slide.shapes if shape.has_table]
+    assert tables and not {cell.text for one in tables for cell in one.iter_cells()} & set(people)
     assert any("The tracker kept losing the eyes" in slide for slide in slides)

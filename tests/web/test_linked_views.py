@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 import heatdash as hd
 from heatdash.analyses.selection import Selection
@@ -119,7 +120,8 @@ def test_a_lasso_shows_its_mean_and_other_pages_use_the_group(dashboard, opening
     dashboard.settle().choose("Across", "Lasso")
     dashboard.choose("Down", "Nothing")
     row = dashboard.panel("means.variances").get_by_role("row").nth(1)
-    assert row.inner_text().split()[:2] == ["lassoed", str(len(lassoed))]
+    expect(row.get_by_role("cell").nth(1)).to_have_text(str(len(lassoed)))
+    assert row.inner_text().split()[0] == "lassoed"
     assert row.inner_text().split()[-1] == f"{mean.variance:.3f}"
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from heatdash.inference.grouping import Codes, combine, distinct_per_group
+from heatdash.inference.grouping import Codes, combine, constant_within, distinct_per_group
 from heatdash.inference.term import Term
 
 IMAGES_ARE = {"auto": "As the design says", "sample": "A sample", "fixed": "Fixed"}
@@ -133,7 +133,7 @@ def _sampled(
 
 
 def _fixed_by(codes: Codes, groups: Codes) -> bool:
-    return bool(distinct_per_group(codes, combine(groups)).max() == 1)
+    return constant_within(codes, combine(groups))
 
 
 def _count(codes: Codes) -> int:

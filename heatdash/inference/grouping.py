@@ -37,6 +37,11 @@ def distinct_per_group(values: Codes, groups: Codes) -> Codes:
     return np.bincount(groups[first_rows])
 
 
+def constant_within(codes: Codes, groups: Codes) -> bool:
+    """Whether no group has more than one of the codes."""
+    return bool(distinct_per_group(codes, groups).max() == 1)
+
+
 def group_sums(values: NDArray, groups: Codes) -> Floats:
     """Sums over the first axis, a row for each code."""
     from scipy.sparse import csc_array

@@ -17,7 +17,7 @@ from heatdash.inference.grouping import (
     Codes,
     centre,
     combine,
-    distinct_per_group,
+    constant_within,
     group_means,
     group_sums,
     indicators,
@@ -77,7 +77,7 @@ def _by_image(
     held = {
         name: column[one_each]
         for name, column in first.held.items()
-        if distinct_per_group(column[rows], cells).max() == 1
+        if constant_within(column[rows], cells)
     }
     one, other = (
         replace(term, codes=term.codes[one_each], people=images[one_each], held=held, images=None)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from heatdash.core.arrays import Floats
-from heatdash.inference.grouping import Codes, combine, distinct_per_group, encode
+from heatdash.inference.grouping import Codes, combine, constant_within, encode
 from heatdash.inference.significance import ALPHA, Seed
 
 RESAMPLES = 2000
@@ -27,7 +27,7 @@ def resample_people(
     group_of_person = np.zeros(people, dtype=np.intp)
     if groups is not None:
         codes = combine(encode(groups)[0])
-        if distinct_per_group(codes, person).max() == 1:
+        if constant_within(codes, person):
             group_of_person[person] = codes
 
     rng = np.random.default_rng(seed)

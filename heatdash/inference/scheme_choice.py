@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from heatdash.inference.grouping import (
     Codes,
     combine,
+    constant_within,
     distinct_per_group,
 )
 from heatdash.inference.schemes import Scheme
@@ -53,7 +54,7 @@ def image_term(term: Term, rows: Codes) -> Term:
     held = {
         name: column[first]
         for name, column in term.held.items()
-        if distinct_per_group(column[rows], images).max() == 1
+        if constant_within(column[rows], images)
     }
     units = np.arange(len(first))
     return replace(term, codes=term.codes[first], people=units, held=held, images=None)
@@ -128,9 +129,7 @@ def _between(term: Term, rows: Codes) -> Scheme:
     kept = _with_like_counts(term, rows)
     units = combine(term.people[kept])
     of_people = [
-        column[kept]
-        for column in term.held.values()
-        if distinct_per_group(column[kept], units).max() == 1
+        column[kept] for column in term.held.values() if constant_within(column[kept], units)
     ]
     blocks = combine(np.zeros_like(units), *of_people)[np.unique(units, return_index=True)[1]]
     return Scheme(term, "between", kept, units, blocks, thinned=len(kept) < len(rows))

@@ -1,5 +1,6 @@
-"""What the cards of findings share: the controls of a design, and the choice of table."""
+"""What the cards of findings share: tabs, the controls of a design, and the choice of table."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dash import html
@@ -13,6 +14,19 @@ from heatdash.web.panels import Content
 from heatdash.web.view import HOLD, IMAGES, NOTHING, View
 
 _TABLES = {"summary": "Summary", "values": "Values"}
+
+
+def tabbed(
+    key: str, tabs: Mapping[str, str], tab: str, cards: Sequence[Any], *bar: Any
+) -> list[Any]:
+    """A page's layout: its tabs with `bar` beside them, and the cards of the open one."""
+    switch = controls.segmented(key, "Question", tabs, tab)
+    # The id makes React build the cards afresh, where it would reuse those of the last tab.
+    shown = "-".join([tab, *(getattr(card, "id", "") for card in cards)])
+    return [
+        html.Div([switch, *bar], className="tab-bar"),
+        html.Div(list(cards), id=f"cards-{shown}", className="tab-cards"),
+    ]
 
 
 def with_tables(view: View, key: str, finding: Finding[Any], *body: Any, **parts: Any) -> Content:

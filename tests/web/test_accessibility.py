@@ -6,7 +6,7 @@ from axe_playwright_python.sync_playwright import Axe
 from heatdash.web.pages import pages_shown
 from tests.importing import exports
 
-TABS = ".grid > .segmented > button, .strategy-bar > .segmented > button"
+TABS = ".grid > .segmented > button, .tab-bar > .segmented > button"
 FEW = {
     "study": "waterpipe-simulated",
     "f.pipe": "Brass",

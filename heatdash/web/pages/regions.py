@@ -8,6 +8,7 @@ from heatdash.analyses.regions.ranking import rank, rank_pairs
 from heatdash.export.tables import to_csv
 from heatdash.web import controls
 from heatdash.web.actions import Download, action
+from heatdash.web.cards import tabbed
 from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
 from heatdash.web.regions import choices
@@ -85,7 +86,7 @@ def columns(view: View) -> Content:
     return Content.of(region_columns(view.selection, choices.overlap(view)), controls=[save])
 
 
-def _layout(view: View) -> list[Any]:
+def _looking(view: View) -> list[Any]:
     tall = "max(560px, 64vh)"
     has_scores = not view.study.participants.select_dtypes("number").empty
     return [
@@ -95,6 +96,15 @@ def _layout(view: View) -> list[Any]:
         controls.column(6, pairs.card(), (looking_and_score if has_scores else columns).card()),
         *([columns.card()] if has_scores else []),
     ]
+
+
+_TABS = {"looking": ("Draw and compare", _looking)}  # each has a title and its cards
+
+
+def _layout(view: View) -> list[Any]:
+    tab = view.choice("regions.tab", _TABS)
+    titles = {name: title for name, (title, _) in _TABS.items()}
+    return tabbed("regions.tab", titles, tab, _TABS[tab][1](view))
 
 
 PAGE = Page("Regions", "Did they see the warning?", order=50, layout=_layout)

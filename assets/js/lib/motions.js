@@ -2,6 +2,7 @@
 //
 // A motion takes the `motion` of a tile and gives `root`, the square root of a map with mean 1.
 // It may also give the `weights` of the tile's images, a `caption`, and the map's `reference`.
+// One that shows no map gives `draw(canvas)` in place of `root`, which paints the tile afresh.
 
 import { unpack } from "./heat.js";
 import { view } from "./view.js";

@@ -98,7 +98,7 @@ export class Picture {
       if (!stored.has(key)) stored.set(key, { id: `stimulus-${stored.size}`, source: await this.#stimulusOf(state) });
       layers.push(tag("use", { "xlink:href": `#${stored.get(key).id}`, transform: `translate(${x} ${y}) scale(${width} ${height})` }));
       const sharpness = (300 * this.inches) / this.width;
-      if (state.root) layers.push(image(heatCanvas(state, width * sharpness, height * sharpness).toDataURL(), { x, y, width, height }));
+      if (state.root || state.draw) layers.push(image(heatCanvas(state, width * sharpness, height * sharpness).toDataURL(), { x, y, width, height }));
     }
     const size = { width: `${this.inches.toFixed(4)}in`, height: `${((this.inches * this.height) / this.width).toFixed(4)}in` };
     return svgDocument(
@@ -129,7 +129,7 @@ export class Picture {
     for (const state of states) {
       const place = state.place.map((length) => Math.round((length * pen.canvas.width) / this.width));
       this.#blend(pen, state, place);
-      if (state.root) pen.drawImage(heatCanvas(state, ...place.slice(2)), ...place);
+      if (state.root || state.draw) pen.drawImage(heatCanvas(state, ...place.slice(2)), ...place);
     }
   }
 
@@ -174,10 +174,11 @@ export class Picture {
 
 const image = (source, place) => tag("image", { ...place, preserveAspectRatio: "none", "xlink:href": source });
 
-function heatCanvas({ root, style }, width, height) {
-  const scale = Math.min(1, LARGEST_HEAT / Math.max(width, height));
+function heatCanvas({ root, style, draw }, width, height) {
+  const scale = draw ? 1 : Math.min(1, LARGEST_HEAT / Math.max(width, height));
   const canvas = element("canvas", { width: Math.ceil(width * scale) || 1, height: Math.ceil(height * scale) || 1 });
-  paint(canvas, root, style);
+  if (root) paint(canvas, root, style);
+  draw?.(canvas);
   return canvas;
 }
 

@@ -15,7 +15,8 @@ export function imageAddress(figure, name, full = false) {
 
 /** What a tile shows under the present sliders. */
 export function tileState(figure, tile) {
-  const still = tile.trace == null ? {} : { root: unpack(figure.data[tile.trace].z) };
+  const heat = figure.data[tile.trace]?.z;
+  const still = heat ? { root: unpack(heat) } : {};
   const state = { ...tile, ...still, ...(tile.motion && motions[tile.motion.kind](tile.motion)) };
   let total = 0;
   return { ...state, opacities: state.weights.map((weight) => weight && weight / (total += weight)) };
@@ -101,6 +102,7 @@ export class Tiles {
       if (state === shown.painted?.state && look === shown.painted.look) continue;
       shown.painted = { state, look };
       if (state.root) paint(shown.canvas, state.root, style);
+      state.draw?.(shown.canvas);
       state.opacities.forEach((opacity, index) => (shown.images.children[index].style.opacity = opacity));
       shown.caption.value = state.caption ?? "";
     }

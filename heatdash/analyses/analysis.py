@@ -13,7 +13,9 @@ from typing import Any, ParamSpec, TypeVar, cast
 from heatdash import analyses
 from heatdash.analyses.finding import Call, Finding
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.wording import margin_method
 from heatdash.cache import cached
+from heatdash.study.region_rules import margin_of
 
 Parameters = ParamSpec("Parameters")
 Found = TypeVar("Found", bound=Finding)
@@ -117,6 +119,8 @@ def _completed(found: Found, call: Call) -> Found:
     given = [*asked, list(selection.filters)]
     named = [each for one in given for each in (one if isinstance(one, list | tuple) else [one])]
     made = [selection.how_made(name) for name in named if isinstance(name, str)]
+    if (margin := margin_of(selection.study)) and margin_method(margin) in methods:
+        found = replace(found, sample=replace(found.sample, margin=str(margin)))
     return replace(
         found,
         call=call,

@@ -21,6 +21,7 @@ class Sample:
     maps: int = 0
     as_recorded: bool = False  # before any filter or exclusion
     others: tuple["Sample", ...] = ()  # of other selections, where a finding rests on several
+    margin: str = ""  # around the regions, where a finding measures any
 
     @classmethod
     def of_maps(cls, selection: Selection, maps: Integers | None = None) -> "Sample":
@@ -64,6 +65,7 @@ class Sample:
         whole = self.images == selected and self.people == selection.level_count("participant")
         which = describe_selection(selection, "the whole study" * whole)
         parts = [heading(which), f"{size} of {people(self.people)} on {images}"]
+        parts.append(f"{self.margin} margin" * bool(self.margin))
         return "; and ".join([" · ".join(filter(None, parts)), *(one.text for one in self.others)])
 
     def _count(self, column: str, trials: Integers) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from heatdash.analyses.selection import Selection
+from heatdash.study.region_rules import Margin
 from heatdash.words import counted
 
 
@@ -35,6 +36,10 @@ def describe_selection(selection: Selection, otherwise: str = "the whole study")
 def describe_window(start_ms: float, end_ms: float) -> str:
     start, end = start_ms / 1000, end_ms / 1000
     return f"from {start:g} s" if math.isinf(end) else f"{start:g} to {end:g} s"
+
+
+def margin_method(margin: Margin) -> str:
+    return f"Each region was widened by a margin of {margin}, for the tracker’s error."
 
 
 def people(number: int) -> str:

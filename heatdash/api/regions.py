@@ -9,7 +9,7 @@ from heatdash.analyses.regions.drawn import shapes_table
 from heatdash.analyses.regions.long_table import long_table
 from heatdash.api.base import Selected
 from heatdash.gaze.regions.shapes import Region
-from heatdash.study import region_files
+from heatdash.study import region_files, region_rules
 from heatdash.study import regions as stored
 
 
@@ -49,6 +49,22 @@ class Regions(Selected):
     def delete_region(self, name: str) -> None:
         """From every image of the study."""
         stored.delete_region(self.study, name)
+
+    def group_regions(self, name: str, regions: Sequence[str]) -> None:
+        """Measure these regions as one too, under `name`, in every analysis of the study."""
+        region_rules.group_regions(
+            self.study, name, [regions] if isinstance(regions, str) else regions
+        )
+
+    def ungroup_regions(self, name: str) -> None:
+        region_rules.ungroup_regions(self.study, name)
+
+    def set_region_margin(self, width: float, unit: str | None = None) -> None:
+        """Widen every region for the tracker's error, in every analysis of the study.
+
+        `unit` is "deg" or "px"; by default, degrees where the screen is known.
+        """
+        region_rules.set_margin(self.study, width, unit)
 
     def import_regions(self, path: str | Path) -> region_files.RegionImport:
         return region_files.import_regions(self.study, Path(path))

@@ -59,7 +59,7 @@ class Mentions:
             corrections.RECORD: lambda its: corrections.without_participant(its, self.participant),
         }
         listed = {name: self._with_prose(transform) for name, transform in structural.items()}
-        others = set(self.study.records.names()) - {erasures.RECORD, regions.RECORD}
+        others = set(self.study.records.names()) - {erasures.RECORD, regions.RECORD, regions.GROUPS}
         return dict.fromkeys(others, self._all_prose) | listed
 
     @property

@@ -18,7 +18,7 @@ from heatdash.study.conflicts import ask_first
 from heatdash.study.model import Study
 from heatdash.words import counted, listed
 
-RECORD = "regions"
+RECORD, GROUPS = "regions", "region_groups"
 MAX_SHAPES_PER_IMAGE = 500
 
 Regions = dict[str, tuple[Region, ...]]
@@ -39,8 +39,10 @@ def shapes_on(study: Study, stimulus: str) -> Shapes:
 
 
 def region_names(regions: Mapping[str, Sequence[Region]]) -> list[str]:
-    """Each name once, in the order of drawing."""
-    return list(dict.fromkeys(shape.name for shapes in regions.values() for shape in shapes))
+    """Each name once, in the order of drawing, and then the groups that the shapes carry."""
+    shapes = [shape for its in regions.values() for shape in its]
+    groups = [shape.group for shape in shapes if shape.group]
+    return list(dict.fromkeys([*(shape.name for shape in shapes), *groups]))
 
 
 def set_regions(study: Study, stimulus: str, shapes: Iterable[Region]) -> None:
@@ -67,9 +69,10 @@ def rename_region(study: Study, name: str, new_name: str) -> None:
     with study.records.changing(f"Renamed “{name}” to “{new_name}” on every image"):
         names = region_names(regions_of(study))
         require_choice("region", name, names)
-        if new_name in names:
+        if new_name in (*names, *study.records.read(GROUPS, {})):
             raise HeatdashError(f"There is already a region “{new_name}”. Choose another name.")
         _change_everywhere(study, name, lambda one: replace(one, name=new_name))
+        _change_in_groups(study, name, [new_name])
 
 
 def delete_region(study: Study, name: str) -> None:
@@ -80,6 +83,7 @@ def delete_region(study: Study, name: str) -> None:
         lost = {image: found for image, its in regions.items() if (found := _named(its, name))}
         ask_first(f"Delete “{name}” from {_images(lost)}?", lost)
         _change_everywhere(study, name, lambda _: None)
+        _change_in_groups(study, name, [])
 
 
 def merge_regions(study: Study, added: Mapping[str, Sequence[Region]], what: str = "") -> None:
@@ -196,6 +200,17 @@ def _change_everywhere(study: Study, name: str, change: Callable[[Region], Regio
         return {key: one for key, one in after.items() if one}
 
     _update(study, lambda stored: {image: changed(its) for image, its in stored.items()}, ())
+
+
+def _change_in_groups(study: Study, name: str, instead: list[str]) -> None:
+    def changed(groups: dict[str, list[str]]) -> dict[str, list[str]]:
+        after = {
+            group: [new for old in members for new in (instead if old == name else [old])]
+            for group, members in groups.items()
+        }
+        return {group: members for group, members in after.items() if members}
+
+    study.records.update(GROUPS, changed, {})
 
 
 def _update(

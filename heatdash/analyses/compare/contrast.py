@@ -21,7 +21,8 @@ from heatdash.figures.figure import Figure
 from heatdash.figures.mosaic import Tile, grid
 from heatdash.inference.difference import Difference, difference_map
 from heatdash.inference.significance import UntestableError
-from heatdash.study.regions import Regions, regions_of
+from heatdash.study.region_rules import counted_regions
+from heatdash.study.regions import Regions
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ def difference(
     pair = design.code_of(levels[0]), design.code_of(levels[1])
     if pair[0] == pair[1]:
         raise HeatdashError("Choose two different levels to compare.")
-    found = _contrast(selection, factor, pair, regions_of(selection.study), permutations, seed)
+    found = _contrast(selection, factor, pair, counted_regions(selection.study), permutations, seed)
     title, sample = f"Where {first} and {second} differ", design.sample(pair)
     table = effects_table(title, found.places, places.FORMATS) if len(found.places) else None
     notes, tested = design.notes(pair), found.difference

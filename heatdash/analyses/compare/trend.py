@@ -26,7 +26,8 @@ from heatdash.inference.permanova import Comparison, permanova
 from heatdash.inference.slope import predictor, slope_weights
 from heatdash.inference.trend import Trend, fit_trend
 from heatdash.study.model import Stimulus
-from heatdash.study.regions import Regions, regions_of
+from heatdash.study.region_rules import counted_regions
+from heatdash.study.regions import Regions
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ def trend(
     """Regress the maps on a score. The figure shows the fit `at` a value, or at the mean."""
     design = Design.for_maps(selection, score, continuous=True)
     design.scheme()
-    found = _trend(selection, score, regions_of(selection.study), permutations, seed)
+    found = _trend(selection, score, counted_regions(selection.study), permutations, seed)
     overall = {"Area": "all", "Where": "the whole map (R²)", **effect_cells(found.test)}
     rows = [overall | {"Effect": overall["R²"]}]
     rows += found.places.rename(columns={"Points": "Effect"}).to_dict("records")
@@ -100,7 +101,7 @@ def slider_key(score: str) -> str:
 
 @map_kind("fitted")
 def fitted_map(selection: Selection, score: str, value: float) -> NamedMap:
-    found = _trend(selection, score, regions_of(selection.study), PERMUTATIONS, 0)
+    found = _trend(selection, score, counted_regions(selection.study), PERMUTATIONS, 0)
     value = float(np.clip(np.nan_to_num(value), *found.span))
     return NamedMap(
         title=f"{describe_selection(selection)} · fitted at {spoken(score)} {value:.4g}",

@@ -110,7 +110,7 @@ def ranking_of(selection: Selection, target: Target, by: str | None, name: str) 
         area=group_means(trials.area[rows], term.codes),
         looked=group_means(looked.astype(float), term.codes),
     )
-    better = -1 if measure.kind == "wait" else 1
+    better = -1 if measure.lowest_wins else 1
     merit = pd.Series(better * tests.model.means.value).round(6)
     table["rank"] = merit.rank(method="min", ascending=False).astype(int)
     ahead = better * np.sign(tests.model.differences.value) * (tests.p_values <= ALPHA)

@@ -8,7 +8,6 @@ import pandas as pd
 from heatdash.analyses.analysis import analysis
 from heatdash.analyses.finding import Finding
 from heatdash.analyses.maps.means import mean_map
-from heatdash.analyses.regions.trials import selected_regions
 from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
 from heatdash.errors import require_choice
@@ -19,9 +18,11 @@ from heatdash.study.regions import region_names, regions_of
 
 
 def shapes_table(selection: Selection) -> pd.DataFrame:
+    shown = set(selection.trials["stimulus"].unique())
     rows = [
         {"stimulus": image, **shape.to_record()}
-        for image, shapes in selected_regions(selection).items()
+        for image, shapes in regions_of(selection.study).items()
+        if image in shown
         for shape in shapes
     ]
     return pd.DataFrame(rows, columns=["stimulus", "name", "shape", "points"])

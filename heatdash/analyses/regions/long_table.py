@@ -20,6 +20,7 @@ from heatdash.cache import cached
 from heatdash.figures.table import Table
 from heatdash.gaze.regions.measure import measures_for
 from heatdash.study.fixations import fixation_source
+from heatdash.study.region_rules import Margin, margin_of
 from heatdash.study.regions import Regions
 from heatdash.study.timeline import clock_of
 from heatdash.words import counted
@@ -35,11 +36,13 @@ _RULES = [
 
 def long_table(selection: Selection, overlap: str = "every") -> pd.DataFrame:
     """A row for each trial and each region on its image, with names that R, SPSS and SAS take."""
-    return _long_table(selection, required_regions(selection), overlap)
+    return _long_table(selection, required_regions(selection), overlap, margin_of(selection.study))
 
 
 @cached
-def _long_table(selection: Selection, regions: Regions, overlap: str) -> pd.DataFrame:
+def _long_table(
+    selection: Selection, regions: Regions, overlap: str, margin: Margin
+) -> pd.DataFrame:
     timeline = selected_timeline(selection)
     measures = measures_for(timeline.clock)
     trials = selection.trials.set_axis(list(_variables(selection)), axis="columns")
@@ -47,11 +50,15 @@ def _long_table(selection: Selection, regions: Regions, overlap: str) -> pd.Data
     for region in locate(selection, regions, timeline, overlap).values():
         values = {name: region.values(measure) for name, measure in measures.items()}
         part = trials.assign(region=region.name, region_area=region.area, **values)
+        if any(shape.group for shapes in regions.values() for shape in shapes):
+            part = part.assign(group_of=" + ".join(region.members) or None)
         parts.append(part[region.drawn])
     table = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True).round(6)
     start, end = selection.settings.window_ms or (0, np.inf)
     end = end if np.isfinite(end) else np.nan
     table = table.assign(window_start_ms=start, window_end_ms=end, overlap=overlap)
+    if margin:
+        table = table.assign(**{f"margin_{margin.unit}": margin.width})
     return table.assign(simulated=1) if selection.study.simulated else table
 
 
@@ -81,13 +88,21 @@ def codebook(selection: Selection) -> pd.DataFrame:
         rows.append((measure.name, unit, f"{measure.explanation} {measure.missing}"))
     rows += [
         ("region", "", "Its name. A trial has rows only for the regions on its image."),
-        ("region_area", "0 to 1", "Its shapes’ areas added up, out of the image’s."),
+        ("region_area", "0 to 1", "The share of the image that counts for it."),
         *_RULES,
+        *_added_rules(selection),
         *((name, "", f"The study’s “{own}”.") for name, own in _variables(selection).items()),
     ]
     if selection.study.simulated:
         rows.append(("simulated", "", "These data are not from real people."))
     return pd.DataFrame(rows, columns=["Column", "Unit", "Meaning"])
+
+
+def _added_rules(selection: Selection) -> list[tuple[str, str, str]]:
+    margin, shapes = margin_of(selection.study), required_regions(selection).values()
+    groups = ("group_of", "", "For a group, its regions. These have rows of their own too.")
+    wider = (f"margin_{margin.unit}", margin.unit, "How far outside a region a fixation counts.")
+    return [groups] * any(one.group for its in shapes for one in its) + [wider] * bool(margin)
 
 
 def _variables(selection: Selection) -> dict[str, str]:
@@ -97,6 +112,7 @@ def _variables(selection: Selection) -> dict[str, str]:
         "region",
         "region_area",
         "simulated",
+        *("group_of", "margin_deg", "margin_px"),
         *(name for name, *_ in _RULES),
         *measures,
         *_RESERVED_IN_SPSS.split(),

@@ -73,7 +73,7 @@ def rank_pairs(
         )
     names = ["Ahead", "Behind", "Lead", LOW, HIGH, _P, PEOPLE]
     frame = ranking.pairs.set_axis(names, axis="columns")
-    if ranking.measure.kind == "wait":
+    if ranking.measure.lowest_wins:
         frame[names[2:5]] = -frame[["Lead", HIGH, LOW]].to_numpy() + 0
     clear, bare = frame[_P] <= ALPHA, partial(figures.number, ranking.measure)
     table = effects_table(
@@ -178,6 +178,7 @@ def _sentence(ranking: Ranking, design: Design, table: Table, everyone: int) -> 
 
     if len(table.frame) == 1 or not ranking.pairs["difference"].any():
         verb = {"yes or no": "was seen in", "wait": "got"}.get(measure.kind)
+        verb = "was the first region seen in" if measure.name == "seen_first" else verb
         said = f"{region} {verb or f'had a mean {measure.label.lower()} of'} {value(top)}"
         if len(table.frame) == 1:
             return f"{said}{top.evidence}."
@@ -232,6 +233,8 @@ def _notes(ranking: Ranking, design: Design, table: Table, sample: Sample) -> li
         f"Overall: {table.subtitle}." * bool(table.subtitle),
         *design.notes(shuffled=False),
         "Lead and p set the first condition against each other one." * bool(len(ranking.pairs)),
+        "Only trials with a look count, and conditions may differ in which trials those are."
+        * ranking.measure.needs_look,
         "“Adjusted” is the model’s estimate, which decides the ranks."
         * ("Adjusted" in table.frame),
         "“Compared” is the people in that comparison." * ("Compared" in table.frame),
@@ -243,7 +246,8 @@ def _notes(ranking: Ranking, design: Design, table: Table, sample: Sample) -> li
         else "",
         f"The region covers {area.min():.1%} to {area.max():.1%} of the image, by condition, and a "
         "larger one draws more looks by size alone."
-        * bool(area.max() > _AREAS_DIFFER_FROM * area.min()),
+        * bool(area.max() > _AREAS_DIFFER_FROM * area.min())
+        * (ranking.measure_name != "dwell_for_size_ms"),
         f"This covers {sample.images:,} of the {selected:,} selected images; the others lack the "
         "region or a value." * (sample.images < selected),
         figures.only_first(ranking),
@@ -254,7 +258,8 @@ def _methods(ranking: Ranking, design: Design) -> list[str]:
     measure = ranking.measure
     methods = [
         f"Means of {measure.label.lower()} for “{ranking.region}” are plain means of the trials"
-        f"{' with a look' * bool(ranking.horizon)}, with intervals clustered by participant."
+        f"{' with a look' * bool(ranking.horizon or measure.needs_look)}, with intervals "
+        "clustered by participant."
     ]
     if ranking.horizon:
         methods.append(

@@ -1,20 +1,23 @@
 """The measures of regions in each trial."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.wording import joined, margin_method
 from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError, require_choice
+from heatdash.gaze.regions.areas import areas
 from heatdash.gaze.regions.hits import Clock, RegionHits, Timeline
 from heatdash.gaze.regions.measure import Measure
 from heatdash.gaze.regions.shapes import hits
 from heatdash.study.fixations import fixation_source
-from heatdash.study.regions import Regions, region_names, regions_of
+from heatdash.study.region_rules import counted_regions, groups_of, margin_of
+from heatdash.study.regions import Regions, region_names
 from heatdash.study.timeline import timeline_of
 
 
@@ -29,12 +32,15 @@ class Target:
 
 @dataclass(frozen=True, eq=False)
 class RegionTrials:
-    """One region in the selected trials. `area` is its share of each trial's image, and NaN
-    where that image does not have it."""
+    """One region in the selected trials. A group has `members`."""
 
     name: str
     hits: RegionHits
-    area: Floats
+    members: tuple[str, ...] = ()
+
+    @property
+    def area(self) -> Floats:
+        return self.hits.area
 
     @cached_property
     def drawn(self) -> NDArray[np.bool_]:
@@ -63,9 +69,11 @@ def selected_timeline(selection: Selection) -> Timeline:
 
 
 def selected_regions(selection: Selection) -> Regions:
-    """The shapes on the selected images."""
+    """The shapes on the selected images, with the study's margin and groups."""
     shown = set(selection.trials["stimulus"].unique())
-    return {name: shapes for name, shapes in regions_of(selection.study).items() if name in shown}
+    return {
+        name: shapes for name, shapes in counted_regions(selection.study).items() if name in shown
+    }
 
 
 def target_of(selection: Selection, region: str | None, overlap: str = "every") -> Target:
@@ -73,23 +81,28 @@ def target_of(selection: Selection, region: str | None, overlap: str = "every") 
     regions = required_regions(selection)
     name = region_names(regions)[0] if region is None else region
     require_choice("region on the selected images named", name, region_names(regions))
-    if overlap == "every":  # then other regions cannot matter
-        regions = {
-            image: tuple(shape for shape in shapes if shape.name == name)
-            for image, shapes in regions.items()
-        }
     return Target(name, regions, overlap)
 
 
 def counting_methods(selection: Selection, overlap: str) -> list[str]:
     """How gaze became hits on regions."""
     held = "every region that held it" if overlap == "every" else "the smallest shape that held it"
-    return [fixation_source(selection.study), f"A fixation counted for {held}."]
+    groups = [
+        f"The regions {joined([f'“{one}”' for one in members])} were grouped as “{name}”, "
+        "in which a fixation counted once."
+        for name, members in groups_of(selection.study).items()
+    ]
+    margin = margin_of(selection.study)
+    rules = [margin_method(margin)] * bool(margin)
+    rules += ["A margin took only fixations that no shape held, for the nearest shape."] * (
+        bool(margin) and overlap == "smallest"
+    )
+    return [fixation_source(selection.study), f"A fixation counted for {held}.", *rules, *groups]
 
 
 def region_trials(selection: Selection, target: Target) -> RegionTrials:
     timeline = selected_timeline(selection)
-    return locate(selection, target.regions, timeline, target.overlap)[target.name]
+    return locate(selection, target.regions, timeline, target.overlap, target.name)[target.name]
 
 
 def required_regions(selection: Selection) -> Regions:
@@ -101,21 +114,58 @@ def required_regions(selection: Selection) -> Regions:
 
 
 def locate(
-    selection: Selection, regions: Regions, timeline: Timeline, overlap: str
+    selection: Selection,
+    regions: Regions,
+    timeline: Timeline,
+    overlap: str,
+    only: str | None = None,
 ) -> dict[str, RegionTrials]:
-    names = region_names(regions)
-    inside = {name: np.zeros(len(timeline.trial), bool) for name in names}
-    area = {name: np.full(timeline.trial_count, np.nan) for name in names}
+    """Every region and then every group, or `only` one of them.
+
+    The shapes carry the study's margin and groups. A group shares its fixations with its members
+    under either rule for overlaps: see `without_members`.
+    """
     image_of_trial, images = selection.trials["stimulus"].factorize()
-    fixations_on = pd.Series(timeline.trial).groupby(image_of_trial[timeline.trial]).indices
-    for code, image in enumerate(images):
-        shapes, size = regions.get(image, ()), selection.study.stimuli[image]
-        rows = fixations_on.get(code, np.empty(0, np.intp))
-        rows = rows[timeline.on_image[rows]]
-        for name, counted in hits(shapes, timeline.x[rows], timeline.y[rows], overlap).items():
-            inside[name][rows] = counted
-            pixels = sum(shape.area for shape in shapes if shape.name == name)
-            area[name][image_of_trial == code] = min(pixels / (size.width * size.height), 1)
+    on_image = np.flatnonzero(timeline.on_image)
+    rows_on = pd.Series(on_image).groupby(image_of_trial[timeline.trial[on_image]]).indices
+
+    def found(wanted: list[str]) -> dict[str, tuple[NDArray[np.bool_], Floats]]:
+        inside = {name: np.zeros(len(timeline.trial), bool) for name in wanted}
+        area = {name: np.full(len(images), np.nan) for name in wanted}
+        for code, image in enumerate(images):
+            shapes, size = regions.get(image, ()), selection.study.stimuli[image]
+            if overlap == "every":  # then other shapes cannot matter
+                shapes = tuple(one for one in shapes if inside.keys() & one.names)
+            rows = on_image[rows_on.get(code, [])]
+            counted = hits(shapes, timeline.x[rows], timeline.y[rows], overlap)
+            for own, name in {(one.name, name) for one in shapes for name in one.names}:
+                if name in inside:
+                    inside[name][rows] |= counted[own]
+                    area[name][code] = areas(shapes, size.width, size.height, overlap)[name]
+        return {name: (inside[name], area[name][image_of_trial]) for name in wanted}
+
+    located = found([only] if only else region_names(regions))
+
+    @cache
+    def in_any_region() -> NDArray[np.bool_]:
+        whole = found(region_names(regions)) if only else located
+        return np.logical_or.reduce([inside for inside, _ in whole.values()])
+
     return {
-        name: RegionTrials(name, RegionHits(timeline, inside[name]), area[name]) for name in names
+        name: RegionTrials(
+            name, RegionHits(timeline, inside, area, in_any_region), members_of(regions, name)
+        )
+        for name, (inside, area) in located.items()
     }
+
+
+def members_of(regions: Regions, name: str) -> tuple[str, ...]:
+    """The regions in a group, and nothing for a name that is no group's."""
+    shapes = (shape for its in regions.values() for shape in its)
+    return tuple(dict.fromkeys(shape.name for shape in shapes if shape.group == name))
+
+
+def without_members(located: dict[str, RegionTrials]) -> dict[str, RegionTrials]:
+    """Groups in place of their members, so that under "smallest" a fixation is in one at most."""
+    grouped = {name for one in located.values() for name in one.members if name != one.name}
+    return {name: one for name, one in located.items() if name not in grouped}

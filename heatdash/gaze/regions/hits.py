@@ -1,5 +1,6 @@
 """The fixations of many trials on one clock, and those that count for a region."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
@@ -68,10 +69,15 @@ class Timeline:
 
 @dataclass(frozen=True, eq=False)
 class RegionHits:
-    """A timeline seen from one region. Arrays that come from it hold one value a trial."""
+    """A timeline seen from one region. Arrays that come from it hold one value a trial.
+
+    `area` is its share of each trial's image, and NaN where that image does not have it.
+    """
 
     timeline: Timeline
     inside: NDArray[np.bool_]
+    area: Floats
+    in_any_region: Callable[[], NDArray[np.bool_]]
 
     def total(
         self, per_fixation: NDArray | float, where: NDArray[np.bool_] | None = None
@@ -97,9 +103,10 @@ class RegionHits:
         on_image = self.timeline.time_in(edges, self.timeline.on_image)
         return self.timeline.time_in(edges, self.inside) / np.where(on_image > 0, on_image, np.nan)
 
-    def first(self, per_fixation: Floats) -> Floats:
-        """The value of the first fixation in the region, and NaN without one."""
-        trials, rows = np.unique(self.timeline.trial[self.inside], return_index=True)
+    def first(self, per_fixation: NDArray, where: NDArray[np.bool_] | None = None) -> Floats:
+        """The value of the first fixation in the region, or that `where` marks; else NaN."""
+        rows = np.flatnonzero(self.inside if where is None else where)
+        rows = rows[np.diff(self.timeline.trial[rows], prepend=-1) > 0]
         values = np.full(self.timeline.trial_count, np.nan)
-        values[trials] = per_fixation[self.inside][rows]
+        values[self.timeline.trial[rows]] = per_fixation[rows]
         return values

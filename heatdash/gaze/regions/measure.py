@@ -27,11 +27,15 @@ class Measure:
         What is said of the region in the condition that ranks first.
     kind
         A "share" or a "yes or no" is stored from 0 to 1 and shown in percent. A "wait" is censored
-        where nobody looked, and the shortest ranks first.
+        where nobody looked.
     place
         Measures are listed by this number.
     clocks
         The data that it can be computed from.
+    needs_look
+        It is empty in a trial without a look.
+    lowest_wins
+        The condition with the lowest value ranks first.
     """
 
     name: str
@@ -44,6 +48,8 @@ class Measure:
     kind: Literal["amount", "share", "yes or no", "wait"] = "amount"
     place: int = 100
     clocks: tuple[Clock, ...] = tuple(Clock)
+    needs_look: bool = False
+    lowest_wins: bool = False
 
     @property
     def in_percent(self) -> bool:

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
 from heatdash.errors import HeatdashError, require_choice
@@ -18,6 +20,7 @@ OVERLAP_RULES = {
 MAX_NAME_LENGTH = 80
 MAX_CORNERS = 2_000
 MAX_COORDINATE = 1e6
+_ROUND = np.linspace(0, 2 * math.pi, 720, endpoint=False)  # within 0.002% of an ellipse's area
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,14 @@ class Region:
     """A named shape in image pixels. Shapes of one name on one image are one region.
 
     `points` are a polygon's corners, or two opposite corners of a rectangle or an ellipse's box.
+    `margin`, in pixels, and `group` are the study's to give, and are not stored with the shape.
     """
 
     name: str
     shape: str
     points: tuple[tuple[float, float], ...]
+    margin: float = 0.0
+    group: str = ""
 
     def __post_init__(self) -> None:
         if not 0 < len(self.name) <= MAX_NAME_LENGTH:
@@ -62,6 +68,23 @@ class Region:
         return {"name": self.name, "shape": self.shape, "points": [list(p) for p in self.points]}
 
     @property
+    def names(self) -> tuple[str, ...]:
+        """Of all that it counts for."""
+        return (self.name, self.group) if self.group else (self.name,)
+
+    @cached_property
+    def outline(self) -> shapely.Geometry:
+        left, top, right, bottom = self.box
+        if self.shape == "rectangle":
+            return shapely.box(left, top, right, bottom)
+        if self.shape == "ellipse":
+            across, down = (1 + np.cos(_ROUND)) / 2, (1 + np.sin(_ROUND)) / 2
+            return shapely.Polygon(
+                np.c_[left + across * (right - left), top + down * (bottom - top)]
+            )
+        return shapely.make_valid(shapely.Polygon(self.points)).buffer(0)
+
+    @property
     def box(self) -> tuple[float, float, float, float]:
         """Left, top, right and bottom."""
         x, y = zip(*self.points, strict=True)
@@ -90,6 +113,18 @@ class Region:
             inside[inside] = self._crosses_odd_edges(x[inside], y[inside])
         return inside
 
+    def distances_in_margin(
+        self, x: NDArray[np.float64], y: NDArray[np.float64]
+    ) -> NDArray[np.float64]:
+        """How far each point is from the shape, and infinity beyond the margin."""
+        (left, top, right, bottom), margin = self.box, self.margin
+        across, down = np.maximum(left - x, x - right), np.maximum(top - y, y - bottom)
+        distances = np.hypot(across.clip(0), down.clip(0))
+        if self.shape != "rectangle":
+            near = distances <= margin
+            distances[near] = shapely.distance(self.outline, shapely.points(x[near], y[near]))
+        return np.where(distances <= margin, distances, np.inf)
+
     def _crosses_odd_edges(
         self, x: NDArray[np.float64], y: NDArray[np.float64]
     ) -> NDArray[np.bool_]:
@@ -106,13 +141,29 @@ def hits(
     y: NDArray[np.float64],
     overlap: str = "every",
 ) -> dict[str, NDArray[np.bool_]]:
-    """For each name among one image's regions, which points count for it (`OVERLAP_RULES`)."""
+    """For each name among one image's regions, which points count for it (`OVERLAP_RULES`).
+
+    Where a point counts once, a margin takes only what no shape holds, for the nearest shape.
+    """
     require_choice("overlap rule", overlap, OVERLAP_RULES)
     counted = {region.name: np.zeros(len(x), dtype=bool) for region in regions}
     free = np.ones(len(x), dtype=bool)
-    for region in sorted(regions, key=lambda region: (region.area, region.name)):
+    by_size = sorted(regions, key=lambda region: (region.area, region.name))
+    for region in by_size:
         inside = region.contains(x, y)
         counted[region.name] |= inside & free
         if overlap == "smallest":
             free &= ~inside
+    nearest, owner = np.full(len(x), np.inf), np.full(len(x), -1)
+    for place, region in enumerate(by_size):
+        if region.margin:
+            rows = np.flatnonzero(free & ~counted[region.name] if overlap == "every" else free)
+            distances = region.distances_in_margin(x[rows], y[rows])
+            if overlap == "every":
+                counted[region.name][rows] = np.isfinite(distances)
+            else:
+                closer = distances < nearest[rows]
+                nearest[rows[closer]], owner[rows[closer]] = distances[closer], place
+    for place in np.unique(owner[owner >= 0]):
+        counted[by_size[place].name] |= owner == place
     return counted

@@ -20,4 +20,5 @@ MEASURE = Measure(
     kind="wait",
     place=70,
     clocks=(Clock.ORDER,),
+    lowest_wins=True,
 )

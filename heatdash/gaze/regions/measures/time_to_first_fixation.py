@@ -22,4 +22,5 @@ MEASURE = Measure(
     kind="wait",
     place=60,
     clocks=TIMED,
+    lowest_wins=True,
 )

@@ -10,7 +10,7 @@ from heatdash.analyses.estimation import estimate_maps
 from heatdash.analyses.regions.trials import RegionTrials, locate, selected_timeline
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import Settings
-from heatdash.analyses.time.periods import root_maps
+from heatdash.analyses.time.periods import GRID, root_maps
 from heatdash.analyses.time.windows import WindowMaps, moment_edges
 from heatdash.catalog import Source
 from heatdash.gaze.regions.measure import measures_for
@@ -21,7 +21,7 @@ from heatdash.study.regions import regions_of
 
 MOVED = 0.1  # the share of fixations that a planted effect draws into the region
 _COMPONENTS = 32
-_SETTINGS = Settings(grid=32, single_trials=True)
+_SETTINGS = Settings(grid=32, bandwidth="fixed", single_trials=True)
 
 
 class Pool:
@@ -78,7 +78,7 @@ class Pool:
     @cached_property
     def roots(self):
         """(moments, trials, components): fewer numbers with nearly the same inner products."""
-        moments = (root_maps(WindowMaps.of(one), self._edges) for one in self.selections)
+        moments = (root_maps(WindowMaps.of(one, GRID), self._edges) for one in self.selections)
         return np.stack([_leading(np.vstack(both)) for both in zip(*moments, strict=True)])
 
     @cached_property

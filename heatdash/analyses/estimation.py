@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from heatdash.analyses.settings import Settings
+from heatdash.analyses.grid import fixed_bandwidths
 from heatdash.analyses.sources import MapSources, points_of
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats, Integers
@@ -15,14 +15,11 @@ from heatdash.core.density import PointSets, centres_of_attention, estimate, rul
 from heatdash.core.parallel import CORES, in_parallel, in_turn
 from heatdash.core.sphere import distance_matrix
 from heatdash.errors import HeatdashError
-from heatdash.study.model import Stimulus, Study
-from heatdash.study.timeline import image_sizes
 
 Result = TypeVar("Result")
 
 MOST_CELLS = 400_000_000  # 40,000 maps on the default grid
 MOST_COMPARED = 6000  # maps whose every pair is held in memory
-_DEFAULT_SHARE_OF_WIDTH = 0.03
 _ROWS_AT_A_TIME = 125_000
 
 
@@ -36,13 +33,14 @@ class Geometry:
 
 def estimate_maps(sources: MapSources) -> Floats:
     """(maps, y, x), in single precision."""
-    grid = sources.settings.grid
-    if len(sources) * grid**2 > MOST_CELLS:
+    rows, columns = sources.shape
+    if len(sources) * rows * columns > MOST_CELLS:
         raise HeatdashError(
-            f"{len(sources):,} maps on a grid of {grid} would not fit in memory; the limit is "
-            f"{MOST_CELLS // grid**2:,}. Narrow the filter or choose a coarser grid."
+            f"{len(sources):,} maps on a grid of {columns} × {rows} would not fit in memory; the "
+            f"limit is {MOST_CELLS // (rows * columns):,}. Narrow the filter or choose a coarser "
+            "grid."
         )
-    maps = np.empty((len(sources), grid, grid), np.float32)
+    maps = np.empty((len(sources), rows, columns), np.float32)
 
     def fill(batch: slice, points: PointSets, bandwidths: Floats) -> None:
         estimate(points, bandwidths, maps[batch])
@@ -111,24 +109,4 @@ def bandwidths_for(sources: MapSources, points: PointSets, per_trial: Integers) 
     if sources.rule == "fixed":
         return fixed_bandwidths(sources.study, sources.settings, sources.first_trials)
     counts = np.add.reduceat(per_trial * sources.count_scales, sources.offsets[:-1])
-    return rule_bandwidths(points, sources.rule, sources.settings.grid, np.maximum(counts, 1))
-
-
-def fixed_bandwidths(study: Study, settings: Settings, trials: Integers) -> Floats:
-    """(hx, hy) in the unit square, on the image of each trial."""
-    image, names = study.trials["stimulus"].iloc[trials].factorize()
-    pixels = np.array([_fixed_pixels(study.stimuli[name], settings) for name in names])
-    return pixels[image, None] / image_sizes(study, trials)
-
-
-def _fixed_pixels(image: Stimulus, settings: Settings) -> float:
-    if settings.width is None:
-        return image.pixels_per_degree or _DEFAULT_SHARE_OF_WIDTH * image.width
-    if settings.width_unit == "px":
-        return settings.width
-    if not image.pixels_per_degree:
-        raise HeatdashError(
-            "This study does not say how large the images were or how far away people sat. "
-            "Give the kernel’s width in pixels."
-        )
-    return settings.width * image.pixels_per_degree
+    return rule_bandwidths(points, sources.rule, sources.shape, np.maximum(counts, 1))

@@ -130,7 +130,7 @@ def _persons_map(selection: Selection, text: str) -> NamedMap:
             index = np.array([place.ids.index(text)])
             sources = place.sources.take(index)
             gaze, per_trial = points_of(sources)
-            bandwidths, grid = bandwidths_for(sources, gaze, per_trial), sources.settings.grid
+            bandwidths = bandwidths_for(sources, gaze, per_trial)
             person, *rest = (place.levels(name)[index[0]] for name in describing_columns(place))
             points = counted(gaze.xy.shape[1], "sample" if place.study.samples else "fixation")
             trials = f" in {len(sources.trials)} trials" if len(sources.trials) > 1 else ""
@@ -138,7 +138,7 @@ def _persons_map(selection: Selection, text: str) -> NamedMap:
             return NamedMap(
                 title=" · ".join([f"Participant {person}" if person.isdigit() else person, *rest]),
                 detail=points + trials,
-                density=estimate(gaze, bandwidths, np.empty((1, grid, grid), np.float32))[0],
+                density=estimate(gaze, bandwidths, np.empty((1, *sources.shape), np.float32))[0],
                 images=place.images(index),
                 sources=sources,
                 bandwidth=tuple(bandwidths[0].tolist()),

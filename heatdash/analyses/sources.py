@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from heatdash.analyses.grid import Shape, grid_shape
 from heatdash.analyses.settings import Settings
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats, Integers, gather
@@ -15,6 +17,9 @@ from heatdash.study.timeline import image_sizes
 
 _TRIALS_AT_A_TIME = 500
 _RATES_DIFFER_FROM = 1.1  # below this ratio, two rates are one tracker's jitter
+_ROUND_RATES = np.outer(
+    [1, 10, 100, 1000], [1, 1.2, 1.4, 1.5, 1.8, 2, 2.2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9]
+).ravel()
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,10 @@ class MapSources:
         return self.trials[self.offsets[:-1]]
 
     @property
+    def shape(self) -> Shape:
+        return grid_shape(self.study, self.settings)
+
+    @property
     def rule(self) -> str:
         """The bandwidth setting, with "auto" decided."""
         if self.settings.bandwidth != "auto":
@@ -64,16 +73,22 @@ def points_used(study: Study, settings: Settings) -> Integers:
 
 
 def count_scales(study: Study, in_use: NDArray[np.bool_]) -> Floats:
-    """For each trial, the lowest sampling rate in use over its own.
+    """For each trial, the study's sampling rate over its own.
 
-    A rule's n grows with the rate, which would make the tracker look like an effect.
+    A rule's n grows with the rate, which would make the tracker look like an effect. The study's
+    rate is the lowest once its slowest tenth of people are set aside, and is rounded, so that no
+    odd recording sets it.
     """
     intervals = _sample_intervals(study)
-    known = intervals[in_use & (intervals > 0)]
-    if not len(known):
+    known = in_use & (intervals > 0)
+    if not known.any():
         return np.ones(len(intervals))
-    ratios = intervals / known.max()
-    return np.where((ratios > 0) & (ratios * _RATES_DIFFER_FROM < 1), ratios, 1)
+    people = study.trials["participant"].to_numpy()[known]
+    rates = np.sort(pd.Series(1000 / intervals[known]).groupby(people).median())
+    rate = rates[max(len(rates) // 10, int(len(rates) > 2))]
+    ratios = intervals * _ROUND_RATES[np.argmin(np.abs(np.log(_ROUND_RATES / rate)))] / 1000
+    differ = (ratios > _RATES_DIFFER_FROM) | (ratios * _RATES_DIFFER_FROM < 1)
+    return np.where(differ & (ratios > 0), ratios, 1)
 
 
 @cached

@@ -74,8 +74,13 @@ def require_grid(grid: int) -> None:
         raise HeatdashError(f"The grid is a whole number from {smallest} to {largest}, not {grid}.")
 
 
-def rule_bandwidths(sets: PointSets, rule: str, grid: int, counts: Floats | None = None) -> Floats:
-    """(hx, hy) of each set. `counts` replaces the number of points in the rule's formula."""
+def rule_bandwidths(
+    sets: PointSets, rule: str, grid: int | tuple[int, int], counts: Floats | None = None
+) -> Floats:
+    """(hx, hy) of each set. `counts` replaces the number of points in the rule's formula.
+
+    `grid` is the cells a side, or the rows and columns.
+    """
     require_choice("bandwidth rule", rule, RULES)
     sizes = np.diff(sets.offsets) if counts is None else counts
     ends = sets.offsets.tolist()
@@ -89,25 +94,25 @@ def rule_bandwidths(sets: PointSets, rule: str, grid: int, counts: Floats | None
     widths = np.concatenate(
         each(choose, range(0, len(sets), _MAPS_AT_A_TIME), "Choosing bandwidths")
     )
-    return np.maximum(widths, _NARROWEST_RULE / grid)
+    return np.maximum(widths, _NARROWEST_RULE / np.flip(grid))
 
 
 def estimate(sets: PointSets, bandwidths: Floats, maps: Floats) -> Floats:
     """Fill and return `maps`: reflected at the edges, with every point's kernel summing to one."""
     from heatdash.core.kernel_sum import sum_kernels
 
-    grid = maps.shape[1]
+    cells = np.array(maps.shape[:0:-1], float)  # across, down
     batch_size = max(_MAPS_AT_A_TIME, len(sets) // _MOST_BATCHES)
 
     def fill(first: int) -> None:
         batch = slice(first, first + batch_size)
         offsets = sets.offsets[first : batch.stop + 1].astype(np.int64)
         points = slice(offsets[0], offsets[-1])
-        x, y = (np.multiply(axis[points], grid, dtype=float) for axis in sets.xy)
+        x, y = np.multiply(sets.xy[:, points], cells[:, None], order="C")
         weights = np.ones(len(x))
         if sets.weights is not None:
             weights = sets.weights[points] / sets.weights[points].mean(dtype=float)
-        widths = np.clip(bandwidths[batch] * grid, 1e-6, 1e6, order="C", dtype=float)
+        widths = np.clip(bandwidths[batch] * cells, 1e-6, 1e6, order="C", dtype=float)
         sum_kernels(x, y, weights, offsets - offsets[0], widths, maps[batch])
 
     in_parallel(fill, range(0, len(sets), batch_size), "Estimating heat maps")

@@ -70,7 +70,7 @@ def _reflected(profiles: Floats, first: int, grid: int) -> Floats:
 
 @njit(inline="always")
 def _add_run(x: Floats, y: Floats, weights: Floats, widths: Floats, density: Floats) -> None:
-    across, left = _profiles(x, widths[0], len(density))
+    across, left = _profiles(x, widths[0], density.shape[1])
     down, top = _profiles(y, widths[1], len(density))
     for point in range(len(x)):
         wide = tall = np.float32(0)
@@ -97,8 +97,8 @@ def sum_kernels(
     Gaze rests between jumps, so a run of points covers one small patch, and since the kernel is
     separable that patch is one matrix product.
     """
-    grid = maps.shape[1]
-    density = np.zeros((grid, grid))
+    rows, columns = maps.shape[1:]
+    density = np.zeros((rows, columns))
     for index in range(len(maps)):
         start, end = offsets[index], offsets[index + 1]
         while start < end:
@@ -112,10 +112,10 @@ def sum_kernels(
             _add_run(x[start:stop], y[start:stop], weights[start:stop], widths[index], density)
             start = stop
         total = 0.0
-        for row in range(grid):
-            for column in range(grid):
+        for row in range(rows):
+            for column in range(columns):
                 total += density[row, column]
-        for row in range(grid):
-            for column in range(grid):
-                maps[index, row, column] = density[row, column] * (grid * grid / total)
+        for row in range(rows):
+            for column in range(columns):
+                maps[index, row, column] = density[row, column] * (rows * columns / total)
                 density[row, column] = 0.0

@@ -199,18 +199,18 @@ def _maps(samples: Sequence[Sample]) -> str:
     dropped = [f"{points.capitalize()} that were missing or off the image"]
     if study.gaze.event is not None:
         dropped.append(f"those in blinks{'' if settings.keep_saccades else ' and saccades'}")
-    window = settings.window_ms
-    rates_differ = any((one.sources.count_scales < 1).any() for one in selections)
+    window, (rows, columns) = settings.window_ms, first.sources.shape
+    rates_differ = any((one.sources.count_scales != 1).any() for one in selections)
     return _sentences(
         f"A map was made for each {joined(unit)} ({counted(len(widths), 'map')}).",
         "Images that share a layout were pooled." * (settings.pool_images and unit != ["trial"]),
         f"Each is a Gaussian kernel density estimate of the {points}{weighted}, on a grid of "
-        f"{settings.grid} × {settings.grid} cells, reflected at the edges of the image.",
+        f"{columns} × {rows} cells, reflected at the edges of the image.",
         f"{', and '.join(dropped)}{',' * (len(dropped) > 1)} were left out.",
         f"Only gaze in a time window was used: {describe_window(*window)}." if window else "",
         _bandwidths(first, widths),
         "Where that method had no solution, Silverman’s rule was used." * bool(unsolved),
-        "Sampling rates differed, so the rule counted samples at the lowest rate."
+        "Sampling rates differed, so the rule counted all samples at one rate."
         * (rates_differ and first.sources.rule != "fixed"),
     )
 

@@ -65,7 +65,7 @@ const images = new Recent(40e6);
 const numbers = new WeakMap();
 let count = 0;
 
-/** Fill a canvas with the colours of a square grid of root densities. */
+/** Fill a canvas with the colours of a grid of root densities, which has `root.columns` in a row. */
 export function paint(canvas, root, style) {
   const { width, height } = canvas;
   if (!numbers.has(root)) numbers.set(root, count++);
@@ -74,8 +74,8 @@ export function paint(canvas, root, style) {
 }
 
 function coloured(root, width, height, { top, colours, share, opacity, fadeFrom }) {
-  const cells = Math.round(Math.sqrt(root.length));
-  const [across, down] = [taps(cells, width), taps(cells, height)];
+  const cells = root.columns;
+  const [across, down] = [taps(cells, width), taps(root.length / cells, height)];
   const colour = (palettes[colours] ??= shades(colours));
   const edge = Math.min(threshold(root, share), top);
   const [faint, fade, toShade] = [fadeFrom * edge, (1 - fadeFrom) * edge, (SHADES - 1) / top];

@@ -18,6 +18,7 @@ export function tileState(figure, tile) {
   const heat = figure.data[tile.trace]?.z;
   const still = heat ? { root: unpack(heat) } : {};
   const state = { ...tile, ...still, ...(tile.motion && motions[tile.motion.kind](tile.motion)) };
+  if (state.root) state.root.columns = tile.motion?.columns ?? Number(heat.shape.split(",")[1]);
   let total = 0;
   return { ...state, opacities: state.weights.map((weight) => weight && weight / (total += weight)) };
 }

@@ -86,16 +86,16 @@ def _outlines(labels: np.ndarray, box: Box) -> list[Json]:
 
 def _numbers(tested: Difference, box: Box) -> list[Json]:
     """Each area's number in the table, beside it."""
-    numbers, cells = [], len(tested.labels)
+    numbers, (down, across) = [], tested.labels.shape
     for number in range(1, min(len(tested.areas), _MOST_NUMBERED) + 1):
         rows, columns = np.nonzero(tested.labels == number)
-        on_right = columns.max() < 0.9 * cells
+        on_right = columns.max() < 0.9 * across
         edge = columns.max() if on_right else columns.min()
-        height = np.clip((rows[columns == edge].mean() + 0.5) / cells, 0.04, 0.96)
+        height = np.clip((rows[columns == edge].mean() + 0.5) / down, 0.04, 0.96)
         numbers.append(
             {
                 "text": f"<b>{number}</b>",
-                "x": box.x + box.width * (edge + on_right) / cells,
+                "x": box.x + box.width * (edge + on_right) / across,
                 "y": box.y + box.height * height,
                 "xanchor": "left" if on_right else "right",
                 "xshift": 2 if on_right else -2,

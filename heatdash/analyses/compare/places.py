@@ -131,7 +131,7 @@ def region_at(
     """The region that takes the most of the attention which these maps give to the cells."""
     if not regions:
         return None
-    y, x = (np.array(np.nonzero(inside)) + 0.5) / len(inside)
+    y, x = (np.argwhere(inside) + 0.5).T / np.array(inside.shape)[:, None]
     cells = selection.maps[:, inside][maps]
     shares: Counter[str] = Counter()
     for name, rows in selection.table.iloc[maps].groupby("stimulus", observed=True).indices.items():

@@ -61,7 +61,7 @@ class Playback:
 
 @cached
 def frames_of(selection: Selection, by: str | None = None, width: float | None = None) -> Playback:
-    source, design = WindowMaps.of(selection), Design.for_trials(selection, by)
+    source, design = WindowMaps.of(selection, GRID), Design.for_trials(selection, by)
     timeline = source.timeline
     if width is not None and not 0 < width < np.inf:
         raise HeatdashError(f"The sliding window’s width must be above zero, not {width:g}.")
@@ -74,12 +74,12 @@ def frames_of(selection: Selection, by: str | None = None, width: float | None =
     codes, person = design.term.codes, design.term.people
     stride = person.max() + 1
     pools = np.where((codes >= 0) & (codes < len(levels)), codes * stride + person, -1)
-    means = np.zeros((len(levels), len(starts), GRID, GRID), np.float32)
+    means = np.zeros((len(levels), len(starts), *source.shape), np.float32)
     people = np.zeros(means.shape[:2], np.intp)
     for frame, begin in enumerate(starts):
         progress.report(frame / len(starts), "Making the frames")
         with progress.listening(None):
-            present, maps = source.between(begin, begin + width, pools, GRID)
+            present, maps = source.between(begin, begin + width, pools)
         for level in np.unique(present // stride):
             theirs = maps[present // stride == level]
             means[level, frame], people[level, frame] = karcher_mean(theirs).density, len(theirs)
@@ -93,8 +93,9 @@ def frames_of(selection: Selection, by: str | None = None, width: float | None =
 def window_map(selection: Selection, start: float, end: float) -> NamedMap:
     """One frame of the playback, on the settings' grid."""
     selection = selection.with_settings(window_ms=None)
-    source, people = WindowMaps.of(selection), Design.for_trials(selection, None).term.people
-    _, maps = source.between(float(start), float(end), people, selection.settings.grid)
+    source = WindowMaps.of(selection, selection.settings.grid)
+    people = Design.for_trials(selection, None).term.people
+    _, maps = source.between(float(start), float(end), people)
     when = stretch(source.timeline.clock, start, end)
     if not len(maps):
         raise HeatdashError(f"No fixation fell on the image in {when}. Choose another map.")

@@ -104,7 +104,7 @@ def share_curves(
 
 @long_work()
 def distance_curves(selection: Selection, by: str, permutations: int, seed: int) -> TimeCurves:
-    design, source = Design.for_trials(selection, by), WindowMaps.of(selection)
+    design, source = Design.for_trials(selection, by), WindowMaps.of(selection, GRID)
     require_few(design)
     if len(design.levels) < 2:
         raise HeatdashError(
@@ -154,15 +154,15 @@ def distance_curves(selection: Selection, by: str, permutations: int, seed: int)
 
 def root_maps(source: WindowMaps, edges: Floats) -> Iterator[Floats]:
     """At each moment, every trial's root map, or NaN. It is zero where hardly anyone attends."""
-    trials = np.arange(source.timeline.trial_count)
+    trials, cells = np.arange(source.timeline.trial_count), source.shape[0] * source.shape[1]
     for moment in range(len(edges) - 1):
         progress.report(moment / (len(edges) - 1), "Comparing moment by moment")
         with progress.listening(None):
-            present, maps = source.between(edges[moment], edges[moment + 1], trials, GRID)
-        maps = maps.reshape(len(maps), GRID**2)
+            present, maps = source.between(edges[moment], edges[moment + 1], trials)
+        maps = maps.reshape(len(maps), cells)
         peaks = maps.max(axis=0, initial=0)
-        maps *= np.where(peaks >= 1e-4 * peaks.max(), np.float32(GRID**-2), np.float32(0))
-        roots = np.full((len(trials), GRID**2), np.nan, np.float32)
+        maps *= np.where(peaks >= 1e-4 * peaks.max(), np.float32(1 / cells), np.float32(0))
+        roots = np.full((len(trials), cells), np.nan, np.float32)
         roots[present] = np.sqrt(maps, out=maps)
         yield roots
 

@@ -77,6 +77,7 @@ def _player(selection: Selection, played: Playback) -> Figure:
     windows = [(start, start + played.width) for start in played.starts.tolist()]
     shared = {
         "kind": "frames",
+        "columns": played.maps.shape[-1],
         "times": frame_times(played),
         "opening": opening_frame(played),
         "windows": windows,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from heatdash.analyses.estimation import fixed_bandwidths
+from heatdash.analyses.grid import Shape, fixed_bandwidths, grid_shape
 from heatdash.analyses.regions.trials import selected_timeline
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import describe_window
@@ -62,14 +62,16 @@ class WindowMaps:
     timeline: Timeline
     sizes: Floats
     bandwidths: Floats
+    shape: Shape
 
     @classmethod
-    def of(cls, selection: Selection) -> "WindowMaps":
+    def of(cls, selection: Selection, grid: int) -> "WindowMaps":
         study, trials = selection.study, selection.trials.index.to_numpy()
-        bandwidths = fixed_bandwidths(study, selection.settings, trials)
-        return cls(selected_timeline(selection), image_sizes(study, trials), bandwidths)
+        settings = selection.settings.changed(bandwidth="fixed", grid=grid)
+        bandwidths, shape = fixed_bandwidths(study, settings, trials), grid_shape(study, settings)
+        return cls(selected_timeline(selection), image_sizes(study, trials), bandwidths, shape)
 
-    def between(self, start: float, end: float, pools: Codes, grid: int) -> tuple[Codes, Floats]:
+    def between(self, start: float, end: float, pools: Codes) -> tuple[Codes, Floats]:
         """The pools with gaze on the image in this stretch, and a map for each.
 
         `pools` numbers the trials that share a map; a negative one is left out.
@@ -83,5 +85,5 @@ class WindowMaps:
         present, firsts = np.unique(pools[trials], return_index=True)
         xy = np.array([window.x[rows], window.y[rows]]) / self.sizes[trials].T
         points = PointSets(xy, np.append(firsts, len(rows)), window.duration[rows])
-        maps = np.empty((len(points), grid, grid), np.float32)
+        maps = np.empty((len(points), *self.shape), np.float32)
         return present, estimate(points, self.bandwidths[trials[firsts]], maps)

@@ -1,7 +1,5 @@
 """The downloads of the export dialog and of the header's menu."""
 
-import math
-
 import numpy as np
 import pandas as pd
 
@@ -79,8 +77,7 @@ def save_maps_shown(view: View, values: Values) -> Download:
     kind = chosen_format(values, arrays.FORMATS)
     try:
         tiles, roots = values["labels"], np.frombuffer(upload(values, "roots"), "<f4")
-        side = math.isqrt(len(roots) // len(tiles))
-        maps = list(roots.reshape(len(tiles), side, side) ** 2)
+        maps = list(roots.reshape(len(tiles), -1, int(tiles[0]["columns"])) ** 2)
         names = [" · ".join(str(tile.get("label") or "").splitlines()) for tile in tiles]
         for index, tile in enumerate(tiles):
             if tile.get("reference"):  # then the server has it, and the browser's may be rounded

@@ -151,7 +151,8 @@ export class ExportDialog {
 
   #mapsShown() {
     const maps = this.maps.filter(({ root }) => root);
-    const labels = maps.map(({ reference, caption, label, onClick, images, opacities }) => ({
+    const labels = maps.map(({ root, reference, caption, label, onClick, images, opacities }) => ({
+      columns: root.columns,
       reference,
       label: caption || label || Object.entries(onClick ?? {}).map((change) => change.join(" = ")).join(", "),
       images: images.filter((_, index) => opacities[index]),

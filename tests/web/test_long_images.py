@@ -1,0 +1,41 @@
+"""A grid that is not square, in a browser."""
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from tests.browser import serving
+from tests.plain_study import look, write_study
+
+_PAINTED_AT = """(name) => {
+  const canvas = document.querySelector(`[data-panel="${name}"] .tile canvas`);
+  const { width, height } = canvas;
+  const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
+  let [x, y, total] = [0, 0, 0];
+  for (let i = 0; i < width * height; i++) {
+    const alpha = data[4 * i + 3];
+    x += alpha * ((i % width) + 0.5);
+    y += alpha * (Math.floor(i / width) + 0.5);
+    total += alpha;
+  }
+  return [x / total / width, y / total / height];
+}"""
+
+
+def test_maps_of_a_tall_page_are_painted_where_people_looked(tmp_path, visit):
+    looks = [look(f"P{n}", "page.png", 900, 4200, seed=n) for n in range(6)]
+    folder = write_study(tmp_path / "pages", pd.concat(looks))
+    Image.new("L", (1280, 6000), 230).save(folder / "stimuli" / "page.png")
+    with serving(tmp_path / "home", folder) as address:
+        tab = visit(address)
+        for page, panel in [
+            ("explore", "explore.geodesic"),
+            ("means", "means.grid"),
+            ("time", "time.player"),
+        ]:
+            tab.open(page, {"bandwidth": "fixed"})
+            tab.panel(panel)
+            np.testing.assert_allclose(
+                tab.page.evaluate(_PAINTED_AT, panel), [900 / 1280, 0.7], atol=0.02
+            )
+        tab.page.context.close()

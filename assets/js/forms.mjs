@@ -2,6 +2,7 @@
 
 import { act } from "./lib/actions.js";
 import { delegate } from "./lib/dom.js";
+import { markSent } from "./lib/fields.js";
 
 delegate("click", "[data-act]", async (button) => {
   const { name, values, confirm: question } = JSON.parse(button.dataset.act);
@@ -10,7 +11,7 @@ delegate("click", "[data-act]", async (button) => {
   const valueOf = (field) => (field.type === "checkbox" ? field.checked : (field.files?.[0] ?? field.value));
   const entered = fields.filter((field) => field.type !== "radio" || field.checked).map((field) => [field.name, valueOf(field)]);
   button.disabled = true;
-  await act(name, { ...Object.fromEntries(entered), ...values });
+  if (await act(name, { ...Object.fromEntries(entered), ...values })) markSent(fields);
   button.disabled = false;
 });
 delegate("keydown", ".form input[name]", (field, { key }) => {

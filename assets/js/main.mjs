@@ -2,21 +2,12 @@
 
 import { act, call } from "./lib/actions.js";
 import { delegate, widget } from "./lib/dom.js";
-import { report } from "./lib/fields.js";
 import { Panel, panels, refreshAll } from "./lib/panel.js";
 import { mountSlider } from "./lib/slider.js";
 import { applyTheme, toggleTheme } from "./lib/theme.js";
 import { view } from "./lib/view.js";
 
 window.heatdash = { act, call, panels, view }; // for tests and the console
-
-(window.dash_clientside ??= {}).heatdash = {
-  changeField(value) {
-    const { field, switch: key = field } = dash_clientside.callback_context.triggered_id ?? {};
-    if (key) report(key, value);
-    return dash_clientside.no_update;
-  },
-};
 
 applyTheme();
 widget("data-templates", applyTheme);

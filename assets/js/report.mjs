@@ -13,7 +13,7 @@ import { Recent } from "./lib/recent.js";
 import { isWorking } from "./lib/status.js";
 import { view } from "./lib/view.js";
 
-/** The rows on the page, by the id of the pin. Each works out its view once, after those before it. */
+/** The rows on the page, by the id of the pin. Each works out its view after those before it. */
 const rows = new Map();
 let queue = Promise.resolve();
 let saving = Promise.resolve(); // a file waits for the caption that was just typed
@@ -35,6 +35,7 @@ class Row {
   #picture = element("button", { class: "thumbnail", title: "Open this view", onclick: () => this.#open() }, "Waiting…");
   #about = element("p");
   #texts = {};
+  #hasFailed = false;
 
   constructor(pin, { editable, most }) {
     [this.pin, this.editable] = [pin, editable];
@@ -55,7 +56,13 @@ class Row {
     const caption = editable ? words("textarea", "caption", "Caption", "Add a caption") : element("p", { class: "caption" }, pin.caption);
     const open = element("button", { class: "button", onclick: () => this.#open() }, `Open in ${pin.page}`);
     this.node = element("li", {}, this.#picture, element("div", {}, element("header", {}, this.title, ...tools), this.#about, caption, ...Object.values(this.#texts).map((text) => text.warning), open));
-    this.result = queue = queue.then(() => this.#load()).catch((error) => this.#fail(error.message));
+    this.load();
+  }
+
+  /** Resolves to the view's result as it is now, or to `{}` if it has none. */
+  load() {
+    this.#hasFailed = false;
+    return (queue = queue.then(() => this.#load()).catch((error) => this.#fail(error.message)));
   }
 
   /** Whether the row can go on showing this state of its pin, which it then does. */
@@ -63,6 +70,7 @@ class Row {
     const kept = editable ? ["query", "panel"] : ["query", "panel", "title", "caption"];
     if (editable !== this.editable || kept.some((key) => pin[key] !== this.pin[key])) return false;
     for (const [field, text] of Object.entries(this.#texts)) text.follow(pin[field]);
+    if (this.#hasFailed) this.load(); // its job may have been run again
     return true;
   }
 
@@ -97,6 +105,7 @@ class Row {
   }
 
   #fail(reason) {
+    this.#hasFailed = true;
     this.#picture.textContent = reason;
     this.node.ariaBusy = "false";
     return {};
@@ -189,9 +198,11 @@ delegate("click", "[data-report]", async (button) => {
   button.ariaBusy = "true";
   try {
     const values = { format };
-    for (const [done, { pin, result }] of listed.entries()) {
+    for (const [done, row] of listed.entries()) {
       button.style.setProperty("--done", done / listed.length);
-      if ((await result).figure) values[`picture:${pin.id}`] = await pictureFor(format, await result, pin.query);
+      // Asked anew, since the text beside the picture will be: the study may have changed.
+      const result = await row.load();
+      if (result.figure) values[`picture:${row.pin.id}`] = await pictureFor(format, result, row.pin.query);
     }
     await saving;
     await call("report.save", values, { query });

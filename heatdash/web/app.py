@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from importlib.resources import files
 from urllib.parse import parse_qs
 
-from dash import MATCH, ClientsideFunction, Dash, Input, Output
+from dash import Dash
 from dash.exceptions import DependencyException
 from flask import Flask, Response, abort, g, has_request_context, request, send_file
 from plotly.offline import get_plotlyjs_version
@@ -81,8 +81,6 @@ def create_app(
     layouts = {logins: shell.layout(logins) for logins in (False, True)}
     app.layout = lambda: layouts[has_request_context() and g.get("needs_login", False)]
 
-    _connect_fields(app)
-
     # A Dash callback would do, but the browser takes 10 to 20 ms to dispatch each of its answers.
     @server.post("/panel/<name>")
     def show(name: str) -> Response:
@@ -147,14 +145,3 @@ def _posted_view() -> str:
     if "X-Heatdash" not in request.headers:
         abort(403)
     return request.form.get("view", "")
-
-
-def _connect_fields(app: Dash) -> None:
-    """A change to one of Mantine's controls goes to `assets/js/main.mjs`."""
-    for kind, changed, unused in [("field", "value", "name"), ("switch", "checked", "className")]:
-        app.clientside_callback(
-            ClientsideFunction("heatdash", "changeField"),
-            Output({kind: MATCH}, unused),
-            Input({kind: MATCH}, changed),
-            prevent_initial_call=True,
-        )

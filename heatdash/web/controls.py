@@ -1,4 +1,4 @@
-"""Controls that set a key of the view. None needs a callback of its own."""
+"""Controls that set a key of the view. `assets/js/lib/fields.js` reads them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -13,24 +13,35 @@ Options = Mapping[str, str] | Iterable[str]  # values, or values and their label
 
 # A closed list is not built: it may hold every participant.
 _LIST = {"withinPortal": False, "floatingStrategy": "fixed", "keepMounted": False}
+_PIXELS_A_LETTER, _PADDING, _WIDEST = 6.4, 42, 260
 
 
-def select(key: str, label: str, options: Options, value: str, width: int = 130) -> html.Label:
+def select(
+    key: str, label: str, options: Options, value: str, width: int = 130, **extra: Any
+) -> html.Label:
+    """It is at least `width` pixels wide, and grows to show the chosen option whole."""
     choices = _choices(options)
+    letters = max((len(one["label"]) for one in choices if one["value"] == value), default=0)
     return field(
         label,
         dmc.Select(
             id=_id(key),
             data=choices,
             value=value,
-            w=width,
+            w=max(width, min(round(_PIXELS_A_LETTER * letters) + _PADDING, _WIDEST)),
             size="xs",
             allowDeselect=False,
             searchable=len(choices) > 15,
             checkIconPosition="right",
             comboboxProps=_LIST | {"width": "max-content", "position": "bottom-start"},
+            **extra,
         ),
     )
+
+
+def unit_of(key: str, sizes: Mapping[str, float], present: str) -> dict[str, Any]:
+    """For a `select` of units with these sizes: a pick converts the number under `key`."""
+    return attributes(data_unit_of={"key": key, "sizes": sizes, "from": present})
 
 
 def multi_select(
@@ -51,6 +62,7 @@ def multi_select(
             w=width,
             size="xs",
             searchable=True,
+            hiddenInputValuesDivider="\x1f",
             comboboxProps=_LIST,
         ),
     )
@@ -82,7 +94,6 @@ def number(
         value="" if value is None else value,
         w=width,
         size="xs",
-        debounce=400,
         **limits,
     )
     return field(label, entry)
@@ -158,7 +169,10 @@ def icon(name: str) -> html.Span:
 
 
 def field(label: Any, control: Any) -> html.Label:
-    return html.Label([html.Span(label), control], className="field")
+    """A keyed control's label has an id, so that it stays open while its neighbours come and go."""
+    keyed = getattr(control, "id", None)
+    own = {"id": f"field-{keyed['field']}"} if isinstance(keyed, dict) else {}
+    return html.Label([html.Span(label), control], className="field", **own)
 
 
 def _id(key: str) -> dict[str, str]:

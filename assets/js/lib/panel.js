@@ -6,7 +6,9 @@
 import { ask, beforeAskingAgain, forgetAnswers, narrowed, newTicket, recall } from "./answers.js";
 import { put } from "./components.js";
 import { element, pause } from "./dom.js";
+import { catchUp, onEntered } from "./fields.js";
 import { plotOf } from "./plot.js";
+import { letGo } from "./pressing.js";
 import { isWorking, showStatus } from "./status.js";
 import { tableOf } from "./table.js";
 import { tools } from "./tools.js";
@@ -20,7 +22,13 @@ const SILENT = { problem: "The server does not answer.", silent: true };
 /** The panels on the page, by name. */
 export const panels = new Map();
 
-const answerOf = (name) => recall(name, view.query()) ?? panels.get(name)?.answer;
+function answerOf(name) {
+  const answer = recall(name, view.query());
+  return { answer: answer ?? panels.get(name)?.answer, isOutdated: !answer };
+}
+
+// A field that was kept from a reply shows the server's value once it is left.
+onEntered((input, isOverruled) => isOverruled && panels.get(input.closest("[data-panel]")?.dataset.panel)?.refresh());
 
 export class Panel {
   answer = { result: {} };
@@ -111,6 +119,9 @@ export class Panel {
 
   async #receive(answer, asked) {
     const { result } = answer;
+    await letGo(this.node);
+    catchUp();
+    if (asked.stop.signal.aborted) return;
     asked.keys = result.keys ?? asked.keys;
     if (this.#isStale()) return this.#update(); // it has come to read a key that changed meanwhile
     for (const part of ["controls", "body"]) put(`${part}-of-${this.name}`, answer[part], answerOf);

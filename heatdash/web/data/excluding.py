@@ -4,12 +4,10 @@ from typing import Any
 
 import dash_mantine_components as dmc
 from dash import html
-from pydantic import ValidationError
 
 from heatdash.errors import HeatdashError
 from heatdash.export.tables import to_csv
 from heatdash.study import exclusions
-from heatdash.study.exclusions import Rule
 from heatdash.study.model import TRIAL_KEYS
 from heatdash.study.quality import MEASURES
 from heatdash.web import controls
@@ -100,13 +98,7 @@ def _by_rule(view: View) -> list[Any]:
         ),
         controls.row(
             html.Span(effect, className="spacer", role="status"),
-            controls.action_button(
-                "Exclude by this rule",
-                exclude_by_rule,
-                {"rule": rule and rule.model_dump()},
-                "primary",
-                disabled=not rule,
-            ),
+            controls.action_button("Exclude by this rule", exclude_by_rule, look="primary"),
         ),
     ]
 
@@ -149,10 +141,8 @@ def exclude(view: View, values: dict[str, Any]) -> Outcome:
 
 @action("data.exclude-by-rule", needs="edit")
 def exclude_by_rule(view: View, values: dict[str, Any]) -> Outcome:
-    try:
-        rule = Rule.model_validate(values.get("rule"))
-    except ValidationError:
-        raise HeatdashError("Give the rule a limit.") from None
+    if not (rule := tried_rule(view)):
+        raise HeatdashError("Give the rule a limit.")
     exclusions.exclude_by_rule(view.study, rule)
     return Outcome(f"{rule} are excluded.", {"data.limit": None})
 

@@ -24,9 +24,7 @@ class Fields:
     def number(self, key: str, label: str, value: float | None, **limits: Any) -> html.Label:
         with suppress(KeyError, ValueError):
             value = float(self.typed[key][0])
-        return controls.number(
-            key, label, value, hideControls=True, **attributes(data_typed=key), **limits
-        )
+        return controls.number(key, label, value, hideControls=True, **limits)
 
     def numbers(
         self, field: str, labels: Sequence[str], values: Sequence[float] | None
@@ -67,8 +65,7 @@ def text(key: str, label: str, value: str, **extra: Any) -> dmc.TextInput:
         id={"field": key},
         value=value,
         size="xs",
-        debounce=400,
-        **attributes(aria_label=label, data_typed=key),
+        **attributes(aria_label=label),
         **extra,
     )
 

@@ -74,3 +74,17 @@ def test_a_pin_of_a_panel_that_is_gone_says_so_beside_the_others(visit, empty_ho
     with serving(empty_home) as address:
         rows = drawn(visit(address).open("report", {"study": catalog.DEFAULT}), 1)
         assert "no such panel" in rows.first.inner_text()
+
+
+def test_a_view_whose_job_was_cancelled_and_run_again_is_in_the_deck(visit, empty_home):
+    kept = [pins.Pin(panel="overlay", query="f.participant=P01")]
+    pins.extend(catalog.Source(catalog.DEFAULT).open(), kept)
+    cancelled = {"result": {"status": {"state": "cancelled", "message": ""}, "job": "one"}}
+    with serving(empty_home) as address:
+        page = (dashboard := visit(address)).page
+        page.route("**/panel/overlay", lambda route: route.fulfill(json=cancelled), times=1)
+        dashboard.open("report", {"study": catalog.DEFAULT})
+        page.locator(".pins li", has_text="Cancelled").wait_for()
+        deck = Presentation(dashboard.download(page.get_by_role("button", name="PowerPoint")))
+        assert any(hasattr(shape, "image") for shape in deck.slides[1].shapes)
+        drawn(dashboard, 1)

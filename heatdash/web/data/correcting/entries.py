@@ -43,7 +43,6 @@ def attempt(view: View, entered: Entered) -> Attempt:
 
 
 def number(view: View, name: str, default: float | None = None) -> float | None:
-    """A field that is left in a hurry reports its text, with the unit."""
     found = re.match(r"-?\d{0,12}\.?\d{1,12}", view.text(PREFIX + name))
     return float(found[0]) if found else default
 
@@ -59,9 +58,7 @@ def numbers(view: View, name: str, parts: str, present: Sequence[float] | None) 
 def number_field(view: View, name: str, label: str, present: float | None, **more: Any) -> Any:
     value, key = number(view, name, present), PREFIX + name
     shown = None if value is None else round(value, 2)
-    return controls.number(
-        key, label, shown, hideControls=True, **attributes(data_typed=key), **more
-    )
+    return controls.number(key, label, shown, hideControls=True, **more)
 
 
 def number_fields(

@@ -19,6 +19,7 @@ from .hmm.fitting import fit_hmm as fit_hmm
 from .hmm.model import HMM as HMM
 from .hmm.storage import load_models as load_models
 from .hmm.storage import save_models as save_models
+from .inference.mixed.model import mixed_model as mixed_model
 from .inference.permanova import compare as compare
 
 __version__: str

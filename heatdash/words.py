@@ -1,6 +1,8 @@
-"""Counts and lists in messages."""
+"""Counts and lists in messages, and text in a table."""
 
 from collections.abc import Iterable
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -13,3 +15,8 @@ def listed(names: Iterable[str], most: int = 12, between: str = ", ") -> str:
     names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return between.join(names[:most]) + more
+
+
+def no_formula(value: object) -> object:
+    """Text that a spreadsheet would take for a formula gets an apostrophe."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

@@ -49,6 +49,8 @@ class Design:
         The columns that are kept the same.
     of_images
         The column describes the images, which are then a sample or else fixed.
+    sampled
+        The columns whose combinations are the sample of images, if they are one.
     missing_notes
         For each column with missing values, who is left out for that.
     """
@@ -58,6 +60,7 @@ class Design:
     term: Term
     held: tuple[str, ...] = ()
     of_images: bool = False
+    sampled: tuple[str, ...] = ()
     missing_notes: tuple[str, ...] = ()
     of_maps: bool = False
     unpooled: bool = False
@@ -103,7 +106,9 @@ class Design:
             if (codes[name][kept] < 0).any()
         )
         term = coded.term(column, choice, levels, spoken, continuous=continuous)
-        return cls(selection, column, term, choice.held, choice.of_images, missing_notes)
+        return cls(
+            selection, column, term, choice.held, choice.of_images, choice.sampled, missing_notes
+        )
 
     @classmethod
     def for_maps(cls, selection: Selection, column: str, *, continuous: bool = False) -> "Design":

@@ -7,8 +7,8 @@ import pandas as pd
 
 from heatdash.errors import HeatdashError
 from heatdash.study.model import Study
+from heatdash.words import no_formula
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MOST_EXCEL_ROWS = 1_048_575
 _MOST_EXCEL_CELLS = 5_000_000
 _WIDEST_COLUMN = 60
@@ -17,9 +17,9 @@ _WIDEST_COLUMN = 60
 def to_csv(frame: pd.DataFrame, study: Study, sample: str = "") -> bytes:
     """UTF-8 with the mark that Excel needs. Text that looks like a formula gets an apostrophe."""
     safe = _marked(frame, study, sample).apply(
-        lambda column: column if pd.api.types.is_numeric_dtype(column) else column.map(_as_text)
+        lambda column: column if pd.api.types.is_numeric_dtype(column) else column.map(no_formula)
     )
-    return safe.rename(columns=_as_text).to_csv(index=False).encode("utf-8-sig")
+    return safe.rename(columns=no_formula).to_csv(index=False).encode("utf-8-sig")
 
 
 def to_excel(frame: pd.DataFrame, study: Study, sample: str = "") -> bytes:
@@ -64,7 +64,3 @@ def _marked(frame: pd.DataFrame, study: Study, sample: str) -> pd.DataFrame:
         [frame.drop(columns="simulated", errors="ignore") if study.simulated else frame, added],
         axis=1,
     )
-
-
-def _as_text(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

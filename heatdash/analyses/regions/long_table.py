@@ -45,7 +45,7 @@ def _long_table(
 ) -> pd.DataFrame:
     timeline = selected_timeline(selection)
     measures = measures_for(timeline.clock)
-    trials = selection.trials.set_axis(list(_variables(selection)), axis="columns")
+    trials = selection.trials.set_axis(list(variable_names(selection)), axis="columns")
     parts = []
     for region in locate(selection, regions, timeline, overlap).values():
         values = {name: region.values(measure) for name, measure in measures.items()}
@@ -91,7 +91,7 @@ def codebook(selection: Selection) -> pd.DataFrame:
         ("region_area", "0 to 1", "The share of the image that counts for it."),
         *_RULES,
         *_added_rules(selection),
-        *((name, "", f"The study’s “{own}”.") for name, own in _variables(selection).items()),
+        *((name, "", f"The study’s “{own}”.") for name, own in variable_names(selection).items()),
     ]
     if selection.study.simulated:
         rows.append(("simulated", "", "These data are not from real people."))
@@ -105,7 +105,7 @@ def _added_rules(selection: Selection) -> list[tuple[str, str, str]]:
     return [groups] * any(one.group for its in shapes for one in its) + [wider] * bool(margin)
 
 
-def _variables(selection: Selection) -> dict[str, str]:
+def variable_names(selection: Selection) -> dict[str, str]:
     """A variable name for each column of the trials, unlike any other in the long table."""
     measures = measures_for(clock_of(selection.study))
     taken = {

@@ -32,6 +32,8 @@ class Measure:
         Measures are listed by this number.
     clocks
         The data that it can be computed from.
+    event
+        What is said of the region where a "yes or no" is yes.
     needs_look
         It is empty in a trial without a look.
     lowest_wins
@@ -48,6 +50,7 @@ class Measure:
     kind: Literal["amount", "share", "yes or no", "wait"] = "amount"
     place: int = 100
     clocks: tuple[Clock, ...] = tuple(Clock)
+    event: str = ""
     needs_look: bool = False
     lowest_wins: bool = False
 

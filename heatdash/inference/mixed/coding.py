@@ -42,10 +42,6 @@ class Variable:
         """The weights of a marginal mean: levels alike, and a number at zero."""
         return np.eye(2)[:1] if self.levels is None else np.full((1, self.size), 1 / self.size)
 
-    @property
-    def differences(self) -> Floats:
-        return np.eye(self.size)[1:] - np.eye(self.size)[0]
-
 
 @dataclass(frozen=True, eq=False)
 class Coding:
@@ -126,7 +122,11 @@ class Coding:
 
     def hypothesis(self, term: Columns) -> Floats:
         """That of a type III test: no differences among the term's marginal means."""
-        return self.functions({name: self.variables[name].differences for name in term})
+        weights = {}
+        for name, kept in self.terms[term].items():
+            levels = np.eye(self.variables[name].size)
+            weights[name] = levels[kept] - kept.start * levels[0]
+        return self.functions(weights)
 
 
 def standardised(matrix: Floats, names: Sequence[str]) -> tuple[Floats, Floats]:

@@ -23,7 +23,8 @@ class Fit:
     """`predictor` includes the random `effects`. A θ is in units of the root of `scale`.
 
     `wobble` has, for each independent way in which the variances are uncertain, what one standard
-    error does to `covariance`. A logistic fit has none.
+    error does to `covariance`. `parts` are what each random term adds to it. A logistic fit has
+    neither.
     """
 
     beta: Floats
@@ -34,6 +35,7 @@ class Fit:
     effects: Floats
     predictor: Floats
     wobble: Floats
+    parts: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,7 @@ class _Point:
     effects: Floats
     covariance: Floats | None = None
     scale: float = 1
+    by_effect: tuple[Floats, ...] = ()
 
 
 def fit_linear(response: Floats, fixed: Floats, random: RandomEffects) -> Fit:
@@ -51,7 +54,9 @@ def fit_linear(response: Floats, fixed: Floats, random: RandomEffects) -> Fit:
     plain = fixed.T @ response / trials
     residuals, df = response - fixed @ plain, trials - count
     if residuals @ residuals <= 1e-20 * (response @ response):
-        raise HeatdashError("The values do not vary within the conditions, so no model can be fitted.")
+        raise HeatdashError(
+            "The values do not vary within the conditions, so no model can be fitted."
+        )
     both = np.c_[fixed, residuals]
     squares, by_effect = both.T @ both, random.transposed @ both
     products = random.products(np.ones(trials))
@@ -70,7 +75,9 @@ def fit_linear(response: Floats, fixed: Floats, random: RandomEffects) -> Fit:
         left = posterior.unexplained(by_effect, solved)
         gradient = posterior.gradient(theta, left, -left @ pull)
         beta = plain - weights[:-1]
-        return _Point(deviance, gradient, beta, solved @ weights, scale * inverse, scale)
+        return _Point(
+            deviance, gradient, beta, solved @ weights, scale * inverse, scale, (left, solved)
+        )
 
     start, errors = random.start(1)
     theta, best, nearby, root = _minimum(at, start, np.diag(errors))
@@ -78,8 +85,21 @@ def fit_linear(response: Floats, fixed: Floats, random: RandomEffects) -> Fit:
     by_scale = best.covariance * np.sqrt(2 / df)
     wobble = np.concatenate([np.tensordot(root, changes / _STEP, (0, 0)), [by_scale]])
     predictor = fixed @ best.beta + random.matrix @ best.effects
+    left, solved = (one[:, :-1] @ best.covariance for one in best.by_effect)
+    owned = [random.owners == term for term in range(len(random.terms))]
+    parts = np.reshape(
+        [left[own].T @ solved[own] / best.scale for own in owned], (-1, count, count)
+    )
     return Fit(
-        best.beta, best.covariance, theta, best.scale, best.deviance, best.effects, predictor, wobble
+        best.beta,
+        best.covariance,
+        theta,
+        best.scale,
+        best.deviance,
+        best.effects,
+        predictor,
+        wobble,
+        parts,
     )
 
 
@@ -138,7 +158,15 @@ def fit_logistic(response: Floats, fixed: Floats, random: RandomEffects) -> Fit:
     predictor = fixed @ best.beta + random.matrix @ best.effects
     none = np.empty((0, count, count))
     return Fit(
-        best.beta, spread @ spread.T, point[count:], 1, best.deviance, best.effects, predictor, none
+        best.beta,
+        spread @ spread.T,
+        point[count:],
+        1,
+        best.deviance,
+        best.effects,
+        predictor,
+        none,
+        none,
     )
 
 

@@ -45,6 +45,7 @@ class MixedModel:
     beta: Floats
     covariance: Floats
     wobble: Floats
+    parts: Floats
     covariances: Mapping[RandomTerm, pd.DataFrame]
     singular: tuple[RandomTerm, ...]
     residual_sd: float
@@ -109,13 +110,20 @@ class MixedModel:
             return statistic, count, df, special.chdtrc(count, count * statistic)
         return statistic, count, df, special.fdtrc(count, df, statistic)
 
+    def variance_parts(self, function: Floats) -> dict[RandomTerm, float]:
+        """What each random term adds to a linear estimate's variance. The rest is the
+        residuals'."""
+        return dict(zip(self.formula.random, _variances(function, self.parts), strict=True))
+
     def _satterthwaite(self, functions: Floats) -> Floats:
         doubt = np.square(_variances(functions, self.wobble)).sum(axis=0)
         with np.errstate(divide="ignore"):
             return 2 * _variances(functions, self.covariance) ** 2 / doubt
 
 
-def mixed_model(formula: str | Formula, table: pd.DataFrame, family: str = "gaussian") -> MixedModel:
+def mixed_model(
+    formula: str | Formula, table: pd.DataFrame, family: str = "gaussian"
+) -> MixedModel:
     """Fit a linear or logistic mixed model, as R's lmerTest and glmer do.
 
     Parameters
@@ -162,6 +170,7 @@ def mixed_model(formula: str | Formula, table: pd.DataFrame, family: str = "gaus
         change @ fit.beta,
         change @ fit.covariance @ change.T,
         change @ fit.wobble @ change.T,
+        change @ fit.parts @ change.T,
         covariances,
         tuple(singular),
         np.sqrt(fit.scale) if linear else np.nan,

@@ -71,11 +71,11 @@ class RandomEffects:
         columns = [[np.empty((trials, 0), np.intp)] for _ in range(2)]
         values = [[np.empty((trials, 0))] for _ in range(2)]
         entries = [[np.empty((3, 0), np.intp)] for _ in range(2)]
-        filled = [0, 0]
+        owners: list[list[int]] = [[], []]
         self.parameters: list[slice] = []
         for term, own in zip(terms, places, strict=True):
             side, place = (1, np.arange(term.levels)) if own is None else (0, own)
-            starts = filled[side] + term.width * np.arange(place.max() + 1)[:, None]
+            starts = len(owners[side]) + term.width * np.arange(place.max() + 1)[:, None]
             columns[side].append(starts[place[term.codes]] + np.arange(term.width))
             values[side].append(term.regressors)
             row, column = np.tril_indices(term.width)
@@ -83,7 +83,8 @@ class RandomEffects:
             self.parameters.append(slice(first, first + len(row)))
             which = 0 * starts + first + np.arange(len(row))
             entries[side].append(np.reshape([starts + row, starts + column, which], (3, -1)))
-            filled[side] += starts.size * term.width
+            owners[side] += [len(self.parameters) - 1] * starts.size * term.width
+        self.owners = np.array(owners[0] * self.blocks + owners[1])  # each effect's term
         self._entries = [np.hstack(own) for own in entries]
         self._columns = near, far = [np.hstack(own) for own in columns]
         self._values = [np.hstack(own) for own in values]

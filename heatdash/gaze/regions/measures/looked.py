@@ -9,5 +9,6 @@ MEASURE = Measure(
     winner="was seen most often",
     compute=lambda hits: hits.looked.astype(float),
     kind="yes or no",
+    event="is seen",
     place=10,
 )

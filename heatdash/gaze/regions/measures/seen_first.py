@@ -18,5 +18,6 @@ MEASURE = Measure(
     winner="was most often the first region seen",
     compute=seen_first,
     kind="yes or no",
+    event="is seen first",
     place=86,
 )

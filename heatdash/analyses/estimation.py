@@ -63,7 +63,7 @@ def bandwidths_of(sources: MapSources) -> Floats:
 
 def without_solution(sources: MapSources) -> int:
     """For how many maps the Sheather–Jones equation had none, so that Silverman's rule answered."""
-    if sources.rule != "isj":
+    if sources.settings.bandwidth != "isj":
         return 0
     fallback = replace(sources, settings=sources.settings.changed(bandwidth="silverman"))
     return int((bandwidths_of(sources) == bandwidths_of(fallback)).all(axis=1).sum())
@@ -106,7 +106,7 @@ def _in_batches(
 
 def bandwidths_for(sources: MapSources, points: PointSets, per_trial: Integers) -> Floats:
     """Given `points_of(sources)`."""
-    if sources.rule == "fixed":
+    if sources.settings.bandwidth == "fixed":
         return fixed_bandwidths(sources.study, sources.settings, sources.first_trials)
     counts = np.add.reduceat(per_trial * sources.count_scales, sources.offsets[:-1])
-    return rule_bandwidths(points, sources.rule, sources.shape, np.maximum(counts, 1))
+    return rule_bandwidths(points, sources.settings.bandwidth, sources.shape, np.maximum(counts, 1))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from heatdash.analyses import lasso
 from heatdash.analyses.estimation import distances_of, maps_of
+from heatdash.analyses.kernel_width import resolved
 from heatdash.analyses.settings import Settings
 from heatdash.analyses.sources import MapSources
 from heatdash.analyses.trial_table import TrialTable, trial_table
@@ -203,6 +204,11 @@ class Selection:
         return list(map("/".join, zip(*parts, strict=True)))
 
     @cached_property
+    def map_settings(self) -> Settings:
+        """`settings`, with the study's own kernel filled in."""
+        return resolved(self.study, self.settings)
+
+    @cached_property
     def sources(self) -> MapSources:
         trials = self._trials_in_use[self.trial_table.points[self._trials_in_use] > 0]
         if not len(trials):
@@ -216,7 +222,7 @@ class Selection:
         trials = trials[order]
         offsets = np.r_[starts, len(trials)]
         return MapSources(
-            self.study, self.settings, trials, offsets, self.trial_table.count_scales[trials]
+            self.study, self.map_settings, trials, offsets, self.trial_table.count_scales[trials]
         )
 
     @cached_property

@@ -11,6 +11,7 @@ from heatdash.errors import HeatdashError, require_choice
 
 BANDWIDTHS = {
     "auto": "Automatic",
+    "predictive": "Best prediction",
     "silverman": "Silverman",
     "isj": "Sheather–Jones",
     "fixed": "Fixed width",
@@ -24,8 +25,9 @@ class Settings:
     Attributes
     ----------
     bandwidth
-        "silverman", "isj" or "fixed". "auto" is Silverman's rule for samples, and a fixed width
-        for fixations or where `width` is given.
+        "predictive" is the one width that best predicts the study's left-out people. "silverman"
+        and "isj" choose for each map, and "fixed" takes `width`. "auto" is "predictive", but
+        "silverman" for the two waterpipe studies and "fixed" where `width` is given.
     width, width_unit
         The fixed kernel's standard deviation, in "px" or "deg". By default it is 1°, or 3% of the
         image's width where the viewing geometry is unknown.

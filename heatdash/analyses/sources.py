@@ -27,6 +27,7 @@ class MapSources:
     """The trials behind some maps: map `i` pools `trials[offsets[i]:offsets[i + 1]]`.
 
     `count_scales` says, for each of those trials, how much a point counts in a bandwidth rule.
+    `settings` are resolved: they have a rule for each map, or a fixed width.
     """
 
     study: Study
@@ -51,13 +52,6 @@ class MapSources:
     @property
     def shape(self) -> Shape:
         return grid_shape(self.study, self.settings)
-
-    @property
-    def rule(self) -> str:
-        """The bandwidth setting, with "auto" decided."""
-        if self.settings.bandwidth != "auto":
-            return self.settings.bandwidth
-        return "silverman" if self.study.samples and self.settings.width is None else "fixed"
 
 
 def points_of(sources: MapSources) -> tuple[PointSets, Integers]:

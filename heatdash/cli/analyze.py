@@ -15,7 +15,9 @@ def command(
         list[str] | None,
         typer.Option(metavar="FACTOR=LEVEL", help="Keep a level; may be repeated."),
     ] = None,
-    bandwidth: Annotated[str, typer.Option(help="auto, silverman, isj or fixed.")] = "auto",
+    bandwidth: Annotated[
+        str, typer.Option(help="auto, predictive, silverman, isj or fixed.")
+    ] = "auto",
     width: Annotated[float | None, typer.Option(help="Of a fixed kernel, in pixels.")] = None,
     grid: Annotated[int, typer.Option(help="Cells along each side of a map.")] = 100,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,

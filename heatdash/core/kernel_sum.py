@@ -13,6 +13,7 @@ _NIL = np.float32(-(REACH**2) / 2 / math.log(2))  # as a power of two
 _SERIES = tuple(np.float32(math.log(2) ** k / math.factorial(k)) for k in range(7, -1, -1))
 _LONGEST_RUN = 64
 _RUN_RADIUS = 3.0
+_MIRRORED = 4.0  # bandwidths from an edge, within which a reflection counts
 _VECTOR = 8  # cells that the processor takes at once
 
 
@@ -119,3 +120,33 @@ def sum_kernels(
             for column in range(columns):
                 maps[index, row, column] = density[row, column] * (rows * columns / total)
                 density[row, column] = 0.0
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def densities_of_others(
+    xy: Floats, offsets: Integers, kernels: Floats, kernel_offsets: Integers
+) -> Floats:
+    """At each point of each set, the sum of the other sets' kernels, reflected at the edges.
+
+    Here lengths are in the unit square. The rows of `kernels` are x, y, hx, hy and the height.
+    """
+    at_x, at_y, heights = kernels[0], kernels[1], kernels[4].copy()
+    scale = np.float32(-0.5 / math.log(2))
+    sharp_x, sharp_y = scale / (kernels[2] * kernels[2]), scale / (kernels[3] * kernels[3])
+    reach_x, reach_y = _MIRRORED * kernels[2].max(), _MIRRORED * kernels[3].max()
+    densities = np.zeros(xy.shape[1])
+    for index in range(len(offsets) - 1):
+        own = slice(kernel_offsets[index], kernel_offsets[index + 1])
+        heights[own] = 0
+        for point in range(offsets[index], offsets[index + 1]):
+            for x in (xy[0, point], -xy[0, point], 2 - xy[0, point]):
+                for y in (xy[1, point], -xy[1, point], 2 - xy[1, point]):
+                    if -reach_x < x < 1 + reach_x and -reach_y < y < 1 + reach_y:
+                        total = np.float32(0)
+                        for other in range(len(heights)):
+                            across, down = np.float32(x) - at_x[other], np.float32(y) - at_y[other]
+                            power = sharp_x[other] * across * across + sharp_y[other] * down * down
+                            total += heights[other] * _two_to(power)
+                        densities[point] += total
+        heights[own] = kernels[4, own]
+    return densities

@@ -10,6 +10,8 @@ import pandas as pd
 
 from heatdash import __version__
 from heatdash.analyses.estimation import bandwidths_of, without_solution
+from heatdash.analyses.kernel_width import rule_of
+from heatdash.analyses.maps import smoothing
 from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import Settings
@@ -211,17 +213,20 @@ def _maps(samples: Sequence[Sample]) -> str:
         _bandwidths(first, widths),
         "Where that method had no solution, Silverman’s rule was used." * bool(unsolved),
         "Sampling rates differed, so the rule counted all samples at one rate."
-        * (rates_differ and first.sources.rule != "fixed"),
+        * (rates_differ and first.map_settings.bandwidth != "fixed"),
     )
 
 
 def _bandwidths(selection: Selection, widths: Floats) -> str:
-    rule, settings = selection.sources.rule, selection.settings
-    if rule == "fixed":
+    settings = selection.map_settings
+    if (rule := settings.bandwidth) == "fixed":
         ends = dict.fromkeys(f"{end:.1f}" for end in (widths.min(), widths.max()))
         in_degrees = settings.width is not None and settings.width_unit == "deg"
         angle = f" ({settings.width:g}°)" if in_degrees else ""
-        return f"The kernel’s standard deviation was fixed at {' to '.join(ends)} px{angle}."
+        size = f"{' to '.join(ends)} px{angle}"
+        if settings.width and rule_of(selection.study, selection.settings) == "predictive":
+            return f"{smoothing.METHOD} Its standard deviation was {size}."
+        return f"The kernel’s standard deviation was fixed at {size}."
     across, down = (
         f"{middle:.1f} px (interquartile range {low:.1f} to {high:.1f})"
         for low, middle, high in np.quantile(widths, [0.25, 0.5, 0.75], axis=0).T

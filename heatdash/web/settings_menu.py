@@ -4,6 +4,8 @@ from typing import Any
 
 from dash import html
 
+from heatdash.analyses.grid import knows_degrees
+from heatdash.analyses.kernel_width import rule_of
 from heatdash.analyses.settings import BANDWIDTHS, WIDTH_UNITS, Settings
 from heatdash.analyses.wording import heading
 from heatdash.core.density import GRID_RANGE
@@ -41,16 +43,16 @@ def settings_menu(view: View) -> Content:
 
 
 def _smoothing(view: View, settings: Settings) -> list[Any]:
-    fields: list[Any] = [
-        controls.select("bandwidth", "Bandwidth", BANDWIDTHS, settings.bandwidth, 150)
-    ]
+    usual = BANDWIDTHS[rule_of(view.study, Settings())]
+    rules = BANDWIDTHS | {"auto": f"Automatic: {usual}"}
+    fields: list[Any] = [controls.select("bandwidth", "Bandwidth", rules, settings.bandwidth, 220)]
     if settings.bandwidth == "fixed":
         fields.append(
             controls.number(
                 "width", "Width (SD)", settings.width, width=150, min=0, placeholder="automatic"
             )
         )
-        if all(image.pixels_per_degree for image in view.study.stimuli.values()):
+        if knows_degrees(view.study):
             fields.append(controls.select("unit", "Unit", WIDTH_UNITS, settings.width_unit, 150))
     smallest, largest = GRID_RANGE
     grid = controls.number(

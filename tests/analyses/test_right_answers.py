@@ -254,7 +254,7 @@ def test_a_map_that_was_chosen_keeps_its_gaze(opening):
 def test_a_rule_with_no_solution_is_named_and_a_pooled_map_lies_on_all_its_images(shared, opening):
     scenes = hd.open_study(shared / "studies/scenes", grid=32)
     tiles = scenes.bandwidths(scenes.means().references[0]).chart.layout["meta"]["tiles"]
-    assert "no solution for 234 of 600 maps" in tiles[2]["label"]
+    assert "no solution for 234 of 600 maps" in tiles[3]["label"]
     assert (
         "blend of its 3 images" in opening.with_settings(pool_images=True).map("P01").chart.subtitle
     )

@@ -31,7 +31,7 @@ def test_repeated_trials_pool_and_a_trial_factor_keeps_them_apart(tmp_path):
         look("P1", "a.png", 100 * trial, 100, seed=trial, trial=trial, answer=answer)
         for trial, answer in [(1, "yes"), (2, "no"), (3, "yes")]
     ]
-    selection = opened(write_study(tmp_path / "study", pd.concat(trials)))
+    selection = opened(write_study(tmp_path / "study", pd.concat(trials)), bandwidth="silverman")
     assert selection.ids == ["P1/a.png/no", "P1/a.png/yes"]
     expected = hd.heat_maps([unit(trials[1]), unit(pd.concat(trials[::2]))])
     assert selection.maps == pytest.approx(expected, abs=1e-4)
@@ -53,7 +53,7 @@ def test_a_trial_goes_when_it_loses_over_four_fifths(tmp_path):
     for gaze, lost in zip(trials, (80, 81), strict=True):
         gaze.loc[:39, ["x", "y"]] = np.nan
         gaze.loc[40 : lost - 1, "x"] = WIDTH + 50
-    selection = opened(write_study(tmp_path / "study", pd.concat(trials)))
+    selection = opened(write_study(tmp_path / "study", pd.concat(trials)), bandwidth="silverman")
     assert (selection.ids, selection.trials_left_out) == (["P1/a.png"], 1)
     assert selection.maps == pytest.approx(hd.heat_maps([unit(trials[0][80:])]), abs=1e-4)
     assert len(selection.with_settings(max_loss=0.9)) == 2
@@ -101,7 +101,9 @@ def test_a_fixed_width_in_degrees_needs_the_geometry(tmp_path):
 
 def test_the_time_window_keeps_only_its_samples(tmp_path):
     gaze = look("P1", "a.png", 200, 100)
-    selection = opened(write_study(tmp_path / "study", gaze), window_ms=(100, 300))
+    selection = opened(
+        write_study(tmp_path / "study", gaze), window_ms=(100, 300), bandwidth="silverman"
+    )
     assert selection.maps == pytest.approx(hd.heat_maps([unit(gaze[10:30])]), abs=1e-4)
     with pytest.raises(hd.HeatdashError, match="within the time window"):
         len(selection.with_settings(window_ms=(5000, 6000)))

@@ -239,7 +239,7 @@ def test_gaze_on_request_and_bandwidth_rules_side_by_side(dashboard, opening):
     assert min(at_gaze) > 200
     assert in_a_corner == 0
     dashboard.panel("explore.bandwidths")  # it draws, and so grows, once it is in sight
-    dashboard.click_at("explore.bandwidths", 2.5 * 1280, 500)
+    dashboard.click_at("explore.bandwidths", 3.5 * 1280, 500)
     assert dashboard.view("bandwidth") == "isj"
 
 

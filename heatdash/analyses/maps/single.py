@@ -9,6 +9,7 @@ import pandas as pd
 from heatdash.analyses.analysis import analysis
 from heatdash.analyses.estimation import without_solution
 from heatdash.analyses.finding import Finding
+from heatdash.analyses.kernel_width import rule_of
 from heatdash.analyses.references import NamedMap, resolve
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import BANDWIDTHS
@@ -63,11 +64,13 @@ def bandwidths(selection: Selection, name: str) -> Finding[dict[str, NamedMap]]:
     return Finding(
         by_rule,
         resolve(selection, name).sample,
-        draw=lambda: _bandwidth_figure(by_rule, captions, selection.sources.rule),
+        draw=lambda: _bandwidth_figure(
+            by_rule, captions, rule_of(selection.study, selection.settings)
+        ),
         frame=lambda: pd.DataFrame(widths, pd.Index(rules, name="rule"), ["across", "down"]),
         methods=[
             "The map was also estimated with Silverman’s rule (Silverman, 1986), the improved "
-            "Sheather–Jones method (Botev et al., 2010) and a fixed kernel, for comparison."
+            "Sheather–Jones method (Botev et al., 2010) and fixed kernels, for comparison."
         ],
     )
 
@@ -140,4 +143,5 @@ def _kernel(shown: NamedMap) -> str:
     if shown.bandwidth is None:
         return ""
     image, (across, down) = shown.images[0], shown.bandwidth
-    return f"kernel {across * image.width:.1f} × {down * image.height:.1f} px"
+    sides = dict.fromkeys([f"{across * image.width:.1f}", f"{down * image.height:.1f}"])
+    return f"kernel {' × '.join(sides)} px"

@@ -57,7 +57,7 @@ def window_length(clock: Clock, width: float) -> str:
 @dataclass(frozen=True, eq=False)
 class WindowMaps:
     """Makes maps of any stretch. A short one holds too little gaze for a bandwidth rule, so the
-    kernel has the settings' fixed width. `sizes` and `bandwidths` have a row a trial."""
+    kernel has a fixed width. `sizes` and `bandwidths` have a row a trial."""
 
     timeline: Timeline
     sizes: Floats
@@ -67,7 +67,7 @@ class WindowMaps:
     @classmethod
     def of(cls, selection: Selection, grid: int) -> "WindowMaps":
         study, trials = selection.study, selection.trials.index.to_numpy()
-        settings = selection.settings.changed(bandwidth="fixed", grid=grid)
+        settings = selection.map_settings.changed(bandwidth="fixed", grid=grid)
         bandwidths, shape = fixed_bandwidths(study, settings, trials), grid_shape(study, settings)
         return cls(selected_timeline(selection), image_sizes(study, trials), bandwidths, shape)
 

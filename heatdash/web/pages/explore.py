@@ -7,9 +7,11 @@ import numpy as np
 
 from heatdash.analyses.maps import agreement as agreements
 from heatdash.analyses.maps import similarity, single
+from heatdash.analyses.maps import smoothing as width_curve
 from heatdash.analyses.maps.means import typical_pair
 from heatdash.analyses.maps.points import Colour
 from heatdash.analyses.references import resolve
+from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import groupings
 from heatdash.web import controls
 from heatdash.web.choices import own_factor
@@ -147,10 +149,23 @@ def agreement(view: View) -> Content:
 
 
 @panel(
-    "explore.bandwidths",
+    "explore.smoothing",
     "How much smoothing?",
+    "Each person is left out in turn, and the others’ average map predicts where they looked. Too "
+    "narrow a kernel misses them, and too wide a one blurs the objects together. Chance is gaze "
+    "spread evenly over the image; each bit doubles it. Click a row to use that kernel everywhere.",
+)
+def smoothing(view: View) -> Content:
+    return Content.of(
+        width_curve.smoothing(Selection(view.study, settings=view.settings_without_window))
+    )
+
+
+@panel(
+    "explore.bandwidths",
+    "The same gaze, with each kernel",
     "Silverman’s rule suits the gaze’s overall spread, Sheather–Jones follows each fixation "
-    "and tends to overfit, and a fixed width treats all alike. Click one to use it everywhere.",
+    "and tends to overfit, and one width treats all alike. Click one to use it everywhere.",
 )
 def bandwidths(view: View) -> Content:
     return Content.of(single.bandwidths(view.selection, selected_map(view)))
@@ -165,6 +180,7 @@ PAGE = Page(
         tree.card(5, "var(--lower)"),
         matrix.card(3, "var(--lower)"),
         agreement.card(4, "var(--lower)"),
+        smoothing.card(beside=True),
         bandwidths.card(),
     ],
 )

@@ -35,13 +35,17 @@ from heatdash.inference.scheme_choice import scheme_for
 from heatdash.inference.significance import ALPHA
 from heatdash.inference.spread import equal_spread, spread
 from heatdash.inference.time_course import curve_test
+from heatdash.inference.transitions import transition_test
 
 OF_MAPS = ["Overall", "Any pair", "Spread", "Any cell", "Interaction", "Prediction", "Plan"]
 OF_REGIONS = ["Looked", "Dwell", "Share", "Fixations", "Visits", "First look", "Share, any pair"]
-OTHERS = ["Score", "Share curve", "Distance curve", "Moves"]
+OTHERS = ["Score", "Share curve", "Distance curve", "Moves", "Transitions"]
 TESTS = [*OF_MAPS, *OF_REGIONS, *OTHERS]
 _MEASURES = ["looked", "dwell_ms", "share", "fixations", "visits"]
-_PAGES = {"Regions": [*OF_REGIONS, "Share curve", "Moves"], "Time": ["Distance curve"]}
+_PAGES = {
+    "Regions": [*OF_REGIONS, "Share curve", "Moves", "Transitions"],
+    "Time": ["Distance curve"],
+}
 
 
 class Tested:
@@ -175,6 +179,15 @@ class Tested:
         return np.nanmin(
             counts_test(self.pool.visits[self.rows], scheme, **self.options).p_values, initial=1
         )
+
+    def transitions(self):
+        made = self.pool.transitions[self.rows]
+        leaving = made.sum(axis=2, keepdims=True) * (1 - np.eye(6, 5, -1))
+        counts = [its.reshape(len(made), -1) for its in (made, leaving)]
+        schemes = self.pairs(self.term(of_regions=True))
+        options = self.options | {"permutations": 200 * len(schemes) - 1}
+        tests = [transition_test(*counts, one, **options) for one in schemes]
+        return len(tests) * min(test.p_values.min(initial=1) for test in tests)
 
     def _marked(self, tests):
         return ALPHA if any(surviving_runs(test, len(tests)) for test in tests) else 1

@@ -14,10 +14,12 @@ from heatdash.analyses.time.periods import GRID, root_maps
 from heatdash.analyses.time.windows import WindowMaps, moment_edges
 from heatdash.catalog import Source
 from heatdash.gaze.regions.measure import measures_for
+from heatdash.gaze.regions.sequences import Sequences
 from heatdash.gaze.regions.shapes import Region
 from heatdash.hmm.visits import Visits
 from heatdash.simulation import simulate_waterpipe
 from heatdash.study.regions import regions_of
+from heatdash.study.timeline import image_sizes
 
 MOVED = 0.1  # the share of fixations that a planted effect draws into the region
 _COMPONENTS = 32
@@ -73,6 +75,18 @@ class Pool:
         for one in self.hits:
             offsets = np.searchsorted(one.hits.timeline.trial, np.arange(self.count + 1))
             counts.append(Visits.of_labels(one.hits.inside.astype(int), offsets, 2).stacked)
+        return np.concatenate(counts)
+
+    @cached_property
+    def transitions(self):
+        """Among the region and the four quarters of the rest of the image."""
+        counts = []
+        for one, selection in zip(self.hits, self.selections, strict=True):
+            timeline = one.hits.timeline
+            sizes = image_sizes(selection.study, selection.trials.index)[timeline.trial]
+            quarter = (np.c_[timeline.x, timeline.y] > sizes / 2) @ [1, 2]
+            place = np.where(one.hits.inside, 4, quarter)
+            counts.append(Sequences.of(timeline, place, 5).transitions())
         return np.concatenate(counts)
 
     @cached_property

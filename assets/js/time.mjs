@@ -4,6 +4,7 @@ import { element } from "./lib/dom.js";
 import { bytesOf } from "./lib/heat.js";
 import { motions } from "./lib/motions.js";
 import { panels } from "./lib/panel.js";
+import { gaze } from "./lib/replay.js";
 import { view } from "./lib/view.js";
 
 const KEY = "time.at";
@@ -22,6 +23,8 @@ motions.frames = (motion) => {
   for (let i = 0; i < cells; i++) root[i] = step * ((1 - mix) * roots[from + i] + mix * roots[to + i]);
   return { root, caption: captions[nearest], reference: JSON.stringify([...JSON.parse(reference), ...windows[nearest]]) };
 };
+
+motions.gaze = gaze;
 
 const playheads = new WeakMap();
 

@@ -27,13 +27,15 @@ def to_gif(frames: Sequence[bytes], seconds: float, bounce: bool) -> bytes:
     reduced = [_decoded(frame).quantize(palette=palette) for frame in frames]
     rate = _rate(frames, seconds)
     first, *rest = (reduced[index] for index in _order(len(frames), rate, bounce))
+    # A GIF counts in hundredths of a second. Rounding each frame alike would change the speed.
+    hundredths = np.round(np.arange(len(rest) + 2) * float(100 / rate)).astype(int)
     content = BytesIO()
     first.save(
         content,
         "GIF",
         save_all=True,
         append_images=rest,
-        duration=1000 / rate,
+        duration=(10 * np.diff(hundredths)).tolist(),
         loop=0,
         optimize=False,
     )
@@ -46,7 +48,7 @@ def to_mp4(frames: Sequence[bytes], seconds: float, bounce: bool) -> bytes:
 
     content, rate = BytesIO(), _rate(frames, seconds)
     with av.open(content, "w", format="mp4") as movie:
-        stream = movie.add_stream("libx264", Fraction(rate), {"crf": "18", "preset": "veryfast"})
+        stream = movie.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"})
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height = (side // 2 * 2 for side in _decoded(frames[0]).size)
         stream.pix_fmt = "yuv420p"
@@ -81,11 +83,11 @@ def _palette(frames: Sequence[bytes]) -> "Image":
     return palette
 
 
-def _rate(frames: Sequence[bytes], seconds: float) -> int:
-    return min(max(round((len(frames) - 1) / seconds), 1), 50)
+def _rate(frames: Sequence[bytes], seconds: float) -> Fraction:
+    return min(Fraction((len(frames) - 1) / seconds).limit_denominator(1000), Fraction(50))
 
 
-def _order(count: int, rate: int, bounce: bool) -> list[int]:
+def _order(count: int, rate: Fraction, bounce: bool) -> list[int]:
     pause = round(_PAUSE_SECONDS * rate)
     there = [*[0] * pause, *range(count), *[count - 1] * pause]
     return there + (list(range(count - 2, 0, -1)) if bounce else [])

@@ -32,6 +32,7 @@ def comparisons(study, factor, **options):
         "first look": lambda: study.first_look(by=factor, **options),
         "share": lambda: study.share_over_time(by=factor, **FEW, **options),
         "distance": lambda: study.distance_over_time(factor, **FEW, **options),
+        "transitions": lambda: study.transitions(factor, **FEW, **options),
         "power": lambda: study.power(factor, **options),
     }
     return given_by(calls)
@@ -100,6 +101,9 @@ def test_each_number_of_a_sentence_is_in_its_table(tmp_path, seed):
             "score": lambda: study.against_score("recall"),
             "steadiness": lambda: study.steadiness(factor),
             "alone": lambda: study.rank(measure="first_fixation_ms"),
+            "scarf": lambda: study.scarf(factor),
+            "arrows": lambda: study.transition_arrows(factor),
+            "scanpath": lambda: study.scanpath(),
             "columns": lambda: study.region_columns(),
         }
     )

@@ -7,7 +7,7 @@ from benchmarks.false_alarms import outcomes
 from heatdash.analyses import terms
 from tests.alarm_limit import MOST_ALARMS, STUDIES
 
-PAGES = ["Overall", "Share", "Share curve", "Moves"]
+PAGES = ["Overall", "Share", "Share curve", "Moves", "Transitions"]
 REGIONS = ["Looked", "Dwell", "Share", "Fixations", "Visits", "First look"]
 RUNS = {
     "The same, 25% of trials missing": [*REGIONS, "Share, any pair"],

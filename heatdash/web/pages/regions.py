@@ -14,6 +14,7 @@ from heatdash.web.panels import Content, panel
 from heatdash.web.regions import choices
 from heatdash.web.regions.editor import editor
 from heatdash.web.regions.scores import looking_and_score
+from heatdash.web.sequences import regions as sequences
 from heatdash.web.view import View
 
 _MEASURE = "regions.measure"
@@ -98,7 +99,10 @@ def _looking(view: View) -> list[Any]:
     ]
 
 
-_TABS = {"looking": ("Draw and compare", _looking)}  # each has a title and its cards
+_TABS = {  # each has a title and its cards
+    "looking": ("Draw and compare", _looking),
+    "order": ("In what order", sequences.cards),
+}
 
 
 def _layout(view: View) -> list[Any]:

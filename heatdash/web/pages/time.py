@@ -10,13 +10,15 @@ from heatdash.errors import HeatdashError
 from heatdash.gaze.regions.hits import Clock
 from heatdash.study.timeline import clock_of
 from heatdash.web import controls
-from heatdash.web.cards import with_tables
+from heatdash.web.cards import tabbed, with_tables
 from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
 from heatdash.web.regions import choices
+from heatdash.web.sequences import scanpaths
 from heatdash.web.view import View
 
 _WHO, _WIDTH, _SHOW, _AT = "time.who", "time.width", "time.show", "time.at"
+_TAB, _TABS = "time.tab", {"maps": "Maps and curves", "scanpaths": "Scanpaths and replay"}
 _EVERYONE = "~all"
 _SHOWS = {"play": "Play", "strip": "Strip"}
 _FIXATIONS_A_SECOND = 1.5
@@ -109,13 +111,14 @@ def distance(view: View) -> Content:
     return with_tables(view, "time.distance_table", distance_over_time(view.selection, factor))
 
 
-PAGE = Page(
-    "Time",
-    "When did they look?",
-    order=60,
-    layout=lambda view: [
-        player.card(12, None if view.choice(_SHOW, _SHOWS) == "strip" else "max(450px, 52vh)"),
-        share.card(6),
-        distance.card(6),
-    ],
-)
+def _maps(view: View) -> list[Any]:
+    height = None if view.choice(_SHOW, _SHOWS) == "strip" else "max(450px, 100vh - 470px)"
+    return [player.card(12, height), share.card(6), distance.card(6)]
+
+
+def _layout(view: View) -> list[Any]:
+    tab = view.choice(_TAB, _TABS)
+    return tabbed(_TAB, _TABS, tab, _maps(view) if tab == "maps" else scanpaths.cards())
+
+
+PAGE = Page("Time", "When did they look?", order=60, layout=_layout)

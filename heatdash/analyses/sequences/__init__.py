@@ -1,0 +1,1 @@
+"""The order of gaze: scanpaths, scarves, transitions, and how alike sequences are."""

@@ -1,0 +1,27 @@
+"""Arrows over images."""
+
+import numpy as np
+
+from heatdash.core.arrays import Floats
+from heatdash.figures.figure import Json
+
+_LINE = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
+
+
+def curved_arrow(
+    start: Floats, end: Floats, clearances: Floats, width: float, colour: str
+) -> tuple[Json, Json, Json]:
+    """Its halo, shaft and head. It bends to one side, so the way back does not cover it, and stops
+    short of its two ends by the `clearances`."""
+    way = end - start
+    before, after = np.minimum(clearances / np.hypot(*way), 0.38)
+    t = np.linspace(before, 1 - after, 16)[:, None]
+    x, y = (start + t * way + 0.6 * t * (1 - t) * [way[1], -way[0]]).round(1).T.tolist()
+    shaft = _LINE | {"x": x[:-1], "y": y[:-1]}
+    head: Json = {"symbol": "arrow", "angleref": "previous", "size": [0, 8 + 1.8 * width]}
+    head |= {"color": colour, "opacity": 1, "line": {"color": "white", "width": 0.8}}
+    return (
+        shaft | {"line": {"color": "rgba(255,255,255,0.75)", "width": width + 2}},
+        shaft | {"line": {"color": colour, "width": width}},
+        _LINE | {"mode": "markers", "x": x[-2:], "y": y[-2:], "marker": head},
+    )

@@ -15,6 +15,7 @@ from benchmarks.timing import empty_home, seconds, show
 from heatdash.analyses.regions.first_look import first_look
 from heatdash.analyses.regions.long_table import long_table
 from heatdash.analyses.regions.ranking import rank
+from heatdash.analyses.regions.summary import region_summary
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.time.curves import distance_over_time, share_over_time
 from heatdash.analyses.time.playback import playback
@@ -61,6 +62,8 @@ def analyses() -> None:
         ranking = seconds(afresh(rank, *by_placement, "dwell_ms"), 3)
         show(f"Ranking, {size}", ranking, {"statsmodels MixedLM": mixed_model(selection)})
         show(f"First look, {size}", seconds(afresh(first_look, *by_placement), 3))
+        crossed = afresh(region_summary, selection, ["label", "placement"])
+        show(f"Summary table, {size}", seconds(crossed, 3))
         show(f"Long table, {size}", seconds(afresh(long_table, selection), 3))
         for name, work in {
             "Share curves": afresh(share_over_time, *by_placement),

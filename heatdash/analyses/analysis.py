@@ -110,7 +110,7 @@ def _call(name: str, topic: str, bound: inspect.BoundArguments) -> Call:
 
 def _completed(found: Found, call: Call) -> Found:
     selection, notes, methods = call.selection, list(found.notes), list(found.methods)
-    if found.design and found.design.column:
+    if found.design and (found.design.column or found.design.of_images):
         own = {"hold": selection.hold, "images": selection.images_are}
         chosen = {name: value for name, value in own.items() if value not in (None, "auto")}
         call = replace(call, options={**call.options, **chosen})

@@ -1,10 +1,12 @@
 """The design of a comparison. Every page asks it what is tested against what, and on whom."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +24,9 @@ from heatdash.inference.term import Term
 from heatdash.words import counted
 
 EVERYONE = "All trials"
+_NO_FACTORS = ("participant", "trial")
+_MOST_CONDITIONS = 8
+_ASSIGNED = re.compile(r"(.*[ _])?(condition|arm|treatment)|group|cond", re.IGNORECASE)
 _LIKE_POOLS = 1.1  # the most trials in one map over the fewest
 
 
@@ -32,6 +37,45 @@ def comparable(selection: Selection, most_levels: float = np.inf) -> list[str]:
     rest = sorted([*selection.factors, *selection.scores], key=selection.from_gaze.__contains__)
     ordered = [*(name for name in dict.fromkeys([*shown, *rest]) if name != "stimulus"), "stimulus"]
     return [name for name in ordered if 1 < selection.level_count(name) <= most_levels]
+
+
+def conditions(selection: Selection) -> list[str]:
+    """The factors that the experimenter set, as far as can be told, the likeliest subject first."""
+    study = selection.study
+    factors = [
+        name for name in comparable(selection, _MOST_CONDITIONS) if name in selection.factors
+    ]
+    assigned = [name for name in factors if _ASSIGNED.fullmatch(name)]
+    shown = [name for name in factors if name in (*study.design, *study.trial_factors)]
+    found = [name for name in dict.fromkeys([*assigned, *shown]) if name not in selection.from_gaze]
+    return found[:1] + sorted(found[1:], key=selection.level_count)
+
+
+class Crossed(NamedTuple):
+    """For each factor, all its levels and each selected trial's code. `known` have them all."""
+
+    factors: list[str]
+    levels: list[list[str]]
+    codes: list[Codes]
+    known: NDArray[np.bool_]
+    missing_notes: list[str]
+
+
+def crossed(selection: Selection, factors: Sequence[str]) -> Crossed:
+    """The cells of a table that describes. A missing value is no level."""
+    table, trials = selection.trial_table, selection.trials.index.to_numpy()
+    factors, everyone = list(dict.fromkeys(factors)), table.codes("participant")[trials]
+    for name in factors:
+        require_choice("factor", name, [one for one in table.columns if one not in _NO_FACTORS])
+    codes = [table.codes(name)[trials] for name in factors]
+    missing = {name: its < 0 for name, its in zip(factors, codes, strict=True) if its.min() < 0}
+    return Crossed(
+        factors,
+        [table.level_names[name] for name in factors],
+        codes,
+        ~np.any([np.zeros(len(trials), bool), *missing.values()], axis=0),
+        [_missing_note(name, everyone, its) for name, its in missing.items()],
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +127,7 @@ class Design:
         everyone = table.codes("participant")[trials]
         if column is None:
             return cls(selection, None, Term("", [EVERYONE], kept - 1, everyone, {}))
-        named = [name for name in table.columns if name not in ("participant", "trial")]
+        named = [name for name in table.columns if name not in _NO_FACTORS]
         require_choice(
             "score" if continuous else "factor", column, table.scores if continuous else named
         )
@@ -109,6 +153,15 @@ class Design:
         return cls(
             selection, column, term, choice.held, choice.of_images, choice.sampled, missing_notes
         )
+
+    @classmethod
+    def within_trials(cls, selection: Selection, kept: NDArray[np.bool_]) -> "Design":
+        """For a contrast that every trial holds, such as that of two regions."""
+        design, factors = cls.for_trials(selection, None, kept), list(selection.study.design)
+        table, trials = selection.trial_table, selection.trials.index.to_numpy()
+        codes = {name: table.codes(name)[trials] for name in [*factors, "stimulus"]}
+        pictures = TrialCodes(codes, factors, [], kept).pictures(selection.images_are)
+        return replace(design, term=replace(design.term, images=pictures), of_images=True)
 
     @classmethod
     def for_maps(cls, selection: Selection, column: str, *, continuous: bool = False) -> "Design":

@@ -65,6 +65,20 @@ class TrialCodes:
             return Choice(held, of_images, ())
         return Choice(held, True, _sampled(codes, column, others, images_are, of_regions))
 
+    def pictures(self, images_are: str = "auto") -> Codes | None:
+        """For a contrast within each trial: the sampled picture of each, if they are a sample.
+
+        Images that the image factors tell apart, none of which merely names them, are fixed.
+        """
+        codes = {name: self.codes[name][self.kept] for name in [*self.image_factors, "stimulus"]}
+        many = [name for name in codes if _count(codes[name]) >= FEWEST_PICTURES]
+        cells = combine(0 * codes["stimulus"], *(codes[name] for name in self.image_factors))
+        if many == ["stimulus"] and _fixed_by(codes["stimulus"], cells):
+            many = []
+        if images_are == "fixed" or not (many or images_are == "sample"):
+            return None
+        return self.codes[min(many, key=lambda name: _count(codes[name]), default="stimulus")]
+
     def term(
         self,
         column: str,

@@ -1,4 +1,4 @@
-"""Drawing regions, and the long table."""
+"""Drawing regions, and the long and wide tables."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -6,8 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from heatdash.analyses.regions.drawn import shapes_table
-from heatdash.analyses.regions.long_table import long_table
+from heatdash.analyses.regions.long_table import labelled_long_table, long_table
+from heatdash.analyses.regions.variables import Labelled
+from heatdash.analyses.regions.wide_table import wide_table
 from heatdash.api.base import Selected
+from heatdash.export.tables import to_data_file
 from heatdash.gaze.regions.shapes import Region
 from heatdash.study import region_files, region_rules
 from heatdash.study import regions as stored
@@ -75,3 +78,19 @@ class Regions(Selected):
     def region_table(self, overlap: str = "every") -> pd.DataFrame:
         """The long table: a row for each trial and region, with every measure."""
         return long_table(self.selection, overlap)
+
+    def wide_table(self, by: str | Sequence[str] = (), overlap: str = "every") -> pd.DataFrame:
+        """A row a person: their mean of every measure and region, at each level of `by`."""
+        return wide_table(self.selection, by, overlap).frame
+
+    def save_region_table(self, path: str | Path, overlap: str = "every") -> None:
+        """The long table as .csv, .xlsx or SPSS's .sav, by the file's ending."""
+        self._save(labelled_long_table(self.selection, overlap), Path(path))
+
+    def save_wide_table(
+        self, path: str | Path, by: str | Sequence[str] = (), overlap: str = "every"
+    ) -> None:
+        self._save(wide_table(self.selection, by, overlap), Path(path))
+
+    def _save(self, table: Labelled, path: Path) -> None:
+        path.write_bytes(to_data_file(table, self.study, path.suffix.lower().removeprefix(".")))

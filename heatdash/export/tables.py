@@ -5,7 +5,9 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 
-from heatdash.errors import HeatdashError
+from heatdash.analyses.regions.variables import Labelled
+from heatdash.errors import HeatdashError, require_choice
+from heatdash.export.spss import to_sav
 from heatdash.study.model import Study
 from heatdash.words import no_formula
 
@@ -54,6 +56,12 @@ def to_excel(frame: pd.DataFrame, study: Study, sample: str = "") -> bytes:
 
 
 WRITERS = {"csv": to_csv, "xlsx": to_excel}
+DATA_FORMATS = {"csv": "CSV", "xlsx": "Excel", "sav": "SPSS"}
+
+
+def to_data_file(table: Labelled, study: Study, kind: str) -> bytes:
+    require_choice("format", kind, DATA_FORMATS)
+    return to_sav(table, study) if kind == "sav" else WRITERS[kind](table.frame, study)
 
 
 def _marked(frame: pd.DataFrame, study: Study, sample: str) -> pd.DataFrame:

@@ -1,8 +1,9 @@
 """A table of results, for screen and export."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
@@ -30,6 +31,12 @@ class Table:
         Rows that the view is on.
     bars
         Columns with a bar behind each number, and the value of a full bar.
+    spanners
+        For columns that share a heading: that, and the column's own beneath it.
+    stub
+        How many columns name the row. A name that repeats the one above need not be written.
+    blank
+        What an empty cell shows.
     """
 
     title: str
@@ -41,6 +48,30 @@ class Table:
     strong: Collection[tuple[int, str]] = ()
     current: Collection[int] = ()
     bars: Mapping[str, float] = field(default_factory=dict)
+    spanners: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    stub: int = 0
+    blank: str = "–"
+
+    def label(self, column: str) -> str:
+        """A column's heading, under its spanner if it has one."""
+        return self.spanners.get(column, ("", str(column)))[1]
+
+    def spans(self, columns: Iterable[str] | None = None) -> list[tuple[str, list[str]]]:
+        """The columns from left to right, in runs under each spanner or under none."""
+        names = self.frame if columns is None else columns
+        runs = groupby(names, lambda name: self.spanners.get(name, ("",))[0])
+        return [(spanner, list(its)) for spanner, its in runs]
+
+    def repeats(self) -> list[int]:
+        """For each row, how many of its first names are those of the row above."""
+        names = self.frame.iloc[:, : max(self.stub - 1, 0)]
+        return (
+            (names == names.shift())
+            .cumprod(axis="columns")
+            .sum(axis="columns")
+            .astype(int)
+            .tolist()
+        )
 
     def is_numeric(self, column: str) -> bool:
         values = self.frame[column]
@@ -57,7 +88,7 @@ class Table:
         write = form.format if isinstance(form, str) else form
         writers = write if isinstance(write, list) else [write] * len(values)
         cells = zip(writers, values.tolist(), strict=False)
-        texts = ["–" if pd.isna(value) else write(value) for write, value in cells]
+        texts = [self.blank if pd.isna(value) else write(value) for write, value in cells]
         return [re.sub("^-", "−", text) for text in texts] if self.is_numeric(column) else texts
 
     def figure(self) -> Figure:

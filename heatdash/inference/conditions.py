@@ -19,7 +19,7 @@ from heatdash.inference.slope import slope
 from heatdash.inference.term import Term
 
 MOST_PAIRED_LEVELS = 12
-_WIDEST_P = 0.3  # beyond it, an interval drawn from an exact p would be absurdly wide
+WIDEST_P = 0.3  # beyond it, an interval drawn from an exact p would be absurdly wide
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def compare_conditions(
     differences, overall = model.differences, model.overall
     if scheme.of_images:
         differences, overall = _among_images(values, scheme, model)
-    exact = np.array([_exact_p(own[:, pair], model.within, yes_or_no) for pair in model.pairs])
+    exact = np.array([exact_p(own[:, pair], model.within, yes_or_no) for pair in model.pairs])
     p_values = np.maximum(differences.p_values(), np.nan_to_num(exact))
     is_exact = bool(np.isfinite(exact).any())
     if overall and len(p_values) == 1:
@@ -60,7 +60,7 @@ def compare_conditions(
     if overall and is_exact:
         shuffled = p_values if len(p_values) == 1 else cellwise_test(values, scheme).p_values
         overall = OverallTest(np.nan, (np.nan, np.nan), max(overall.p_value, shuffled.item()))
-    differences = differences.no_surer_than(np.minimum(exact, _WIDEST_P))
+    differences = differences.no_surer_than(np.minimum(exact, WIDEST_P))
     model = replace(model, differences=differences)
     return ConditionTests(model, people, holm(p_values), is_exact, overall)
 
@@ -74,7 +74,7 @@ def _people_by_level(values: Floats, term: Term) -> Floats:
     return own
 
 
-def _exact_p(own: Floats, within: bool, yes_or_no: bool) -> float:
+def exact_p(own: Floats, within: bool, yes_or_no: bool) -> float:
     """For yes or no, or where most people tie: a few changes are far from a normal curve."""
     differences = np.diff(own[~np.isnan(own).any(axis=1)]).ravel()
     if within and len(differences):

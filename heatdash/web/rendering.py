@@ -122,6 +122,7 @@ def _table_json(table: Table, study: Study) -> Json:
             "texts": table.texts(name, _MOST_ROWS_SHOWN),
             "numbers": shown[name].astype(float).tolist() if table.is_numeric(name) else None,
             "strong": [int(row) for row, column in table.strong if column == name],
+            "label": table.label(name),
             "bar": table.bars.get(name),
         }
         for name in shown
@@ -132,6 +133,8 @@ def _table_json(table: Table, study: Study) -> Json:
         "study": study_json(study),
         "columns": columns,
         "rows": len(table.frame),
+        "spans": table.spanners and [(words, len(its)) for words, its in table.spans()],
+        "repeats": table.stub and table.repeats()[:_MOST_ROWS_SHOWN],
         "references": table.references and list(table.references[:_MOST_ROWS_SHOWN]),
         "onClick": table.on_click and list(table.on_click[:_MOST_ROWS_SHOWN]),
         "current": [int(row) for row in table.current],

@@ -1,11 +1,14 @@
 import json
 
 import pandas as pd
+import pyreadstat
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser import serving
 from tests.web.drawing import EDITOR, drag, name_it, press, stored
+
+TABLES = {"study": "waterpipe-simulated", "regions.tab": "tables"}
 
 
 @pytest.fixture(scope="module")
@@ -40,10 +43,46 @@ def test_the_page_opens_on_which_placement_gets_the_warning_seen(dashboard):
 
 
 def test_the_long_table_downloads_whole(dashboard):
-    button = dashboard.open("regions").panel("regions.columns").get_by_text("Save the long table")
+    button = (
+        dashboard.open("regions", TABLES)
+        .panel("regions.columns")
+        .get_by_label("Save the long table as CSV")
+    )
     table = pd.read_csv(dashboard.download(button))
-    assert table.groupby("region").size()["warning label"] == 198
+    assert table.groupby("region").size()["warning label"] == 2376
     assert table["simulated"].all()
+
+
+def test_the_summary_table_and_the_wide_table_follow_the_chosen_factors(dashboard):
+    dashboard.open("regions", TABLES)
+    summary = dashboard.choose("and", "Gender").panel("regions.summary")
+    expect(summary.get_by_role("columnheader", name="Gender")).to_be_visible()
+    expect(summary.locator(".spanners th").nth(1)).to_have_text("Dwell time (ms)")
+    assert summary.locator("tbody tr").count() == 6 * 3 * 2
+    button = dashboard.panel("regions.columns").get_by_label("Save the wide table as SPSS")
+    table, about = pyreadstat.read_sav(dashboard.download(button))
+    assert len(table) == 66 and "dwell_ms_warning_label_stem" in table
+    assert about.file_label.startswith("Simulated data")
+    assert dashboard.problems() == []
+
+
+def test_a_group_and_a_margin_are_set_in_the_editor(visit, tmp_path):
+    with serving(tmp_path) as served:
+        tab = visit(served).open("regions")
+        editor = tab.panel(EDITOR)
+        editor.get_by_role("button", name="More").click()
+        editor.get_by_label("Degrees").fill("0,5")
+        editor.get_by_role("button", name="Set", exact=True).click()
+        expect(editor.locator(".notes")).to_contain_text("margin of 0.5°")
+        if not editor.get_by_label("Name of the group").is_visible():
+            editor.get_by_role("button", name="More").click()
+        for name in ("hose", "mouthpiece"):
+            editor.get_by_role("checkbox", name=name).check()
+        editor.get_by_label("Name of the group").fill("tube")
+        editor.get_by_role("button", name="Group", exact=True).click()
+        expect(tab.panel("regions.rival").locator(".lead")).to_contain_text("“tube”")
+        assert "0.5° margin" in tab.result("regions.ranking")["figure"]["subtitle"]
+        assert tab.problems() == []
 
 
 def test_a_rectangle_is_drawn_named_moved_resized_deleted_and_brought_back(editing):

@@ -13,22 +13,28 @@ export function tableOf(table) {
       const sign = heading.ariaSort === "ascending" ? -1 : 1;
       for (const other of headings) other.ariaSort = null;
       heading.ariaSort = sign > 0 ? "ascending" : "descending";
+      body.classList.add("sorted");
       const { numbers, texts } = column;
       const compare = numbers ? (a, b) => (numbers[a] ?? Infinity) - (numbers[b] ?? Infinity) : (a, b) => naturally(texts[a], texts[b]);
       body.append(...[...rows.keys()].sort((a, b) => sign * compare(a, b)).map((row) => rows[row]));
     };
-    const heading = element("th", { scope: "col", class: column.numbers && "number" }, element("button", { onclick: sort }, column.name));
+    const heading = element("th", { scope: "col", class: classOf(column) }, element("button", { onclick: sort }, column.label));
     return heading;
   });
   const more = table.rows > rows.length && element("p", {}, `The first ${rows.length} of ${table.rows.toLocaleString("en")} rows. The download has all.`);
-  const whole = element("table", { "aria-label": table.title }, element("thead", {}, element("tr", {}, ...headings)), body);
+  const spanners = table.spans?.length && element("tr", { class: "spanners" }, ...table.spans.map(([words, colspan]) => (words ? element("th", { scope: "colgroup", colspan }, element("span", {}, words)) : element("td", { colspan }))));
+  const whole = element("table", { "aria-label": table.title }, element("thead", {}, spanners || null, element("tr", {}, ...headings)), body);
   return element("div", { class: "table", tabindex: 0 }, whole, more);
 }
 
-function rowOf({ columns, references, onClick, current }, row) {
+/** A heading in brackets, such as "(SD)", belongs with the number to its left. */
+const classOf = ({ numbers, label }) => numbers && (label.startsWith("(") ? "number aside" : "number");
+
+function rowOf({ columns, references, onClick, current, repeats }, row) {
   const changes = references ? { map: references[row] } : onClick?.[row];
-  const cells = columns.map(({ texts, numbers, strong, bar }) => {
-    const cell = element("td", { class: numbers && "number" }, strong.includes(row) ? element("b", {}, texts[row]) : texts[row]);
+  const cells = columns.map((column, place) => {
+    const { texts, numbers, strong, bar } = column;
+    const cell = element("td", { class: place < repeats?.[row] ? "repeated" : classOf(column) }, strong.includes(row) ? element("b", {}, texts[row]) : texts[row]);
     if (bar) cell.style.setProperty("--bar", Math.min(Math.max(numbers[row] / bar, 0), 1));
     return cell;
   });

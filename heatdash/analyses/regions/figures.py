@@ -1,6 +1,6 @@
 """Figures of who looked at a region."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,20 +10,24 @@ from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import numeral, percent
 from heatdash.figures.bands import banded_curve, legend_room
 from heatdash.figures.figure import Figure, Json, escape
-from heatdash.figures.parts import estimate, guide, level_axis
-from heatdash.figures.theme import rgba
+from heatdash.figures.parts import dots, estimate, guide, level_axis
+from heatdash.figures.theme import NEUTRAL, level_colour, rgba
 from heatdash.gaze.regions.hits import Clock
 from heatdash.gaze.regions.measure import Measure
 from heatdash.inference.survival import SurvivalCurve
 
+AREAS_DIFFER_FROM = 1.25
 _MOST_DRAWN = 8
 _FEWEST_ROWS = 2.5  # so that a lone bar does not fill the card
 
 
+def decimals(measure: Measure) -> int:
+    return 1 if measure.in_percent else 0 if measure.unit == "ms" else 2
+
+
 def number(measure: Measure, value: float) -> str:
     """A value on the scale that it is shown on, without its unit."""
-    digits = 1 if measure.in_percent else 0 if measure.unit == "ms" else 2
-    return numeral(value * (100 if measure.in_percent else 1), f",.{digits}f")
+    return numeral(value * (100 if measure.in_percent else 1), f",.{decimals(measure)}f")
 
 
 def amount(measure: Measure, value: float) -> str:
@@ -139,3 +143,34 @@ def _people(own: pd.DataFrame, place: int, scale: float, colour: str, measure: M
         "hovertext": [f"{escape(person)}: {amount(measure, value)}" for person, value in texts],
         "hoverinfo": "text",
     }
+
+
+def pair_figure(title: str, measure: Measure, own: pd.DataFrame, names: Sequence[str]) -> Figure:
+    """Each person's means of two regions, joined by a line. `names` set the regions' colours."""
+    shown = own * (100 if measure.in_percent else 1)
+    colours = [level_colour(names.index(name)) for name in own]
+    people = [dots(shown[name], place, colours[place]) for place, name in enumerate(own)]
+    joins = {
+        axis: [
+            end
+            for ends in zip(*(one[axis] for one in people), strict=True)
+            for end in (*ends, None)
+        ]
+        for axis in "xy"
+    }
+    line = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
+    means = [
+        line
+        | {"x": [place - 0.26, place + 0.26], "y": [mean, mean]}
+        | {"line": {"color": colours[place], "width": 3}}
+        for place, mean in enumerate(shown.mean().tolist())
+    ]
+    faint = line | joins | {"line": {"color": rgba(NEUTRAL, 0.22), "width": 1}}
+    layout = {
+        "xaxis": level_axis(list(own)),
+        "yaxis": {"title": {"text": measure.heading}, "tickformat": ",", "rangemode": "tozero"},
+        "margin": {"l": 64, "r": 16, "t": 8, "b": 32},
+        "showlegend": False,
+    }
+    subtitle = "a line a person, with the means"
+    return Figure(title, [faint, *people, *means], layout, subtitle=subtitle, size=(720, 340))

@@ -22,7 +22,6 @@ from heatdash.figures.table import Table
 from heatdash.inference.significance import ALPHA
 from heatdash.words import counted, listed
 
-_AREAS_DIFFER_FROM = 1.25
 _P, _WAIT = "p (Holm)", "restricted mean wait"
 
 
@@ -177,8 +176,8 @@ def _sentence(ranking: Ranking, design: Design, table: Table, everyone: int) -> 
         return f"a look in {effect['Looked']} of trials, which took {effect['Mean']} on average"
 
     if len(table.frame) == 1 or not ranking.pairs["difference"].any():
-        verb = {"yes or no": "was seen in", "wait": "got"}.get(measure.kind)
-        verb = "was the first region seen in" if measure.name == "seen_first" else verb
+        seen = f"was {measure.event.removeprefix('is ')} in"
+        verb = {"yes or no": seen, "wait": "got"}.get(measure.kind)
         said = f"{region} {verb or f'had a mean {measure.label.lower()} of'} {value(top)}"
         if len(table.frame) == 1:
             return f"{said}{top.evidence}."
@@ -246,7 +245,7 @@ def _notes(ranking: Ranking, design: Design, table: Table, sample: Sample) -> li
         else "",
         f"The region covers {area.min():.1%} to {area.max():.1%} of the image, by condition, and a "
         "larger one draws more looks by size alone."
-        * bool(area.max() > _AREAS_DIFFER_FROM * area.min())
+        * bool(area.max() > figures.AREAS_DIFFER_FROM * area.min())
         * (ranking.measure_name != "dwell_for_size_ms"),
         f"This covers {sample.images:,} of the {selected:,} selected images; the others lack the "
         "region or a value." * (sample.images < selected),

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import joined, margin_method
+from heatdash.cache import cached
 from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.gaze.regions.areas import areas
 from heatdash.gaze.regions.hits import Clock, RegionHits, Timeline
-from heatdash.gaze.regions.measure import Measure
+from heatdash.gaze.regions.measure import Measure, measures_for
 from heatdash.gaze.regions.shapes import hits
 from heatdash.study.fixations import fixation_source
 from heatdash.study.region_rules import counted_regions, groups_of, margin_of
@@ -103,6 +104,24 @@ def counting_methods(selection: Selection, overlap: str) -> list[str]:
 def region_trials(selection: Selection, target: Target) -> RegionTrials:
     timeline = selected_timeline(selection)
     return locate(selection, target.regions, timeline, target.overlap, target.name)[target.name]
+
+
+@cached
+def measured_trials(selection: Selection, regions: Regions, overlap: str) -> pd.DataFrame:
+    """A row a trial and region: region, region_area and every measure.
+
+    The index is the trial's place in `selection.trials`.
+    """
+    timeline = selected_timeline(selection)
+    located = locate(selection, regions, timeline, overlap).values()
+    places, codes = np.nonzero(np.column_stack([one.drawn for one in located]))
+    columns = {"region_area": [one.area for one in located]} | {
+        name: [one.values(measure) for one in located]
+        for name, measure in measures_for(timeline.clock).items()
+    }
+    names = pd.Categorical.from_codes(codes, [one.name for one in located])
+    values = {name: np.array(its)[codes, places] for name, its in columns.items()}
+    return pd.DataFrame({"region": names, **values}, places)
 
 
 def required_regions(selection: Selection) -> Regions:

@@ -58,6 +58,11 @@ class Measure:
     def in_percent(self) -> bool:
         return self.kind in ("share", "yes or no")
 
+    @property
+    def heading(self) -> str:
+        """The label, with its unit unless that is a count."""
+        return self.label + f" ({self.unit})" * (self.unit in ("%", "ms"))
+
 
 @cache
 def all_measures() -> dict[str, Measure]:

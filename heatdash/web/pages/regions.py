@@ -3,16 +3,14 @@
 from typing import Any
 
 from heatdash.analyses.regions.first_look import first_look
-from heatdash.analyses.regions.long_table import long_table, region_columns
 from heatdash.analyses.regions.ranking import rank, rank_pairs
-from heatdash.export.tables import to_csv
 from heatdash.web import controls
-from heatdash.web.actions import Download, action
 from heatdash.web.cards import tabbed
 from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
-from heatdash.web.regions import choices
+from heatdash.web.regions import choices, tables
 from heatdash.web.regions.editor import editor
+from heatdash.web.regions.pair import against_region
 from heatdash.web.regions.scores import looking_and_score
 from heatdash.web.sequences import regions as sequences
 from heatdash.web.view import View
@@ -69,38 +67,22 @@ def pairs(view: View) -> Content:
     return Content.of(rank_pairs(view.selection, *_asked(view)))
 
 
-@action("regions.long_table", needs="view")
-def save_long_table(view: View, values: dict[str, Any]) -> Download:
-    table = long_table(view.selection, choices.overlap(view))
-    return Download(f"{view.study.name} regions by trial.csv", to_csv(table, view.study))
-
-
-@panel(
-    "regions.columns",
-    "For R, SPSS or SAS",
-    "The long table has a row for each trial and region, under the present filter and time window. "
-    "Missing values are empty cells, and its column names need no changing.",
-)
-def columns(view: View) -> Content:
-    choices.required_region(view)
-    save = controls.action_button("Save the long table", save_long_table, look="primary")
-    return Content.of(region_columns(view.selection, choices.overlap(view)), controls=[save])
-
-
 def _looking(view: View) -> list[Any]:
     tall = "max(560px, 64vh)"
     has_scores = not view.study.participants.select_dtypes("number").empty
+    left, right = [how_soon], [pairs, against_region]
+    if has_scores:
+        left, right = [how_soon, pairs], [against_region, looking_and_score]
     return [
         editor.card(6, tall),
         ranking.card(6, tall),
-        how_soon.card(6),
-        controls.column(6, pairs.card(), (looking_and_score if has_scores else columns).card()),
-        *([columns.card()] if has_scores else []),
+        *(controls.column(6, *(one.card() for one in side)) for side in (left, right)),
     ]
 
 
 _TABS = {  # each has a title and its cards
     "looking": ("Draw and compare", _looking),
+    "tables": ("Tables", tables.cards),
     "order": ("In what order", sequences.cards),
 }
 
@@ -111,4 +93,6 @@ def _layout(view: View) -> list[Any]:
     return tabbed("regions.tab", titles, tab, _TABS[tab][1](view))
 
 
-PAGE = Page("Regions", "Did they see the warning?", order=50, layout=_layout)
+PAGE = Page(
+    "Regions", "Areas of interest (AOIs): did they see the warning?", order=50, layout=_layout
+)

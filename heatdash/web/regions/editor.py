@@ -14,7 +14,7 @@ from heatdash.web import controls
 from heatdash.web.choices import image_names
 from heatdash.web.markup import attributes
 from heatdash.web.panels import Content, panel
-from heatdash.web.regions import choices
+from heatdash.web.regions import choices, rules
 from heatdash.web.regions.changes import (
     IMAGE,
     copy,
@@ -64,6 +64,7 @@ def _menus(view: View) -> list[Any]:
     more = [
         html.H3("Where regions overlap, a fixation counts for"),
         controls.segmented(choices.OVERLAP, "Overlaps", choices.OVERLAPS, choices.overlap(view)),
+        *rules.fields(view),
         html.H3("As a file"),
         controls.row(
             html.Button("Import…", className="button", id="regions-import", disabled=not may_edit),
@@ -91,10 +92,9 @@ def _controls(view: View) -> list[Any]:
 
 @panel(
     "regions.editor",
-    "Regions",
-    "Drag on the image to draw, and give a region the same name on every image, wherever it sits. "
-    "Draw from the picture and with a margin for the tracker’s error: a region traced around the "
-    "gaze flatters any test of it.",
+    "Areas of interest (AOIs)",
+    "Drag on the image to draw a region, and give it the same name on every image, wherever it "
+    "sits. Draw from the picture: a region traced around the gaze flatters any test of it.",
     controls=_controls,
 )
 def editor(view: View) -> Content:
@@ -102,7 +102,9 @@ def editor(view: View) -> Content:
     shapes, names = stored.shapes_on(view.study, image.name), stored.region_names(regions)
     gaze = view.flag(_GAZE)
     found = show_regions(view.selection, image.name, gaze=gaze)
-    shown = Content.of(found, notes=[OVERLAP_RULES[choices.overlap(view)]])
+    shown = Content.of(
+        found, notes=[" ".join([OVERLAP_RULES[choices.overlap(view)], *rules.notes(view)])]
+    )
     if not view.may("edit"):
         return shown
     return replace(

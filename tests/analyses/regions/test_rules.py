@@ -40,7 +40,7 @@ def study(tmp_path):
 
 def rows(study, region, overlap="every"):
     table = long_table(Selection(study), overlap)
-    return table[table["region"] == region].fillna(-1).to_dict("list")
+    return table[table["region"] == region].astype(object).fillna(-1).to_dict("list")
 
 
 def test_the_further_measures_match_a_count_by_eye(study):
@@ -53,7 +53,7 @@ def test_the_further_measures_match_a_count_by_eye(study):
     assert label["dwell_for_size_ms"] == [400 / 25, 600 / 25, 0]
     assert rows(study, "brand")["seen_first"] == [0, 1, 0]
     alone = rank(Selection(study), "label", measure="seen_first")
-    assert "was the first region seen in 33.3% of trials" in alone.sentence
+    assert "was seen first in 33.3% of trials" in alone.sentence
 
 
 def test_the_soonest_look_ranks_first():

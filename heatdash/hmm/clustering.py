@@ -129,9 +129,9 @@ def cluster_hmms(
     Parameters
     ----------
     hmms
-        A model a person, all of the same image or layout. Their numbers of regions may differ.
+        A model a person, all of the same image or layout. Their numbers of states may differ.
     states
-        Regions in each representative. By default the median of the models, rounded up.
+        States in each representative. By default the median of the models, rounded up.
     length
         Fixations in the virtual trials. By default the median trial length, and at least 2.
     restarts

@@ -1,11 +1,11 @@
 """The compiled M step that fitting and clustering share, and the tuning of its priors.
 
-With z = (1, x), a region's log density is a weighted sum of the products zᵢzⱼ, and all that a fit
+With z = (1, x), a state's log density is a weighted sum of the products zᵢzⱼ, and all that a fit
 needs of the data is the sums of those products: the *moments*. A model's *statistics* have a row a
-region: its moments, how often it came first, and how often each region came next.
+state: its moments, how often it came first, and how often each state came next.
 
 A *prior* is α₀, ε₀, β₀, ν₀, the diagonal of W₀, then m₀. A *chain* has a row of probabilities from
-each region, then a row for the start.
+each state, then a row for the start.
 """
 
 import math
@@ -88,7 +88,7 @@ def set_weights(matrix: Lanes, constant: Lanes, weights: Lanes) -> None:
 
 @inner
 def update_region(prior: Lanes, matrix: Lanes, weights: Lanes) -> tuple[Lanes, Lanes]:
-    """From a region's moments in `matrix`, set the `weights` of its expected log density.
+    """From a state's moments in `matrix`, set the `weights` of its expected log density.
 
     Leaves in `matrix` the Q for which zᵀQz = E[(x − μ)ᵀΛ(x − μ)]. Returns the posterior's
     divergence from the prior, and E[ln |Λ|].
@@ -151,7 +151,7 @@ def tune_chain(statistics: Lanes, moments: int, prior: Lanes, bounds: Lanes) -> 
 
 @inner
 def tune_regions(mean: Lanes, log_precision: Lanes, prior: Lanes, bounds: Lanes) -> None:
-    """Move the prior towards the regions' posteriors, given their mean Q and mean E[ln |Λ|].
+    """Move the prior towards the states' posteriors, given their mean Q and mean E[ln |Λ|].
 
     The bounds at `SCALE` are on ν₀W₀, the expected precision, whose optimum is free of ν₀.
     """

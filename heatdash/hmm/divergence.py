@@ -18,7 +18,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class MatchedL1:
-    """The share of probability that differs, from 0 to 1, once regions are paired."""
+    """The share of probability that differs, from 0 to 1, once states are paired."""
 
     regions: float
     transitions: float
@@ -33,7 +33,7 @@ def kld_rate(true: HMM, other: HMM, length: int, *, trials: int = 1000, seed: Se
 
 
 def region_l1(first: HMM, second: HMM, *, samples: int = 2000, seed: Seed = 0) -> Floats:
-    """(K₁, K₂) One minus the overlap of each region of `first` with each region of `second`."""
+    """(K₁, K₂) One minus the overlap of each state of `first` with each state of `second`."""
     noise = np.random.default_rng(seed).standard_normal((samples, first.dimensions))
     rows = []
     for state, root in enumerate(np.linalg.cholesky(first.covariances)):
@@ -56,9 +56,9 @@ def _onto(costs: Floats) -> Integers:
 def matched_l1(
     true: HMM, other: HMM, length: int = 10, *, samples: int = 2000, seed: Seed = 0
 ) -> MatchedL1:
-    """Pair regions so that they overlap most, and compare the models under that pairing.
+    """Pair states so that they overlap most, and compare the models under that pairing.
 
-    Where one model has more regions, those paired with the same region are merged, weighted by
+    Where one model has more states, those paired with the same state are merged, weighted by
     their use in trials of `length` fixations.
     """
     costs = region_l1(true, other, samples=samples, seed=seed)

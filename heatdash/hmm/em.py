@@ -112,7 +112,7 @@ def run_em(
     """Improve each start in place, and put its lower bound in `scores`.
 
     `shape` is groups, states, dimensions and the longest trial. A start is each group's statistics,
-    then a prior. Groups share regions. The prior takes `tunings` steps before each M step.
+    then a prior. Groups share states. The prior takes `tunings` steps before each M step.
     """
     groups, states, dimensions, longest = shape
     moments = products.shape[1]

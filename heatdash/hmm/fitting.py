@@ -1,4 +1,4 @@
-"""One person's model: variational Bayes from many starts, for each number of regions."""
+"""One person's model: variational Bayes from many starts, for each number of states."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -46,7 +46,7 @@ class Optimum:
 
     @cached_property
     def score(self) -> float:
-        """The bound, plus ln K! for the relabellings. Copies of a region earn none."""
+        """The bound, plus ln K! for the relabellings. Copies of a state earn none."""
         return self.bound + (0 if self._has_copies() else math.lgamma(self.statistics.shape[1] + 1))
 
     def _has_copies(self) -> bool:
@@ -129,7 +129,7 @@ class Problem:
         chosen = random.random((count, min(fixations, 256))).argsort(axis=1)[:, :states]
         seeds = centred[random.permutation(fixations)[chosen]]
         statistics = np.ones((count, 1, states, moments + 1 + states))
-        # Wide seeds find the main regions, and narrow ones the small regions inside them.
+        # Wide seeds find the main states, and narrow ones the small states inside them.
         widths = random.choice(_SEED_VARIANCES, (count, states, 1, 1))
         statistics[:, 0, :, :moments] = moments_of(seeds, widths * self._variances)
         starts = self.pack(statistics * (fixations / states))
@@ -139,7 +139,7 @@ class Problem:
         return starts
 
     def solve(self, states: int, restarts: int, tune: bool, seed: int) -> Optimum:
-        """The best optimum with this many regions."""
+        """The best optimum with this many states."""
         random = np.random.default_rng([seed, states])
         starts = self.starts(states, restarts if states > 1 else 1, random)
         bounds = self.improve(starts, states)
@@ -156,17 +156,17 @@ class Problem:
     def optima(
         self, states: int | Iterable[int], restarts: int, tune: bool, seed: int
     ) -> dict[int, Optimum]:
-        """The best optimum for each number of regions that the fixations can fill."""
+        """The best optimum for each number of states that the fixations can fill."""
         points = self.trials.points
         counts = sorted({min(count, len(points)) for count in state_counts(states)})
         require_count("The number of restarts", restarts, 1, 100_000)
         require_count("The seed", seed, 0, 2**63 - 1)
-        # So few places say nothing about the size of a region: tuning would shrink it to a dot.
+        # So few places say nothing about the size of a state: tuning would shrink it to a dot.
         tune = tune and len(np.unique(points[:, 0] + 1j * points[:, -1])) > len(self.origin) + 1
         return {count: self.solve(count, restarts, tune, seed) for count in counts}
 
     def reported(self, optimum: Optimum) -> tuple[HMM, Integers]:
-        """The model of the regions that hold any fixations, in viewing order, and that order."""
+        """The model of the states that hold any fixations, in viewing order, and that order."""
         statistics = optimum.statistics[0]
         kept = np.flatnonzero(statistics[:, 0] >= _LEAST_FIXATIONS_IN_A_REGION)
         hmm = posterior_model(statistics, optimum.priors, self.origin)
@@ -174,7 +174,7 @@ class Problem:
         return hmm.reordered(order), order
 
     def fitted(self, optima: Mapping[int, Optimum]) -> FittedHMM:
-        """The best of `optima`, without empty regions and in viewing order."""
+        """The best of `optima`, without empty states and in viewing order."""
         best = max(optima.values(), key=lambda optimum: optimum.score)
         return FittedHMM(
             **vars(self.reported(best)[0]),
@@ -196,8 +196,8 @@ def _mixture_iterations(starts: int) -> Integers:
 def state_counts(states: int | Iterable[int]) -> list[int]:
     counts = list(states) if isinstance(states, Iterable) else [states]
     if not counts:
-        raise HeatdashError("Give at least one number of regions to try.")
-    return [require_count("The number of regions", count, 1, MOST_STATES) for count in counts]
+        raise HeatdashError("Give at least one number of states to try.")
+    return [require_count("The number of states", count, 1, MOST_STATES) for count in counts]
 
 
 def fit_hmm(
@@ -216,13 +216,13 @@ def fit_hmm(
     sequences
         An array for each trial, with a row a fixation: x, y and, if wanted, duration.
     states
-        The numbers of regions to try. The one with the highest `score` wins.
+        The numbers of states to try. The one with the highest `score` wins.
     priors
         Any of alpha0, epsilon0, beta0, v0, W0 and mu0. The rest suit the data, in any units.
     tune
         Whether to move the priors to where the evidence is highest.
     restarts
-        Random starts for each number of regions.
+        Random starts for each number of states.
     """
     trials = Trials.of(sequences)
     problem = Problem(trials, Priors.for_points(trials.points, priors))

@@ -71,7 +71,7 @@ def count_groups(
     priors: Mapping[str, Priors] | Priors | None = None,
     length: int | None = None,
 ) -> GroupCount:
-    """Score each number of groups, and on one image each number of regions too.
+    """Score each number of groups, and on one image each number of states too.
 
     `people` is as for `cluster_hmms` or `co_cluster`. `sequences` acts as each person's sample
     size, and so drives the answer: by default it is the median number of fixations a person,

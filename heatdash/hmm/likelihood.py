@@ -1,4 +1,4 @@
-"""How well a model describes trials, and which region each fixation belongs to."""
+"""How well a model describes trials, and which state each fixation belongs to."""
 
 import numpy as np
 from numba import njit
@@ -11,7 +11,7 @@ from heatdash.hmm.visits import Visits
 def _forward(
     densities: Floats, offsets: Integers, chain: Floats, shares: Floats, mass: Floats
 ) -> None:
-    """Set each fixation's `shares` of the regions given the past, and the `mass` they had."""
+    """Set each fixation's `shares` of the states given the past, and the `mass` they had."""
     states = densities.shape[1]
     for trial in range(len(offsets) - 1):
         for row in range(offsets[trial], offsets[trial + 1]):
@@ -48,7 +48,7 @@ def _backward(offsets: Integers, chain: Floats, shares: Floats, transitions: Flo
 
 
 def _filter(hmm: HMM, trials: Trials) -> tuple[Floats, Floats]:
-    """Each fixation's shares of the regions, and its log density, given those before it."""
+    """Each fixation's shares of the states, and its log density, given those before it."""
     log_densities = hmm.log_densities(trials.points)
     peaks = np.maximum.reduce(list(log_densities.T))
     shares, mass = np.empty_like(log_densities), np.empty(len(peaks))
@@ -74,7 +74,7 @@ def mean_log_likelihood(hmm: HMM, sequences: Sequences) -> float:
 
 
 def expected_visits(hmm: HMM, sequences: Sequences) -> Visits:
-    """Each trial's visits, with every fixation shared among the regions that may hold it."""
+    """Each trial's visits, with every fixation shared among the states that may hold it."""
     trials = Trials.of(sequences)
     shares = _filter(hmm, trials)[0]
     transitions = np.zeros((len(trials), hmm.states, hmm.states))

@@ -84,7 +84,7 @@ class Members:
         self.length = require_count("The length of a virtual trial", length, 1, _LONGEST)
         self.states = np.array([math.ceil(np.median(self.own_states[v])) for v in self.viewers])
         if states is not None:
-            self.states[:] = require_count("The number of regions", states, 1, MOST_STATES)
+            self.states[:] = require_count("The number of states", states, 1, MOST_STATES)
         viewers = np.bincount(self.image)[self.image]
         # An image that few people saw counts for as much as any other.
         self.shares = self.people / viewers / len(self.images)

@@ -73,16 +73,16 @@ Sequences = Trials | Iterable[ArrayLike]
 
 @dataclass(frozen=True, eq=False)
 class HMM:
-    """Regions of interest, and the order in which gaze visits them.
+    """States of interest, and the order in which gaze visits them.
 
     Attributes
     ----------
     prior
-        (K,) The probability that a trial starts in each region.
+        (K,) The probability that a trial starts in each state.
     transitions
-        (K, K) Row j holds the probabilities of the region that follows region j.
+        (K, K) Row j holds the probabilities of the state that follows state j.
     means, covariances
-        (K, D) and (K, D, D) Each region's Gaussian: x and y, then any duration.
+        (K, D) and (K, D, D) Each state's Gaussian: x and y, then any duration.
     """
 
     prior: Floats
@@ -113,7 +113,7 @@ class HMM:
         shapes = self.prior.shape, self.transitions.shape, self.covariances.shape
         expected = (states,), (states, states), (states, dimensions, dimensions)
         if not states or not 0 < dimensions <= MOST_DIMENSIONS or shapes != expected:
-            raise HeatdashError("The parts of a model disagree on its regions or dimensions.")
+            raise HeatdashError("The parts of a model disagree on its states or dimensions.")
         chain = np.vstack([self.transitions, self.prior])
         if not (chain >= 0).all() or not np.allclose(chain.sum(axis=1), 1, atol=1e-4):
             raise HeatdashError("A model's start and transition probabilities must sum to 1.")
@@ -123,7 +123,7 @@ class HMM:
         return self
 
     def reordered(self, order: ArrayLike) -> Self:
-        """The model with these regions only, in this order."""
+        """The model with these states only, in this order."""
         kept = np.asarray(order)
         return replace(
             self,
@@ -134,7 +134,7 @@ class HMM:
         )
 
     def viewing_order(self) -> list[int]:
-        """The likeliest first region, then each time the unused one likeliest to follow.
+        """The likeliest first state, then each time the unused one likeliest to follow.
 
         Of equally likely ones the leftmost goes first. Rounding error must not decide, because
         the order steers the random starts of grouping.
@@ -150,14 +150,14 @@ class HMM:
         return order
 
     def occupancy(self, length: int) -> Floats:
-        """(length, K) The probability of each region at each fixation of a trial."""
+        """(length, K) The probability of each state at each fixation of a trial."""
         shares = [self.prior]
         for _ in range(length - 1):
             shares.append(shares[-1] @ self.transitions)
         return np.array(shares)
 
     def steady_state(self) -> Floats:
-        """The long-run share of each region, also where the chain is periodic or has traps."""
+        """The long-run share of each state, also where the chain is periodic or has traps."""
         # Staying put half of the time changes no long-run share, and removes any period.
         lazy = (self.transitions + np.eye(self.states)) / 2
         for _ in range(40):
@@ -165,7 +165,7 @@ class HMM:
         return self.prior @ lazy
 
     def log_densities(self, points: Floats) -> Floats:
-        """(n, K) The log density of each region at each point."""
+        """(n, K) The log density of each state at each point."""
         if points.shape[1] != self.dimensions:
             raise HeatdashError(
                 f"The model describes {self.dimensions} measures of a fixation, and the trials "
@@ -202,7 +202,7 @@ class FittedHMM(HMM):
     score
         The lower bound on the log evidence, plus ln K!.
     scores
-        The same for each number of regions that was tried.
+        The same for each number of states that was tried.
     priors
         The hyperparameters, after any tuning.
     trials, fixations, median_length
@@ -218,13 +218,13 @@ class FittedHMM(HMM):
 
     @property
     def margin(self) -> float:
-        """The lead over the next best number of regions. Below about 2, the choice is close."""
+        """The lead over the next best number of states. Below about 2, the choice is close."""
         ranked = sorted(self.scores.values(), reverse=True)
         return ranked[0] - ranked[1] if len(ranked) > 1 else math.inf
 
     @property
     def at_limit(self) -> bool:
-        """Whether the most regions that were tried won, so that more might do better."""
+        """Whether the most states that were tried won, so that more might do better."""
         return len(self.scores) > 1 and self.scores[max(self.scores)] == self.score
 
 

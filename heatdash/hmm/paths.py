@@ -1,4 +1,4 @@
-"""The likeliest ways through a model's regions."""
+"""The likeliest ways through a model's states."""
 
 import heapq
 
@@ -8,7 +8,7 @@ from heatdash.hmm.model import HMM, Integers, Sequences, Trials
 
 
 def likeliest_regions(hmm: HMM, sequences: Sequences) -> Integers:
-    """The region of each fixation on its trial's likeliest path (Viterbi), trials end to end."""
+    """The state of each fixation on its trial's likeliest path (Viterbi), trials end to end."""
     trials = Trials.of(sequences)
     chain, best = np.log(hmm.chain), hmm.log_densities(trials.points)
     first = trials.offsets[:-1]
@@ -23,7 +23,7 @@ def likeliest_regions(hmm: HMM, sequences: Sequences) -> Integers:
 
 
 def likeliest_paths(hmm: HMM, length: int, count: int = 5) -> list[tuple[tuple[int, ...], float]]:
-    """The likeliest orders of regions over the first `length` fixations, with their probability."""
+    """The likeliest orders of states over the first `length` fixations, with their probability."""
     ending: list[list[tuple[float, tuple[int, ...]]]]
     ending = [[(float(chance), (state,))] for state, chance in enumerate(hmm.prior)]
     for _ in range(length - 1):

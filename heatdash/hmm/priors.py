@@ -23,7 +23,7 @@ class Priors:
     alpha0, epsilon0
         Dirichlet weights of the start and of each row of transitions.
     beta0, mu0
-        How many fixations' worth of belief there is that a region lies at `mu0`.
+        How many fixations' worth of belief there is that a state lies at `mu0`.
     v0, W0
         Degrees of freedom and diagonal scale of the Wishart. `v0 * W0` is the expected precision.
     """
@@ -51,7 +51,7 @@ class Priors:
         dimensions = points.shape[1]
         if isinstance(given, Priors):
             return given._checked(dimensions)
-        # Far outliers would make every region huge.
+        # Far outliers would make every state huge.
         usual = np.clip(points, *np.quantile(points, [0.05, 0.95], axis=0, method="nearest"))
         variances = usual.var(axis=0)
         variances[:2] = variances[:2].mean()

@@ -1,4 +1,4 @@
-"""Each person's gaze as a point: how often they make each move between everyone's regions."""
+"""Each person's gaze as a point: how often they make each move between everyone's states."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from heatdash.hmm.model import HMM, Floats, Integers, Trials, normalised
 from heatdash.hmm.priors import Priors
 
 REGIONS = 8
-_MOST_FIXATIONS = 5000  # behind one layout's regions
+_MOST_FIXATIONS = 5000  # behind one layout's states
 _FARTHEST = 1.5  # in units of the median distance from the average person
 _ROUNDS_OF_FILLING_IN = 10
 
@@ -24,7 +24,7 @@ class Moves:
 
     @classmethod
     def of(cls, trials: Trials, people: Integers, priors: Priors, seed: int) -> "Moves":
-        """The regions are fitted to everyone at once, and so know nothing of who is who."""
+        """The states are fitted to everyone at once, and so know nothing of who is who."""
         from heatdash.hmm.fitting import fit_hmm
 
         order = np.random.default_rng(seed).permutation(len(trials))
@@ -47,7 +47,7 @@ class Moves:
 
 
 def _counts(regions: HMM, trials: Trials) -> Floats:
-    """A fixation is shared among the regions by its place alone.
+    """A fixation is shared among the states by its place alone.
 
     The model's own chain can learn to sort whole trials in two, and so make types of a continuum.
     """

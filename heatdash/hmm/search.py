@@ -19,7 +19,7 @@ _AFFORDABLE = 500_000  # steps of the inner loop in one iteration of one start f
 def _from_regions(
     members: Members, count: int, groups: int, random: np.random.Generator
 ) -> Solutions:
-    """Each representative takes regions from anyone. Finds groups that differ in place."""
+    """Each representative takes states from anyone. Finds groups that differ in place."""
     starts = members.blank(count, groups)
     for image, viewers in enumerate(members.viewers):
         regions = members.moments[viewers].reshape(-1, members.moments.shape[2])
@@ -35,7 +35,7 @@ def _from_regions(
 def _from_people(
     personal: Floats, count: int, groups: int, random: np.random.Generator
 ) -> Solutions:
-    """Groups that begin with the same regions. Finds groups that differ in transitions.
+    """Groups that begin with the same states. Finds groups that differ in transitions.
 
     A third each begin from one person a group, from a firm split of everyone, and from a split
     so faint that the first iterations draw out whatever divides people most.
@@ -121,7 +121,7 @@ class Search:
     def refitted(self, outcome: Outcome) -> Solutions:
         """The solution, and beside it the same groups with each representative fitted afresh.
 
-        One start seldom puts every representative at its best, or makes use of all its regions.
+        One start seldom puts every representative at its best, or makes use of all its states.
         """
         members, solution = self.members, outcome.solutions
         label_of_member = outcome.memberships.argmax(axis=1)[members.person]

@@ -111,7 +111,7 @@ def share_priors(
     """The priors under which everyone's trials together have the most evidence.
 
     α₀, ε₀ and β₀ count as fixations already seen, and stay light. Heavier, they would outweigh a
-    short trial: every region would sit at m₀, with even chances, and everyone would look alike.
+    short trial: every state would sit at m₀, with even chances, and everyone would look alike.
     """
     everyone, counts, priors = [Trials.of(each) for each in people], list(states), start
     origin = np.array(start.mu0)

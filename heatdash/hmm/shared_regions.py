@@ -1,4 +1,4 @@
-"""Known groups that share their regions, and differ in how they move between them."""
+"""Known groups that share their states, and differ in how they move between them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -17,12 +17,12 @@ from heatdash.hmm.statistics import moment_count, posterior_model
 
 @dataclass(frozen=True, eq=False)
 class SharedRegions:
-    """A model for each of the `levels`, all with the same regions in the same order.
+    """A model for each of the `levels`, all with the same states in the same order.
 
     Attributes
     ----------
     fixation_shares
-        (levels, K) The probability that a group's fixation is in each region.
+        (levels, K) The probability that a group's fixation is in each state.
     pooled
         The model of everyone, fitted without the groups: a fair basis for a test.
     bound
@@ -53,7 +53,7 @@ def fit_shared_regions(
     *,
     restarts: int = 50,
 ) -> SharedRegions:
-    """Learn regions from all trials, and starts and transitions from each group's own.
+    """Learn states from all trials, and starts and transitions from each group's own.
 
     `groups` names each trial's group. The other options are those of `fit_hmm`.
     """
@@ -88,7 +88,7 @@ def fit_shared_regions(
 
 
 def _chain_through(regions: HMM, trials: Trials, weight: float) -> tuple[HMM, Floats]:
-    """Variational EM for starts and transitions alone. Also gives each region's fixations."""
+    """Variational EM for starts and transitions alone. Also gives each state's fixations."""
     counts = np.zeros((regions.states + 1, regions.states))
     for _ in range(ITERATIONS):
         posterior = counts + weight

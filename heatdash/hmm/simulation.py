@@ -19,7 +19,7 @@ _RESTARTS = 16
 class EstimationErrors:
     """`errors` is (designs, repeats, `MEASURES`), and a design is (trials, length).
 
-    `true_count` is 1 where the fit had the true number of regions.
+    `true_count` is 1 where the fit had the true number of states.
     """
 
     designs: tuple[tuple[int, int], ...]

@@ -52,7 +52,7 @@ def _centres_and_scatter(matrices: Floats) -> tuple[Floats, Floats]:
 def posterior_regions(
     matrices: Floats, priors: Priors, origin: Floats
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """β, ν, m (from `origin`) and W⁻¹ of each region."""
+    """β, ν, m (from `origin`) and W⁻¹ of each state."""
     centre = np.array([1, *(priors.mu0 - origin)])
     pseudo = priors.beta0 * np.outer(centre, centre) + np.diag([0, *np.reciprocal(priors.W0)])
     counts = matrices[:, 0, 0]

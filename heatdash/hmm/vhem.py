@@ -34,8 +34,8 @@ from heatdash.hmm.simd import (
     zeros,
 )
 
-# Everyone counts a little in every group, and every region a little at every fixation, so that a
-# group with no viewer of an image, or a region that nobody uses, still has a defined model.
+# Everyone counts a little in every group, and every state a little at every fixation, so that a
+# group with no viewer of an image, or a state that nobody uses, still has a defined model.
 _LEAST_MEMBERSHIP = 1e-12
 _LEAST_VISITS = 1e-30
 
@@ -54,7 +54,7 @@ def _compare(
 ) -> Lanes:
     """Bound a member's expected log-likelihood under a representative, and set its statistics.
 
-    The member has `own` regions (a, b), and the representative has `states` (q, r).
+    The member has `own` states (a, b), and the representative has `states` (q, r).
     """
     moments = weights.shape[1]
     density, scale = 0, 1

@@ -1,4 +1,4 @@
-"""Counts of fixations in regions, and of moves between them."""
+"""Counts of fixations in states, and of moves between them."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class Visits:
 
     @classmethod
     def of_labels(cls, labels: Integers, offsets: Integers, states: int) -> "Visits":
-        """The plain counts, where the region of every fixation is known."""
+        """The plain counts, where the state of every fixation is known."""
         trials = len(offsets) - 1
         trial = np.repeat(np.arange(trials), np.diff(offsets))
         fixations, transitions = np.zeros((trials, states)), np.zeros((trials, states, states))
@@ -41,5 +41,5 @@ class Visits:
 
     @property
     def stacked(self) -> Floats:
-        """(trials, 2 + K, K) The fixations, the starts, then the transitions from each region."""
+        """(trials, 2 + K, K) The fixations, the starts, then the transitions from each state."""
         return np.hstack([self.fixations[:, None], self.starts[:, None], self.transitions])

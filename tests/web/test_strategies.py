@@ -51,7 +51,7 @@ def test_a_click_in_the_gallery_shows_that_persons_model(tab, folder):
     assert "describes only these images" in dashboard.panel("strategies.person").inner_text()
     assert expected.paths["path"][0] in dashboard.panel("strategies.paths").inner_text()
     dashboard.set({"strategies.most": 2})
-    assert "looks at 2 regions" in lead(dashboard, "person")
+    assert "gaze has 2 states" in lead(dashboard, "person")
 
 
 def test_named_groups_reach_the_other_pages_and_survive_a_file(tab):
@@ -98,7 +98,7 @@ def test_strategies_are_related_to_attributes_scores_and_d_prime(tab):
 
 def test_known_groups_differ_in_their_moves(tab):
     dashboard = tab("known")
-    assert "Gaze moves from region" in lead(dashboard, "moves")
+    assert "Gaze moves from state" in lead(dashboard, "moves")
     assert len(dashboard.result("strategies.shared")["figure"]["layout"]["meta"]["tiles"]) == 2
     dashboard.set({"strategies.regions": "drawn"})
     assert all("Draw some on the Regions page" in text for text in dashboard.problems())

@@ -131,7 +131,7 @@ class Groups:
             f"The models were clustered into {groups}"
             f"{', a fixed number,' * (self.origin == 'asked')} by the variational "
             f"hierarchical EM algorithm (Coviello et al., 2014){together}, using virtual sequences "
-            f"of {self.length} fixations and the participants’ median number of regions."
+            f"of {self.length} fixations and the participants’ median number of states."
         )
         if self.is_loaded:
             made = (
@@ -147,7 +147,7 @@ class Groups:
         return {name: path_table(hmm, self.length, 1)["path"][0] for name, hmm, n in groups if n}
 
     def regions_on(self, layout: str) -> pd.DataFrame:
-        """The representative models in numbers: a row a group and region."""
+        """The representative models in numbers: a row a group and state."""
         tables = dict(zip(self.names, map(region_table, self.representatives[layout]), strict=True))
         return pd.concat(tables, names=["group"]).reset_index("group").reset_index(drop=True)
 

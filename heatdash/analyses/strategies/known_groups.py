@@ -38,7 +38,7 @@ def known_groups(
     permutations: int = 9999,
     **options: Any,
 ) -> Finding[KnownGroups]:
-    """Compare the levels of a factor on shared regions, "learned" on one image or "drawn".
+    """Compare the levels of a factor on states "learned" on one image, or on "drawn" regions.
 
     The table and figure show fixation probabilities, or with `moves` starts and transitions.
     """
@@ -53,7 +53,7 @@ def known_groups(
         found = on_learned_regions(selection, by, chosen, image, permutations)
     design, rows = design_of(selection, found.offered, by, drawn=drawn), MOVES if moves else SHARES
     sizes = [f"{level}: {people(n)}" for level, n in zip(found.levels, found.people, strict=True)]
-    which = "drawn regions" if drawn else f"learned regions, shown on {found.images[0].name}"
+    which = "drawn regions" if drawn else f"learned states, shown on {found.images[0].name}"
     subtitle = " · ".join(filter(None, [which, chosen.text * (not drawn), *sizes]))
     table = replace(_table(found, rows), subtitle=subtitle)
     draw = figures.moves_figure if moves else figures.shares_figure
@@ -79,7 +79,7 @@ def known_groups(
 def shared_regions(
     selection: Selection, by: str, image: str | None = None, **options: Any
 ) -> Finding[KnownGroups]:
-    """`known_groups` on learned regions, with those regions as the figure."""
+    """`known_groups` on learned states, with those as the figure."""
     found = known_groups(selection, by, "learned", image, **options)
     subtitle = found.summary_table.subtitle if found.summary_table else ""
     return replace(
@@ -93,12 +93,13 @@ def shared_regions(
 
 
 def _table(found: KnownGroups, rows: slice) -> Table:
+    place = found.noun.capitalize()
     levels = [
-        f"“{level}”" if level in ("When", "Region") or level.split()[:1] == ["p"] else level
+        f"“{level}”" if level in ("When", place) or level.split()[:1] == ["p"] else level
         for level in found.levels
     ]
     frame = found.table_of(rows).set_axis([*levels, "p"], axis=1)
-    frame = frame.rename_axis(["When", "Region"]).reset_index()
+    frame = frame.rename_axis(["When", place]).reset_index()
     return effects_table(
         f"{'Fixation' if rows == SHARES else 'Transition'} probabilities by {spoken(found.factor)}",
         frame.drop(columns="When") if rows == SHARES else frame,
@@ -111,12 +112,12 @@ def _sentence(found: KnownGroups, rows: slice, table: Table, design: Design) -> 
     chances, factor = found.chances[:, rows], found.factor
     gaps = np.nan_to_num(np.fmax.reduce(chances) - np.fmin.reduce(chances))
     if len(found.regions) == 1 or not gaps.any():
-        return f"The levels of {spoken(factor)} use the regions in the same way."
+        return f"The levels of {spoken(factor)} use the {found.noun}s in the same way."
     place = int(np.lexsort([-gaps.ravel(), np.nan_to_num(found.p_values[rows], nan=2).ravel()])[0])
     (row, region), effect = divmod(place, gaps.shape[1]), Effect(table, place)
     corrected = effect.test and f"{effect.test}, corrected"
     if effect.test and not effect.is_clear:
-        what = "region’s share of the fixations" if rows == SHARES else "start or move"
+        what = f"{found.noun}’s share of the fixations" if rows == SHARES else "start or move"
         return f"No {what} clearly differs by {spoken(factor)} (the least {corrected})."
     target = found.regions[region]
     event = "A fixation is on" if rows == SHARES else "A trial starts on"
@@ -138,7 +139,7 @@ def _method(found: KnownGroups, options: ModelOptions) -> str:
     if found.models:
         source = (
             f"A hidden Markov model ({options.regions}) was fitted by variational Bayes with "
-            "regions shared among the levels (Chuk et al., 2014), and"
+            "states shared among the levels (Chuk et al., 2014), and"
         )
     test = (
         f" P-values came from {found.permutations:,} permutations (seed {options.seed}), corrected "

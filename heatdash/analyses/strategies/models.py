@@ -32,7 +32,7 @@ _PRIORS_WERE = {
 }
 CLOSE_MARGIN = 2.0
 MOST_MODELS = 50_000
-# With fewer, a model's own tuning shrinks its regions around single fixations.
+# With fewer, a model's own tuning shrinks its states around single fixations.
 _FIXATIONS_FOR_OWN_TUNING = 30
 _MOST_FOR_SHARED_TUNING = 300
 _LONGEST_PATH = 3
@@ -44,9 +44,9 @@ class ModelOptions:
     Attributes
     ----------
     fewest, most
-        The numbers of regions to try.
+        The numbers of states to try.
     duration
-        Whether a region also has a typical duration of fixation.
+        Whether a state also has a typical duration of fixation.
     tuning
         How priors are chosen: "own" for each model, "shared" by all, or "fixed" at the published
         values, scaled to the image. "auto" is "shared" where the median model has under 30
@@ -60,8 +60,8 @@ class ModelOptions:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        require_count("The most regions", self.most, 1, MOST_STATES)
-        require_count("The fewest regions", self.fewest, 1, self.most)
+        require_count("The most states", self.most, 1, MOST_STATES)
+        require_count("The fewest states", self.fewest, 1, self.most)
         require_choice("tuning", self.tuning, TUNINGS)
 
     @property
@@ -81,7 +81,7 @@ class ModelOptions:
 
     @property
     def regions(self) -> str:
-        return " to ".join(map(str, sorted({self.fewest, self.most}))) + " regions"
+        return " to ".join(map(str, sorted({self.fewest, self.most}))) + " states"
 
     @property
     def text(self) -> str:
@@ -98,7 +98,7 @@ class ModelOptions:
 class Models:
     """`hmms[participant][layout]`. `tuning` is the option, with "auto" decided.
 
-    `table` has a row a model. Its `margin` is the lead of the number of regions over the next best.
+    `table` has a row a model. Its `margin` is the lead of the number of states over the next best.
     """
 
     scanpaths: Scanpaths
@@ -124,7 +124,7 @@ class Models:
             f"{options.seed}).{pooled} Fixations off the image were left out "
             f"({self.scanpaths.off_image:,}).",
             "Priors began at α₀ = ε₀ = β₀ = 1 and ν₀ = 10, centred on the image and with a "
-            "regional standard deviation of 2.5% of its longer side, and were "
+            "state’s standard deviation at 2.5% of its longer side, and were "
             f"{_PRIORS_WERE[self.tuning]}.",
         ]
 
@@ -145,7 +145,7 @@ class Models:
 
 @dataclass(frozen=True, eq=False)
 class Person:
-    """One person's model of one layout, with their fixations and the likeliest region of each."""
+    """One person's model of one layout, with their fixations and the likeliest state of each."""
 
     name: str
     layout: str
@@ -165,14 +165,14 @@ class Person:
 
 
 def path_table(hmm: HMM, trial_length: float, count: int = 6) -> pd.DataFrame:
-    """The likeliest ways for a trial to begin. Regions are numbered from 1."""
+    """The likeliest ways for a trial to begin. States are numbered from 1."""
     paths = likeliest_paths(hmm, int(np.clip(round(trial_length), 2, _LONGEST_PATH)), count)
     rows = [(" → ".join(str(state + 1) for state in path), chance) for path, chance in paths]
     return pd.DataFrame(rows, columns=["path", "probability"])
 
 
 def region_table(hmm: HMM) -> pd.DataFrame:
-    """A row a region: its chance of coming first, where gaze goes next, its centre and spread."""
+    """A row a state: its chance of coming first, where gaze goes next, its centre and spread."""
     numbers = range(1, hmm.states + 1)
     table = pd.DataFrame({"region": numbers, "first": hmm.prior})
     table[[f"to {number}" for number in numbers]] = hmm.transitions

@@ -72,13 +72,13 @@ def hmms(
 def _of_models(table: pd.DataFrame) -> str:
     kinds = [_ENOUGH_FOR[Sufficiency(kind)] for kind in table["describes"].value_counts().index]
     enough = f"{'Some' if kinds[1:] else 'All'} rest on {'; others on '.join(kinds)}."
-    return f"Models most often have {counted(int(table['regions'].mode()[0]), 'region')}. {enough}"
+    return f"Models most often have {counted(int(table['regions'].mode()[0]), 'state')}. {enough}"
 
 
 class PersonModel(Finding[Person]):
     @analysis("Strategies")
     def likeliest_paths(self) -> Finding[Person]:
-        """The orders of regions with which a trial is likeliest to begin, under the model."""
+        """The orders of states with which a trial is likeliest to begin, under the model."""
         person = self.value
         paths = person.paths.rename(columns=heading)
         table = Table(
@@ -108,7 +108,7 @@ def hmm(
         models.scanpaths.of(participant=person.name, layout=person.layout).sample(selection),
         _of_person(person),
         lambda: replace(figures.person_figure(person), subtitle=subtitle),
-        figures.regions_table(f"{person.label}’s regions", regions, subtitle),
+        figures.regions_table(f"{person.label}’s states", regions, subtitle),
         frame=regions.copy,
         notes=[_sufficiency(person.hmm), _choice_of_regions(person.hmm)],
         methods=models.methods,
@@ -117,8 +117,8 @@ def hmm(
 
 def _of_person(person: Person) -> str:
     if person.hmm.states == 1:
-        return f"{person.label}’s fixations form a single region."
-    opening = f"{person.label} looks at {person.hmm.states} regions"
+        return f"{person.label}’s fixations form a single state."
+    opening = f"{person.label}’s gaze has {person.hmm.states} states"
     if person.hmm.trials == 1:
         return f"{opening}. Their one trial begins {' → '.join(map(str, person.regions[:3] + 1))}."
     return f"{opening}, and is likeliest to begin {person.paths['path'][0]}."
@@ -140,5 +140,5 @@ def _sufficiency(model: FittedHMM) -> str:
 def _choice_of_regions(model: FittedHMM) -> str:
     ranked = sorted(model.scores, key=model.scores.__getitem__, reverse=True)
     if model.margin < CLOSE_MARGIN:
-        return f"{counted(ranked[1], 'region')} would fit nearly as well."
-    return "This is the most regions tried; Model options can allow more." * model.at_limit
+        return f"{counted(ranked[1], 'state')} would fit nearly as well."
+    return "This is the most states tried; Model options can allow more." * model.at_limit

@@ -24,14 +24,14 @@ from heatdash.figures.theme import level_colour
 from heatdash.words import counted
 
 ERRORS = {
-    "l1_regions": "Regions (L1)",
+    "l1_regions": "States (L1)",
     "kld_rate": "Whole model (KLD rate)",
     "l1_transitions": "Transitions (L1)",
     "l1_prior": "Start (L1)",
 }
 TARGETS = {"l1_regions": 0.10, "kld_rate": 0.05, "l1_transitions": 0.10, "l1_prior": 0.10}
 _AIMS = {
-    "l1_regions": "regions to overlap the true ones by 90%",
+    "l1_regions": "states to overlap the true ones by 90%",
     "kld_rate": "model to lose under 0.05 nats a fixation",
     "l1_transitions": "transitions to overlap the true ones by 90%",
     "l1_prior": "start probabilities to overlap the true ones by 90%",

@@ -47,7 +47,7 @@ class KnownGroups:
     offered
         The rows of `study.trials` that have a scanpath here, from which the design chose.
     models
-        With learned regions, each level's model.
+        With learned states, each level's model.
     """
 
     factor: str
@@ -61,6 +61,11 @@ class KnownGroups:
     images: tuple[Stimulus, ...]
     offered: pd.Index
     models: tuple[HMM, ...] = ()
+
+    @property
+    def noun(self) -> str:
+        """Regions are drawn, and states are learned."""
+        return "state" if self.models else "region"
 
     @property
     def table(self) -> pd.DataFrame:
@@ -86,13 +91,13 @@ def on_learned_regions(
     layout: str | None = None,
     permutations: int = 9999,
 ) -> KnownGroups:
-    """Learn the regions of one layout from everyone. With one layout, it need not be named."""
+    """Learn the states of one layout from everyone. With one layout, it need not be named."""
     from heatdash.hmm.likelihood import expected_visits
     from heatdash.hmm.shared_regions import fit_shared_regions
 
     paths = scanpaths_of(selection, options.duration)
     if layout is None and len(paths.layouts) > 1:
-        raise HeatdashError("Regions are learned on one layout. Choose an image, or pool images.")
+        raise HeatdashError("States are learned on one layout. Choose an image, or pool images.")
     layout = paths.layout(layout)
     offered = paths.of(layout=layout)
     design, paths = _design(selection, offered, factor, drawn=False)
@@ -111,7 +116,7 @@ def on_learned_regions(
     visits = expected_visits(found.pooled, paths.trials)
     with progress.part(0.9, 1):
         test = _test(design, term, visits, permutations, options.seed)
-    names = tuple(f"region {number + 1}" for number in range(found.pooled.states))
+    names = tuple(f"state {number + 1}" for number in range(found.pooled.states))
     described = factor, tuple(term.levels), _people(term), names
     return KnownGroups(
         *described, np.array(chances), *test, images, offered.table.index, found.models

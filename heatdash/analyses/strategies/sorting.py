@@ -60,7 +60,7 @@ class Strategies(Finding[Groups]):
             f"A trial is likeliest to begin {said}.",
             summary_table=model_figures.regions_table("Representative models", regions, subtitle),
             frame=regions.copy,
-            notes=["Each group numbers its own regions." * (len(paths) > 1), groups.caveat],
+            notes=["Each group numbers its own states." * (len(paths) > 1), groups.caveat],
             methods=groups.methods,
         )
 

@@ -73,7 +73,7 @@ class TypeCount:
             return f"Distinct types were not looked for, since that takes {self.obstacle}."
         return (
             "To count distinct types, each participant was described by the principal components "
-            f"of their shares of starts and transitions among up to {REGIONS} regions an image, "
+            f"of their shares of starts and transitions among up to {REGIONS} states an image, "
             f"fitted to everyone. Gaussian mixtures of 2 to {self.most_tried} groups were fitted "
             f"to these. Groups counted as distinct if each had {SMALLEST_TYPE} or more members; if "
             f"midway between every two there were at most {MOST_BETWEEN:.0%} as many people as at "

@@ -103,8 +103,8 @@ def images(view: View) -> Content:
 @panel(
     "strategies.regions",
     "The strategies in numbers",
-    "For each region of each group: the chance that a trial starts there, the chance of each next "
-    "region, and its centre and standard deviations in pixels.",
+    "For each state of each group: the chance that a trial starts there, the chance of each next "
+    "state, and its centre and standard deviations in pixels.",
 )
 def in_numbers(view: View) -> Content:
     return Content.of(state.groups(view, on_image=True).regions())

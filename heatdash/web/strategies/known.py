@@ -16,7 +16,7 @@ from heatdash.web.strategies import state
 from heatdash.web.view import View
 
 _BY, _REGIONS = "strategies.by", "strategies.regions"
-_KINDS = {"drawn": "Drawn regions", "learned": "Learned"}
+_KINDS = {"drawn": "Drawn regions", "learned": "Learned states"}
 
 
 def uses_drawn(view: View) -> bool:
@@ -39,7 +39,7 @@ def choices(view: View) -> list[Any]:
     factors = labelled(_factors(view))
     by = controls.select(_BY, "Compare", factors, own_factor(view, _BY, factors), 120)
     kind = "drawn" if uses_drawn(view) else "learned"
-    return [*([by] if factors else []), controls.segmented(_REGIONS, "Regions", _KINDS, kind)]
+    return [*([by] if factors else []), controls.segmented(_REGIONS, "Compared on", _KINDS, kind)]
 
 
 def _factor(view: View) -> str:
@@ -62,7 +62,7 @@ def _content(view: View, *, moves: bool) -> Content:
 @panel(
     "strategies.shares",
     "Where do fixations fall?",
-    "The groups share one set of regions, drawn on the Regions page or learned from everyone’s "
+    "The groups share the regions of the Regions page, or states learned from everyone’s "
     "gaze. Differences are tested by shuffling the groups’ labels, never single fixations.",
 )
 def shares(view: View) -> Content:
@@ -72,7 +72,7 @@ def shares(view: View) -> Content:
 @panel(
     "strategies.moves",
     "Where does gaze go next?",
-    "Each row gives the chance of each region for the next fixation, or for a trial’s first. The "
+    "Each row gives the chances of where the next fixation falls, or a trial’s first. The "
     "test asks whether a group makes a move more often than everyone’s chances would predict.",
 )
 def moves(view: View) -> Content:
@@ -81,9 +81,9 @@ def moves(view: View) -> Content:
 
 @panel(
     "strategies.shared",
-    "The shared regions",
-    "One hidden Markov model is fitted to everyone, with the same regions for all and each group’s "
-    "own chances of moving between them. Model options set how many regions are tried.",
+    "The shared states",
+    "One hidden Markov model is fitted to everyone, with the same states for all and each group’s "
+    "own chances of moving between them. Model options set how many states are tried.",
 )
 def shared(view: View) -> Content:
     if uses_drawn(view):

@@ -27,8 +27,9 @@ def _person(view: View) -> PersonModel:
 @panel(
     "strategies.person",
     "One person",
-    "A hidden Markov model sums up a person’s fixations as a few regions and the chances of moving "
-    "between them. Each fixation has the colour of its likeliest region; the number of regions is "
+    "A hidden Markov model sums up a person’s fixations as a few states (places where they "
+    "gather) and the chances of moving between them. "
+    "Each fixation has the colour of its likeliest state; the number of states is "
     "the one with the most evidence.",
 )
 def person(view: View) -> Content:
@@ -40,7 +41,7 @@ def person(view: View) -> Content:
 @panel(
     "strategies.gallery",
     "Everyone",
-    "Each person’s regions, reaching two standard deviations and coloured in the order in which "
+    "Each person’s states, reaching two standard deviations and coloured in the order in which "
     "they tend to be visited. Click a person to see their model.",
 )
 def gallery(view: View) -> Content:
@@ -63,8 +64,8 @@ def gallery(view: View) -> Content:
 @panel(
     "strategies.paths",
     "Likeliest paths",
-    "The orders of regions with which this person’s trials most often begin. A path’s probability "
-    "is the chance of its first region times that of each move.",
+    "The orders of states with which this person’s trials most often begin. A path’s probability "
+    "is the chance of its first state times that of each move.",
 )
 def paths(view: View) -> Content:
     return Content.of(_person(view).likeliest_paths())
@@ -74,8 +75,8 @@ def paths(view: View) -> Content:
     "strategies.models",
     "All models",
     "The score is the log evidence for a model, and the margin its lead over the next best number "
-    "of regions: under 2, the choice is close. “Most tried” marks a model that might use more "
-    "regions if allowed.",
+    "of states: under 2, the choice is close. “Most tried” marks a model that might use more "
+    "states if allowed.",
 )
 def all_models(view: View) -> Content:
     found = replace(hmms(view.selection, **state.options(view).changed), draw=None)

@@ -25,9 +25,9 @@ def _model_menu(view: View) -> html.Div:
     whole = {"allowDecimal": False, "min": 1, "max": state.MOST_REGIONS}
     fields: list[Any] = [
         controls.number(
-            state.FEWEST, "Fewest regions", chosen.fewest, **whole | {"max": chosen.most}
+            state.FEWEST, "Fewest states", chosen.fewest, **whole | {"max": chosen.most}
         ),
-        controls.number(state.MOST, "Most regions", chosen.most, **whole),
+        controls.number(state.MOST, "Most states", chosen.most, **whole),
         controls.select(state.TUNING, "Priors", TUNINGS, chosen.tuning, 180),
         controls.number(
             state.SEED, "Seed", chosen.seed, allowDecimal=False, min=0, max=state.MOST_SEED

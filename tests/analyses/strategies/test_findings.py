@@ -35,7 +35,7 @@ def test_subtitles_and_numbers(pooled, name):
     found = CALLS[name](study, study.strategies(most=3))
     for shown in filter(None, [found.chart, found.shown]):
         assert "0 to 1.5 s" in shown.subtitle and "pooled" in shown.subtitle
-        assert "1 to 3 regions" in shown.subtitle
+        assert "1 to 3 states" in shown.subtitle
     table = found.shown
     cells = " ".join([*table.frame, *(text for one in table.frame for text in table.texts(one))])
     assert set(NUMBER.findall(found.sentence)) <= set(NUMBER.findall(cells)), found.sentence
@@ -56,4 +56,4 @@ def test_people_without_a_value_are_left_out_and_counted(tmp_path):
 def test_kept_groups_tell_other_pages_how_they_were_made(own_copy):
     own_copy.with_settings(window_ms=(0, 1500)).strategies(most=3).keep()
     methods = " ".join(own_copy.means("strategy").methods)
-    assert all(words in methods for words in ["0 to 1.5 s", "1 to 3 regions", "into 2 groups"])
+    assert all(words in methods for words in ["0 to 1.5 s", "1 to 3 states", "into 2 groups"])

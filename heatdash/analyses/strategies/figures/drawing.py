@@ -43,7 +43,7 @@ def _joined(curves: Sequence[Floats]) -> Json:
 
 
 def ellipses(models: Sequence[Placed], *, small: bool = False) -> list[Json]:
-    """A trace for each region number, because Plotly slows with every trace."""
+    """A trace for each state number, because Plotly slows with every trace."""
     angles = np.linspace(0, 2 * np.pi, 25 if small else 73)
     circle = _DEVIATIONS * np.array([np.cos(angles), np.sin(angles)])
     outlines: dict[int, list[Floats]] = {}
@@ -75,7 +75,7 @@ def fixations(model: Placed, points: Floats, regions: Integers) -> Json:
 
 
 def arrows(model: Placed) -> list[Json]:
-    """The likelier moves between regions, wider where more likely."""
+    """The likelier moves between states, wider where more likely."""
     centres, clearance = model.at(model.hmm.means), 0.035 * max(model.box[2:])
     halos, traces = [], []
     for source, target in np.argwhere(model.hmm.transitions >= LEAST_ARROW):
@@ -109,7 +109,7 @@ def _badges(places: Floats, regions: Sequence[int], size: int) -> Json:
 
 
 def numbers(model: Placed) -> Json:
-    """Each region's number at its centre, or moved aside where it would hide another's."""
+    """Each state's number at its centre, or moved aside where it would hide another's."""
     hmm, places = model.hmm, model.at(model.hmm.means)
     room = 0.05 * max(model.box[2:])
     for region in range(1, hmm.states):
@@ -120,7 +120,7 @@ def numbers(model: Placed) -> Json:
             reach = room * (1 + turn // (2 * np.pi))
             places[region] = centre + reach * np.array([np.sin(turn), np.cos(turn)])
     texts = [
-        f"<b>Region {region + 1}</b><br>Centre {mean[0]:.0f}, {mean[1]:.0f} px"
+        f"<b>State {region + 1}</b><br>Centre {mean[0]:.0f}, {mean[1]:.0f} px"
         + "".join(f"<br>Fixations of {duration:.0f} ms" for duration in mean[2:])
         + f"<br>Comes first in {hmm.prior[region]:.0%} of trials"
         for region, mean in enumerate(hmm.means)

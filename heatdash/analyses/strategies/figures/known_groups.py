@@ -116,5 +116,5 @@ def moves_figure(found: KnownGroups, all_levels: Sequence[str]) -> Figure:
 
 def regions_figure(found: KnownGroups) -> Figure:
     hmms = dict(zip(found.levels, found.models, strict=True))
-    title = f"Shared regions, by {spoken(found.factor)}"
+    title = f"Shared states, by {spoken(found.factor)}"
     return side_by_side(title, "", hmms, found.images, with_probabilities=False)

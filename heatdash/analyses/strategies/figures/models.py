@@ -22,7 +22,15 @@ KEY = (
     "Ellipses reach two standard deviations. Arrows are moves with a chance of "
     f"{drawing.LEAST_ARROW:.0%} or more, wider where likelier."
 )
-_HEADINGS = {"x": "x", "y": "y", "sd_x": "SD x", "sd_y": "SD y", "duration_ms": "ms"}
+_HEADINGS = {
+    "region": "State",
+    "regions": "States",
+    "x": "x",
+    "y": "y",
+    "sd_x": "SD x",
+    "sd_y": "SD y",
+    "duration_ms": "ms",
+}
 _HEADINGS |= {"sd_duration_ms": "SD ms", "layout": "Image", "at_limit": "Most tried"}
 
 
@@ -56,7 +64,7 @@ def gallery_figure(hmms: Mapping[str, HMM], images: Sequence[Stimulus], subtitle
         for name in hmms
     ]
     figure = mosaic.grid(
-        "Each person’s regions", mosaic.wrap(tiles, columns), subtitle=subtitle, width=820
+        "Each person’s states", mosaic.wrap(tiles, columns), subtitle=subtitle, width=820
     )
     for label in figure.layout["annotations"]:
         label |= {"font": {"size": 10.5}, "borderpad": 0}

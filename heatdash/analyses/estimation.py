@@ -1,5 +1,6 @@
 """From points of gaze to heat maps and their distances, under the settings."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -11,14 +12,18 @@ from heatdash.analyses.grid import fixed_bandwidths
 from heatdash.analyses.sources import MapSources, points_of
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats, Integers
+from heatdash.core.coordinates import Coordinates, Products, root_coordinates
 from heatdash.core.density import PointSets, centres_of_attention, estimate, rule_bandwidths
+from heatdash.core.mean import KarcherMean, karcher_mean
 from heatdash.core.parallel import CORES, in_parallel, in_turn
 from heatdash.core.sphere import distance_matrix
+from heatdash.core.stream import Maps, MapStream
 from heatdash.errors import HeatdashError
 
 Result = TypeVar("Result")
 
 MOST_CELLS = 400_000_000  # 40,000 maps on the default grid
+MOST_HELD_CELLS = 64_000_000  # where they could as well be made anew
 MOST_COMPARED = 6000  # maps whose every pair is held in memory
 _ROWS_AT_A_TIME = 125_000
 
@@ -49,6 +54,27 @@ def estimate_maps(sources: MapSources) -> Floats:
     return maps
 
 
+def stream_of(sources: MapSources) -> MapStream:
+    bandwidths, shape = bandwidths_of(sources), sources.shape
+
+    def make(rows: Integers) -> Floats:
+        maps = np.empty((len(rows), *shape), np.float32)
+        return estimate(points_of(sources.take(rows))[0], bandwidths[rows], maps)
+
+    return MapStream((len(sources), *shape), make)
+
+
+def maps_or_stream(sources: MapSources) -> Maps:
+    """The maps if they are few enough to hold, and else a way to make them batch by batch."""
+    is_held = len(sources) * math.prod(sources.shape) <= MOST_HELD_CELLS
+    return estimate_maps(sources) if is_held else stream_of(sources)
+
+
+@cached
+def mean_of(sources: MapSources) -> KarcherMean:
+    return karcher_mean(maps_or_stream(sources))
+
+
 @cached
 def maps_of(sources: MapSources) -> Floats:
     """For maps that will be needed again. Storing them costs about as much as making them."""
@@ -58,6 +84,8 @@ def maps_of(sources: MapSources) -> Floats:
 @cached
 def bandwidths_of(sources: MapSources) -> Floats:
     """(hx, hy) of each map, in the unit square."""
+    if sources.settings.bandwidth == "fixed":
+        return fixed_bandwidths(sources.study, sources.settings, sources.first_trials)
     return np.concatenate(_in_batches(lambda _, __, found: found, sources, "Choosing bandwidths"))
 
 
@@ -74,6 +102,24 @@ def geometry_of(sources: MapSources) -> Geometry:
     require_comparable(sources)
     maps = estimate_maps(sources)
     return Geometry(distance_matrix(maps), centres_of_attention(maps))
+
+
+def is_comparable(sources: MapSources) -> bool:
+    """Whether every two maps can be compared."""
+    return len(sources) <= min(MOST_COMPARED, MOST_CELLS // math.prod(sources.shape))
+
+
+@cached
+def coordinates_of(sources: MapSources) -> Coordinates:
+    return root_coordinates(stream_of(sources))
+
+
+def inner_products_of(sources: MapSources) -> Products:
+    """Of the maps' roots."""
+    if not is_comparable(sources):
+        return coordinates_of(sources)
+    distances = distances_of(sources)
+    return np.cos(distances, out=distances)
 
 
 def distances_of(sources: MapSources) -> Floats:

@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from heatdash.core.arrays import Floats, Integers, as_distances, as_maps
-from heatdash.core.parallel import in_parallel
+from heatdash.core.coordinates import Products
 from heatdash.core.sphere import angles, stretch, to_map, to_roots
+from heatdash.core.stream import MapStream, each_batch
 from heatdash.core.strips import among
 from heatdash.errors import HeatdashError
 
 _TOLERANCE = 1e-10  # radians
+_STREAMED_TOLERANCE = 1e-6  # each round makes the maps anew
 _MOST_ROUNDS = 2000
-_CELLS_AT_A_TIME = 5_000_000
 _UNSETTLED = "The Karcher mean did not settle. Are these distances between heat maps?"
 
 
@@ -33,25 +34,29 @@ class KarcherMean:
         return float(np.mean(self.distances**2))
 
 
-def karcher_mean(maps: ArrayLike) -> KarcherMean:
+def karcher_mean(maps: ArrayLike | MapStream) -> KarcherMean:
     """The map with the least mean squared Fisher–Rao distance to the given ones."""
     from heatdash.core.root_sum import sum_roots
 
-    stack = as_maps(maps)
-    precision = np.float32 if stack.dtype == np.float32 else float
-    cells = np.require(stack.reshape(len(stack), -1), precision, ["C", "W"])
-    (root,) = to_roots(stack.sum(axis=0, keepdims=True, dtype=float))
-    cosines, batch_size = np.empty(len(cells)), -(-_CELLS_AT_A_TIME // len(root))
+    if isinstance(maps, MapStream):
+        stream, start, tolerance = maps, karcher_mean(maps.sample()).density, _STREAMED_TOLERANCE
+    else:
+        stack = as_maps(maps)
+        stack = np.require(stack, np.float32 if stack.dtype == np.float32 else float, ["C", "W"])
+        stream = MapStream(stack.shape, lambda rows: stack[rows[0] : rows[-1] + 1])
+        start, tolerance = stack.sum(axis=0, dtype=float), _TOLERANCE
+    (root,), cosines = to_roots([start]), np.empty(len(stream))
 
-    def pull(first: int) -> Floats:
-        batch, total = slice(first, first + batch_size), np.zeros_like(root)
-        sum_roots(cells[batch], root, cosines[batch], total)
+    def pull(rows: Integers, cells: Floats) -> Floats:
+        total = np.zeros_like(root)
+        sum_roots(cells, root, cosines[rows[0] : rows[-1] + 1], total)
         return total
 
     for _ in range(_MOST_ROUNDS):
-        pulled = np.sum(in_parallel(pull, range(0, len(cells), batch_size)), axis=0) / len(cells)
-        if np.linalg.norm(pulled - (pulled @ root) * root) < _TOLERANCE:
-            return KarcherMean(to_map(root, stack.shape[1:]), angles(cosines))
+        activity = "Averaging maps" if stream is maps else None
+        pulled = np.sum(each_batch(pull, stream, activity), axis=0) / len(stream)
+        if np.linalg.norm(pulled - (pulled @ root) * root) < tolerance:
+            return KarcherMean(to_map(root, start.shape), angles(cosines))
         root = pulled / np.linalg.norm(pulled)
     raise HeatdashError(_UNSETTLED)
 
@@ -62,16 +67,19 @@ def karcher_variance(distances: ArrayLike) -> float:
     return float(np.mean(to_mean**2))
 
 
-def mean_weights(gram: Floats) -> tuple[Floats, Floats]:
-    """From the roots' inner products: the weights that sum them to the mean, and its distances."""
-    count = len(gram)
-    weights = np.ones(count)
+def mean_weights(gram: Products, members: ArrayLike = True) -> tuple[Floats, Floats]:
+    """From the roots' inner products: the weights that sum them to the mean, and its distances.
+
+    `members` marks the maps that the mean is of.
+    """
+    weights = np.ones(len(gram)) * members
+    shares = weights / weights.sum()
     cosines = gram @ weights
     for _ in range(_MOST_ROUNDS):
         norm = np.sqrt(weights @ cosines)
         weights, cosines = weights / norm, cosines / norm
         distances = angles(cosines)
-        pulls = stretch(distances) / count
+        pulls = stretch(distances) * shares
         curvature = pulls @ cosines
         step = pulls - curvature * weights
         step_cosines = gram @ step

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from heatdash.core.arrays import Floats, as_maps
+from heatdash.core.coordinates import Coordinates
 from heatdash.core.eigen import leading_eigenpairs
 from heatdash.core.mean import KarcherMean, mean_weights
 from heatdash.core.sphere import (
@@ -17,6 +18,7 @@ from heatdash.core.sphere import (
     to_map,
     to_roots,
 )
+from heatdash.core.stream import MapStream, each_batch, sum_of_roots
 from heatdash.errors import require_choice
 
 _NO_VARIANCE = 1e-12
@@ -80,11 +82,36 @@ def tangent_pca(maps: ArrayLike, *, modes: int | None = None) -> TangentPCA:
     mixes = vectors.T * stretches / lengths[:, None]
     sums = root_sums(np.vstack([weights, mixes - np.outer(mixes @ cosines, weights)]), stack)
     mean, directions = sums[0], sums[1:]
+    found = KarcherMean(to_map(mean, stack.shape[1:]), distances)
+    return _with_signs(found, vectors * lengths, directions)
+
+
+def streamed_pca(maps: MapStream, mean: KarcherMean, roots: Coordinates, modes: int) -> TangentPCA:
+    """The modes are found among the roots' coordinates, and then refined on the maps themselves."""
+    weights, distances = mean_weights(roots)
+    tangents = tangent_coordinates(roots, weights, distances)
+    squares, axes = leading_eigenpairs((tangents.T @ tangents).astype(float), 2 * modes)
+    guesses = tangents @ axes[:, squares > _NO_VARIANCE * len(maps)].astype(np.float32)
+    del tangents
+    (base,), stretches = to_roots([mean.density]), stretch(mean.distances)
+    sums = sum_of_roots(guesses.T * stretches, maps)
+    span = np.linalg.qr((sums - np.outer(sums @ base, base)).T)[0]
+    along = each_batch(lambda _, cells: to_roots(cells[:, None]) @ span, maps, "Finding the modes")
+    scores = np.vstack(along) * stretches[:, None]
+    turn = leading_eigenpairs(scores.T @ scores, modes)[1]
+    return _with_signs(mean, scores @ turn, (span @ turn).T)
+
+
+def tangent_coordinates(roots: Coordinates, weights: Floats, distances: Floats) -> Floats:
+    """Each map's tangent vector at the mean that `mean_weights` gave."""
+    mean = weights.astype(np.float32) @ roots.values
+    tangents = np.outer(-np.cos(distances).astype(np.float32), mean)
+    tangents += roots.values
+    tangents *= stretch(distances).astype(np.float32)[:, None]
+    return tangents
+
+
+def _with_signs(mean: KarcherMean, scores: Floats, directions: Floats) -> TangentPCA:
     signs = np.where(directions.max(axis=1) >= -directions.min(axis=1), 1.0, -1.0)
-    directions *= signs[:, None]
-    return TangentPCA(
-        mean=KarcherMean(to_map(mean, stack.shape[1:]), distances),
-        variances=lengths**2 / max(count - 1, 1),
-        scores=vectors * lengths * signs,
-        directions=directions,
-    )
+    variances = np.square(scores).sum(axis=0) / max(len(scores) - 1, 1)
+    return TangentPCA(mean, variances, scores * signs, directions * signs[:, None])

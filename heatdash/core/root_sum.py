@@ -1,11 +1,11 @@
-"""The compiled pass over the maps that a step towards their Karcher mean takes."""
+"""Compiled passes over many maps: a step towards their Karcher mean, and their sums."""
 
 import math
 
 import numpy as np
 from numba import njit
 
-from heatdash.core.arrays import Floats
+from heatdash.core.arrays import Floats, Integers
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -28,3 +28,11 @@ def sum_roots(cells: Floats, base: Floats, cosines: Floats, total: Floats) -> No
         scale = angle / math.sin(angle) / length
         for cell in range(len(base)):
             total[cell] += scale * root[cell]
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def add_rows(totals: Floats, codes: Integers, values: Floats) -> None:
+    for index in range(len(values)):
+        total, row = totals[codes[index]], values[index]
+        for cell in range(len(row)):
+            total[cell] += row[cell]

@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heatdash.core.arrays import Floats
+from heatdash.core.stream import Maps, MapStream, each_batch
 from heatdash.inference.familywise import cellwise_test
 from heatdash.inference.grouping import Codes
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import ALPHA, Seed
 from heatdash.inference.slope import slope, slope_weights
+from heatdash.inference.streamed_cells import streamed_test
 
 LEAST_ATTENTION = 0.1  # of an even spread, in the mean of all the maps
 
@@ -60,27 +62,41 @@ class Difference:
 
 
 def difference_map(
-    maps: Floats, scheme: Scheme, *, permutations: int = 9999, seed: Seed = 0
+    maps: Maps, scheme: Scheme, *, permutations: int = 9999, seed: Seed = 0
 ) -> Difference:
-    """Test every cell that holds appreciable attention, for a factor of two levels or a number."""
-    flat, shape = maps.reshape(len(maps), -1), maps.shape[1:]
-    weights = slope_weights(scheme)
-    change = weights.astype(flat.dtype) @ flat
-    used = np.bincount(scheme.rows, minlength=len(maps)) / len(scheme.rows)
-    tested = used.astype(flat.dtype) @ flat >= LEAST_ATTENTION
-    # Roots are less skewed than densities, so one person's stare counts for less.
-    roots = np.sqrt(flat.compress(tested, axis=1))
-    p_values = np.full(flat.shape[1], np.nan)
-    p_values[tested] = cellwise_test(roots, scheme, permutations=permutations, seed=seed).p_values
+    """Test every cell that holds appreciable attention, for a factor of two levels or a number.
 
-    direction = np.zeros(flat.shape[1])
-    direction[tested] = np.sign(weights @ roots)
+    Of a stream, the scheme must use every map.
+    """
+    shape, weights = maps.shape[1:], slope_weights(scheme)
+    used = np.bincount(scheme.rows, minlength=len(maps)) / len(scheme.rows)
+
+    def sums(rows: Codes, cells: Floats) -> Floats:
+        own = np.array([weights[rows], used[rows]], cells.dtype)
+        return np.vstack([own @ cells, own[0] @ np.sqrt(cells)], dtype=float)
+
+    change, mean, of_roots = np.sum(each_batch(sums, maps, "Comparing the levels"), axis=0)
+    tested, p_values = mean >= LEAST_ATTENTION, np.full(len(mean), np.nan)
+    # Roots are less skewed than densities, so one person's stare counts for less.
+    if isinstance(maps, MapStream):
+        found = streamed_test(maps, tested, scheme, permutations, seed)
+    else:
+        roots = maps.reshape(len(maps), -1).compress(tested, axis=1)
+        found = cellwise_test(
+            np.sqrt(roots, out=roots), scheme, permutations=permutations, seed=seed
+        )
+    p_values[tested] = found.p_values
+
+    direction = np.sign(of_roots)
     direction[~(p_values <= ALPHA) | (direction != np.sign(change))] = 0
     labels = _touching(direction.reshape(shape), change)
     inside = labels.ravel() == np.arange(1, labels.max() + 1)[:, None]
-    shares = flat @ inside.T.astype(flat.dtype) * (100 / flat.shape[1])
-    low, high = slope(shares, scheme).interval() if len(inside) else np.empty((2, 0))
     areas = []
+    if len(inside):
+        masks = inside.T.astype(np.float32)
+        parts = each_batch(lambda _, cells: cells @ masks, maps, "Measuring the patches")
+        shares = np.vstack(parts) * (100 / len(mean))
+        low, high = slope(shares, scheme).interval()
     for index, cells in enumerate(inside):
         row, column = np.unravel_index(np.argmax(np.abs(change) * cells), shape)
         areas.append(

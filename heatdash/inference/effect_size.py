@@ -6,12 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heatdash.core.arrays import Floats
+from heatdash.core.coordinates import Coordinates, Products
 from heatdash.core.strips import strips
-from heatdash.inference.grouping import Codes, combine, group_sums
+from heatdash.inference.grouping import Codes, combine, group_sums, rows_of_each
 from heatdash.inference.resampling import resample_people
 from heatdash.inference.significance import ALPHA, Seed, critical_value, p_value
 
 _RESAMPLES = 1000
+_VALUES_AT_A_TIME = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +34,26 @@ class Shuffled:
         return (squares - chance) / max((1 - chance / self.total) * self.observed, 1e-300)
 
 
-def cluster_products(products: Floats, basis: Floats, clusters: Codes) -> Floats:
+def cluster_products(products: Products, basis: Floats, clusters: Codes) -> Floats:
     """Inner products of what each person, or image, adds to an effect; they sum to its squares."""
     cluster = combine(clusters)
+    if isinstance(products, Coordinates):
+        return _of_coordinates(products.values, basis, rows_of_each(cluster))
     by_row = [
         group_sums((basis @ basis[rows].T) * products[:, rows], cluster)
         for rows in strips(*products.shape)
     ]
     return group_sums(np.hstack(by_row).T, cluster)
+
+
+def _of_coordinates(values: Floats, basis: Floats, clusters: list[Codes]) -> Floats:
+    shares = np.zeros((len(clusters), len(clusters)))
+    step = max(_VALUES_AT_A_TIME // (len(clusters) * values.shape[1]), 1)
+    for start in range(0, basis.shape[1], step):
+        some = basis[:, start : start + step].astype(np.float32, copy=False)
+        added = np.array([(some[rows].T @ values[rows]).ravel() for rows in clusters])
+        shares += added @ added.T
+    return shares
 
 
 def sampling_variance(
@@ -52,7 +66,7 @@ def sampling_variance(
     from scipy.special import stdtrit
 
     counts, cluster = resample_people(clusters, resamples=_RESAMPLES, seed=seed)
-    leverage = counts @ np.bincount(cluster, np.square(basis).sum(axis=1)) / basis.shape[1]
+    leverage = counts @ np.bincount(cluster, np.vecdot(basis, basis)) / basis.shape[1]
     with np.errstate(invalid="ignore", divide="ignore"):
         squares = np.vecdot(counts.astype(np.float32) @ shares.astype(np.float32), counts)
         replicates = squares / (leverage * (counts @ np.bincount(cluster, own)))

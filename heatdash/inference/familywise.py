@@ -1,6 +1,6 @@
 """Many tests at once, with a 5% chance that any of them is a false alarm."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import Seed
 
 _CELLS_AT_ONCE = 512
+_MOST_CONTRASTS_A_CELL = 12  # beyond it, shuffling the values is quicker
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +59,12 @@ def cellwise_test(
         # What is left of a constant cell is rounding error, which must not be scaled up and tested.
         varies = np.flatnonzero(lengths > 1e-10 * np.fmax.reduce(np.abs(cells), axis=0))
         scaled = reduced[:, varies] / lengths[varies]
-        observed[start + varies] = np.square(scheme.contrasts @ scaled).sum(axis=0)
+        observed[start + varies] = np.square(scheme.span.coordinates(scaled)).sum(axis=0)
         if len(varies):
             parts.append(scaled.astype(np.float32))
     null = (_largest(batch, parts) for batch in scheme.shuffled_contrasts(permutations, seed))
+    if parts and scheme.span.df > _MOST_CONTRASTS_A_CELL * flat.shape[1]:
+        null = _of_shuffled_values(np.hstack(parts), scheme, permutations, seed)
     found = max_statistic(observed.reshape(values.shape[1:]), null)
     return among_images(found, values, scheme, permutations, seed)
 
@@ -102,6 +105,17 @@ def _largest(contrasts: NDArray, parts: list[NDArray]) -> NDArray:
             squares = squares.reshape(shuffles, df, -1).sum(axis=1)
         np.maximum(largest, squares.max(axis=1), out=largest)
     return largest
+
+
+def _of_shuffled_values(
+    scaled: NDArray, scheme: Scheme, permutations: int, seed: Seed
+) -> Iterator[NDArray]:
+    for batch in scheme.shuffles(scaled.T, permutations, seed):
+        values = batch.reshape(-1, len(scaled)).T.astype(float, order="C")
+        squares = np.square(scheme.span.coordinates(values)).sum(axis=0)
+        if scheme.counterbalanced:
+            squares /= 1 - np.square(scheme.held_span.coordinates(values)).sum(axis=0)
+        yield squares.reshape(len(batch), -1)
 
 
 def holm(p_values: ArrayLike) -> Floats:

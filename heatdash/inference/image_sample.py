@@ -7,11 +7,12 @@ measured apart and added to the error, as in Clark's quasi-F (1973).
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from heatdash.core.arrays import Floats
-from heatdash.core.strips import on_both_sides
+from heatdash.core.coordinates import Coordinates, Products, transformed
 from heatdash.inference.grouping import centre, combine, group_means, group_sums
 from heatdash.inference.schemes import Scheme
 
@@ -46,13 +47,19 @@ class ImageSample:
         Columns are separate measures, or `jointly` the cells of one map.
         """
         squares = _by_column(values)
-        kept = self._kept((lambda part: squares(part).sum()) if jointly else squares)
-        return self._shrunk(values, kept)
+        variances = self._variances((lambda part: squares(part).sum()) if jointly else squares)
+        return self._shrunk(self.means(values), self._kept(variances))
 
-    def products(self, products: Floats) -> Floats:
+    def products(self, products: Products) -> Products:
         """The inner products of `values`, from those of the maps."""
-        kept = self._kept(lambda part: np.trace(part(part(products).T)))
-        return on_both_sides(lambda values: self._shrunk(values, kept), products)
+
+        def squares(part: Callable[[Floats], Floats]) -> Any:
+            if isinstance(products, Coordinates):
+                return products.squares(part)
+            return np.trace(part(part(products).T))
+
+        kept = self._kept(self._variances(squares))
+        return transformed(lambda values: self._shrunk(self.means(values), kept), products)
 
     def effect(self, values: Floats) -> Floats:
         """The factor's contrasts among the images: (degrees of freedom, columns)."""
@@ -66,24 +73,25 @@ class ImageSample:
         doubt = of_images**2 / self.error_df + (of_people > shared) * of_people**2 / people_df
         return total / self.df, np.maximum(total**2 / np.maximum(doubt, 1e-300), 1)
 
-    def _shrunk(self, values: Floats, kept: Floats) -> Floats:
-        means = self.means(values)
+    def _shrunk(self, means: Floats, kept: Floats) -> Floats:
         return means - (1 - kept) * (self._contrasts.T @ (self._contrasts @ means))
 
-    def _kept(self, squares: Squares) -> Floats:
-        of_images, of_people, shared = self._variances(squares)
+    def _kept(self, variances: tuple[Floats, Floats, Floats]) -> Floats:
+        of_images, of_people, shared = variances
         added = np.maximum(of_people - shared, 0)
         return np.sqrt(1 - added / np.maximum(of_images + added, 1e-300))
 
     def _variances(self, squares: Squares) -> tuple[Floats, Floats, Floats]:
         """What chance gives the factor's sum of squares: as images show it, as people do, and the
         trial-to-trial noise that is in both."""
+        parts = self._among_images, self._among_people, self._among_trials
+        return self._scaled(*map(squares, parts))
+
+    def _scaled(
+        self, images: Floats, people: Floats, trials: Floats
+    ) -> tuple[Floats, Floats, Floats]:
         for_people, for_trials = self._scales
-        return (
-            squares(self._among_images) * self.df / self.error_df,
-            squares(self._among_people) * for_people,
-            squares(self._among_trials) * for_trials,
-        )
+        return images * self.df / self.error_df, people * for_people, trials * for_trials
 
     @cached_property
     def _scales(self) -> tuple[float, float]:
@@ -109,7 +117,10 @@ class ImageSample:
         return group_means(np.nan_to_num(centred), self._viewing)
 
     def _among_images(self, values: Floats) -> Floats:
-        reduced, contrasts = self.scheme.reduce(self.means(values)), self.scheme.contrasts
+        return self._about_levels(self.means(values))
+
+    def _about_levels(self, means: Floats) -> Floats:
+        reduced, contrasts = self.scheme.reduce(means), self.scheme.contrasts
         return reduced - contrasts.T @ (contrasts @ reduced)
 
     def _among_people(self, values: Floats) -> Floats:

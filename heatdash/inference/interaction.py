@@ -11,7 +11,7 @@ from math import ceil, log2, prod
 import numpy as np
 
 from heatdash.core.arrays import Floats
-from heatdash.core.strips import on_both_sides
+from heatdash.core.coordinates import Coordinates, Products, transformed
 from heatdash.inference.effect_size import Shuffled, cluster_products, corrected, sampling_variance
 from heatdash.inference.grouping import (
     Codes,
@@ -27,13 +27,14 @@ from heatdash.inference.grouping import (
 from heatdash.inference.permanova import Comparison, pseudo_f, within_strata
 from heatdash.inference.scheme_choice import TooFewImagesError, scheme_for
 from heatdash.inference.significance import ALPHA, Seed, UntestableError, batch_sizes
+from heatdash.inference.span import Span, Sparse, group_basis, sparse_indicators
 from heatdash.inference.term import Term
 
 _FEWEST_PEOPLE = ceil(log2(2 / ALPHA))  # below it, no pattern of signs is rare enough
 
 
 def interaction(
-    products: Floats, first: Term, second: Term, *, permutations: int = 9999, seed: Seed = 0
+    products: Products, first: Term, second: Term, *, permutations: int = 9999, seed: Seed = 0
 ) -> Comparison:
     """Test the interaction of two factors that share their people and their held factors.
 
@@ -66,14 +67,14 @@ def interaction(
 
 
 def _by_image(
-    products: Floats, first: Term, second: Term, images: Codes, found: Comparison
-) -> tuple[Floats, Term, Term]:
+    products: Products, first: Term, second: Term, images: Codes, found: Comparison
+) -> tuple[Products, Term, Term]:
     """A row for each image and combination of levels: the mean of its maps."""
     rows = np.flatnonzero((first.codes >= 0) & (second.codes >= 0))
     cells = combine(images[rows], first.codes[rows], second.codes[rows])
     one_each = rows[np.unique(cells, return_index=True)[1]]
     habits = combine(first.people[rows]) * (found.varies != "between")
-    means = on_both_sides(lambda values: group_means(centre(values[rows], habits), cells), products)
+    means = transformed(lambda values: group_means(centre(values[rows], habits), cells), products)
     held = {
         name: column[one_each]
         for name, column in first.held.items()
@@ -87,7 +88,7 @@ def _by_image(
 
 
 def _among_people(
-    products: Floats, first: Term, second: Term, permutations: int, seed: Seed
+    products: Products, first: Term, second: Term, permutations: int, seed: Seed
 ) -> Comparison:
     rows = np.flatnonzero((first.codes >= 0) & (second.codes >= 0))
     kinds = [
@@ -97,19 +98,21 @@ def _among_people(
     factors = [first.codes[rows], second.codes[rows]]
     within = [codes for codes, kind in zip(factors, kinds, strict=True) if kind == "within"]
     people, strata = combine(first.people[rows]), combine(first.strata[rows])
-    basis, nuisance = _bases(factors, within, people, strata)
-    leverage = group_sums(np.square(basis).sum(axis=1), people)
+    effect, nuisance = _spans(factors, within, people, strata)
+    basis = effect.basis(np.float32 if isinstance(products, Coordinates) else float)
+    leverage = group_sums(np.vecdot(basis, basis), people)
     _require_enough(first, second, factors, within, people, leverage)
 
     def residuals(values: Floats) -> Floats:
         centred = centre(values[rows], strata)
-        return centred - nuisance @ (nuisance.T @ centred)
+        return centred - nuisance.project(centred)
 
     own = within_strata(products, rows, strata).diagonal().copy()
-    shares = cluster_products(on_both_sides(residuals, products), basis, people)
+    shares = cluster_products(transformed(residuals, products), basis, people)
     # Fitting the main effects took some of each person's noise with it; this puts it back.
     lost = sum(
-        np.square(group_sums(nuisance * column[:, None], people)).sum(axis=1) for column in basis.T
+        np.square(nuisance.coordinates(sparse_indicators(people, column))).sum(axis=0)
+        for column in basis.T
     )
     scale = np.sqrt(leverage / np.maximum(leverage - lost, 1e-12))
 
@@ -140,34 +143,36 @@ def _among_people(
     )
 
 
-def _bases(
+def _spans(
     factors: list[Codes], within: list[Codes], people: Codes, strata: Codes
-) -> tuple[Floats, Floats]:
-    """Orthonormal columns for the interaction, and for the effects that all people share."""
-    cells = indicators(combine(*factors))
-    shared = [*factors, strata, *(combine(codes, strata) for codes in within)]
-    columns = np.hstack([cells, *map(indicators, shared)])
+) -> tuple[Span, Span]:
+    """Of the interaction, and of the effects that all people share."""
+    from scipy.sparse import csr_array, hstack
+
+    shared = [*factors, *([combine(codes, strata) for codes in within] or [strata])]
+    cells, columns = sparse_indicators(combine(*factors)), hstack([*map(sparse_indicators, shared)])
     # Where nobody saw the combinations with the held factors equal, compare across those too.
     for blocks in (combine(people, strata), people):
-        own = _without_own_effects(columns, within, blocks) if within else columns
-        nuisance = orthonormal(own[:, cells.shape[1] :])
-        effect = own[:, : cells.shape[1]]
-        basis = orthonormal(effect - nuisance @ (nuisance.T @ effect))
-        if basis.size:
-            break
-    return basis, nuisance
+        own = _own_effects(within, blocks) if within else csr_array((len(people), 1))
+        if Span(cells, own).df or blocks is people:
+            nuisance = Span(columns.tocsr(), own)
+            if (effect := Span(cells, own, nuisance)).df:
+                break
+    return effect, nuisance
 
 
-def _without_own_effects(columns: Floats, within: list[Codes], blocks: Codes) -> Floats:
-    """Take out each block's mean and, where both factors vary in it, its own main effects."""
-    own = (
-        np.hstack(list(map(indicators, within))) if len(within) == 2 else np.ones((len(blocks), 1))
-    )
-    left = columns.copy()
-    for rows in rows_of_each(blocks):
-        basis = orthonormal(own[rows])
-        left[rows] -= basis @ (basis.T @ columns[rows])
-    return left
+def _own_effects(within: list[Codes], blocks: Codes) -> Sparse:
+    """Orthonormal columns for each block's mean and, where both factors vary within people, for
+    its own main effects."""
+    from scipy.sparse import block_diag, csr_array
+
+    if len(within) == 1 or blocks.max() == len(blocks) - 1:
+        return group_basis(blocks)
+    groups = rows_of_each(blocks)
+    bases = [
+        orthonormal(np.hstack([indicators(codes[rows]) for codes in within])) for rows in groups
+    ]
+    return csr_array(block_diag(bases))[np.argsort(np.concatenate(groups))]
 
 
 def _require_enough(

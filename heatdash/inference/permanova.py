@@ -8,19 +8,22 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from heatdash import progress
-from heatdash.core.arrays import Floats, as_distances
+from heatdash.core.arrays import as_distances
+from heatdash.core.coordinates import Coordinates, Products, as_matrix, transformed
 from heatdash.core.parallel import in_parallel
 from heatdash.core.scaling import gower
-from heatdash.core.strips import on_both_sides
 from heatdash.errors import HeatdashError
 from heatdash.inference.effect_size import Shuffled, cluster_products, corrected, sampling_variance
 from heatdash.inference.familywise import holm
-from heatdash.inference.grouping import Codes, centre, combine, orthonormal
+from heatdash.inference.grouping import Codes, centre, combine
 from heatdash.inference.image_sample import ImageSample
 from heatdash.inference.scheme_choice import scheme_for
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import Seed, UntestableError, batch_sizes
+from heatdash.inference.span import Span, group_basis
 from heatdash.inference.term import Held, Term, encode_term
+
+_MOST_SHUFFLED = 3000  # units, where there is no matrix of their products already
 
 
 @dataclass(frozen=True)
@@ -108,9 +111,9 @@ def compare(
     return permanova(gower(matrix), scheme_for(term), permutations=permutations, seed=seed)
 
 
-def reduced_products(products: Floats, scheme: Scheme, dtype: DTypeLike = float) -> Floats:
+def reduced_products(products: Products, scheme: Scheme, dtype: DTypeLike = float) -> Products:
     """Inner products between the scheme's units, with people and held factors removed."""
-    return on_both_sides(scheme.reduce, products, dtype)
+    return transformed(scheme.reduce, products, dtype)
 
 
 def sums_of_squares(contrasts: NDArray, reduced: NDArray) -> NDArray:
@@ -121,15 +124,19 @@ def sums_of_squares(contrasts: NDArray, reduced: NDArray) -> NDArray:
 
 
 def permanova(
-    products: Floats, scheme: Scheme, *, permutations: int = 9999, seed: Seed = 0
+    products: Products, scheme: Scheme, *, permutations: int = 9999, seed: Seed = 0
 ) -> Comparison:
-    """Test the scheme's factor, given the `gower` products of the maps."""
+    """Test the scheme's factor, given the `gower` products of the maps, or centred coordinates."""
     tests = [_shuffled(products, scheme, permutations, seed)]
     term = scheme.term
     rows = np.flatnonzero(term.codes >= 0)
     strata = combine(term.strata[rows])
     remaining = within_strata(products, rows, strata)
-    basis, own = orthonormal(centre(term.columns(rows), strata)), remaining.diagonal()
+    precision = np.float32 if isinstance(products, Coordinates) else float
+    basis, own = (
+        Span(term.columns(rows), group_basis(strata)).basis(precision),
+        remaining.diagonal(),
+    )
     margin = 0.0
     for clusters in (term.people, term.images):
         if clusters is not None:
@@ -146,8 +153,8 @@ def permanova(
         r_squared,
         *corrected(r_squared, margin, deciding),
         pseudo_f=pseudo_f(r_squared, df, len(rows) - (strata.max() + 1) - df),
-        f=pseudo_f(tests[-1].observed / tests[-1].total, len(scheme.contrasts), error_df),
-        df=len(scheme.contrasts),
+        f=pseudo_f(tests[-1].observed / tests[-1].total, scheme.span.df, error_df),
+        df=scheme.span.df,
         error_df=error_df,
         maps=len(rows),
         people=scheme.people,
@@ -161,8 +168,11 @@ def pseudo_f(share: float, df: int, error_df: int) -> float:
     return float(share / df / max((1 - share) / max(error_df, 1), 1e-300))
 
 
-def _shuffled(products: Floats, scheme: Scheme, permutations: int, seed: Seed) -> Shuffled:
-    reduced = reduced_products(products, scheme, np.float32)
+def _shuffled(products: Products, scheme: Scheme, permutations: int, seed: Seed) -> Shuffled:
+    units = reduced_products(products, scheme, np.float32)
+    if isinstance(units, Coordinates) and len(units) > _MOST_SHUFFLED:
+        return _in_the_limit(units, scheme, permutations, seed)
+    reduced = as_matrix(units)
     if scheme.term.continuous or scheme.counterbalanced:
         batches = scheme.shuffled_contrasts(permutations, seed)
         null = np.concatenate([sums_of_squares(batch, reduced) for batch in batches])
@@ -170,6 +180,23 @@ def _shuffled(products: Floats, scheme: Scheme, permutations: int, seed: Seed) -
     else:
         observed, null = _level_sums(reduced, scheme, permutations, seed)
     return Shuffled(float(observed), null, max(float(np.trace(reduced)), 1e-300))
+
+
+def _in_the_limit(reduced: Coordinates, scheme: Scheme, permutations: int, seed: Seed) -> Shuffled:
+    """Over thousands of units a shuffled contrast is normal, so its squares are drawn from that."""
+    values, basis = reduced.values, scheme.span.basis(np.float32)
+    observed = np.square(basis.T @ values).sum(dtype=float)
+    scales = np.sqrt(scheme.shuffle_weights(basis)).astype(np.float32)[:, None]
+    covariance = np.zeros((values.shape[1],) * 2)
+    for start in range(0, len(values), _MOST_SHUFFLED):
+        scaled = values[start : start + _MOST_SHUFFLED] * scales[start : start + _MOST_SHUFFLED]
+        covariance += scaled.T @ scaled
+    variances, rng = np.linalg.eigvalsh(covariance), np.random.default_rng(seed)
+    null = [
+        rng.chisquare(scheme.span.df, (size, len(variances))) @ variances
+        for size in batch_sizes(permutations, len(variances))
+    ]
+    return Shuffled(float(observed), np.concatenate(null), max(reduced.trace(), 1e-300))
 
 
 def _level_sums(
@@ -191,18 +218,18 @@ def _level_sums(
     return level_sums(reduced, labels, weights)[0], null
 
 
-def within_strata(products: Floats, rows: Codes, strata: Codes) -> Floats:
+def within_strata(products: Products, rows: Codes, strata: Codes) -> Products:
     """The products of those rows, each taken from the centroid of its stratum."""
     remaining = products
     if len(rows) < len(products) or strata.any():
-        remaining = on_both_sides(lambda values: centre(values[rows], strata), products)
-    if np.trace(remaining) < 1e-12:
+        remaining = transformed(lambda values: centre(values[rows], strata), products)
+    if remaining.trace() < 1e-12:
         raise UntestableError("These maps are all the same, so there is nothing to test.")
     return remaining
 
 
 def pairwise(
-    products: Floats, term: Term, *, permutations: int = 9999, seed: Seed = 0
+    products: Products, term: Term, *, permutations: int = 9999, seed: Seed = 0
 ) -> tuple[Pair, ...]:
     """Test every two levels, each pair under its own scheme, with Holm's adjustment."""
     couples = list(combinations(range(len(term.levels)), 2))

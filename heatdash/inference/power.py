@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from heatdash.core.arrays import Floats
+from heatdash.core.coordinates import Coordinates, Products, as_matrix
 from heatdash.core.strips import strips
 from heatdash.inference.effect_size import cluster_products
 from heatdash.inference.grouping import combine, group_sums
@@ -100,7 +101,7 @@ class Pilot:
         return fdtrc(2 * mean**2 / variance, self._df(people), ratio * self.noise / mean)
 
 
-def pilot(products: Floats, scheme: Scheme) -> Pilot:
+def pilot(products: Products, scheme: Scheme) -> Pilot:
     """Measure effect and noise, given the `gower` products of a pilot study's maps.
 
     Where images are a sample, more people cannot make up for few images, so the result's `people`
@@ -108,21 +109,23 @@ def pilot(products: Floats, scheme: Scheme) -> Pilot:
     """
     if scheme.of_images:
         return pilot(ImageSample(scheme).products(products), scheme.of_images)
-    residual, contrasts = reduced_products(products, scheme), scheme.contrasts
-    df = len(contrasts)
-    fitted = contrasts @ residual
+    reduced, contrasts, df = reduced_products(products, scheme), scheme.contrasts, scheme.span.df
+    fitted = (reduced @ contrasts.T).T
     observed = float(np.vdot(fitted, contrasts))
     across = fitted - (fitted @ contrasts.T) @ contrasts  # of fitted values with residuals
-    for rows in strips(*residual.shape):
-        residual[rows] -= contrasts.T[rows] @ fitted + across.T[rows] @ contrasts
+    if isinstance(reduced, Coordinates):
+        reduced = reduced.transformed(lambda values: values - scheme.span.project(values))
+    else:
+        for rows in strips(*reduced.shape):
+            reduced[rows] -= contrasts.T[rows] @ fitted + across.T[rows] @ contrasts
     if scheme.kind == "within":
         people = scheme.term.people[scheme.rows]
-        residual = cluster_products(residual, contrasts.T, people)
+        residual = cluster_products(reduced, contrasts.T, people)
         with_effect: Floats = group_sums((contrasts * across).sum(axis=0), combine(people))
         spent, copies, scale = 1, 1, scheme.people
         fewest = 6
     else:
-        with_effect = across
+        residual, with_effect = as_matrix(reduced), across
         spent, copies, scale = scheme.blocks.max() + 1 + df, df, 1
         fewest = 4 * (df + 1)
 

@@ -178,7 +178,7 @@ def _checked(scheme: Scheme) -> Scheme:
             f"There are too few people to test {term.name}: {scheme.people} {who}can be "
             f"shuffled in so few ways that no result could reach p = {ALPHA}."
         )
-    if not len(scheme.contrasts):
+    if not scheme.span.df:
         raise _confounded(term)
     return scheme
 

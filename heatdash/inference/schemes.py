@@ -1,7 +1,7 @@
 """A permutation scheme: the units that change places, and the contrasts that they give."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -15,10 +15,9 @@ from heatdash.inference.grouping import (
     centre,
     combine,
     group_means,
-    indicators,
-    orthonormal,
 )
 from heatdash.inference.significance import Seed, batch_sizes
+from heatdash.inference.span import Span, group_basis, sparse_indicators
 from heatdash.inference.term import Term
 
 
@@ -71,8 +70,8 @@ class Scheme:
     @property
     def error_df(self) -> int:
         """What the units leave, after their blocks, the held factors and the factor itself."""
-        nuisance = self.nuisance.shape[1] if self.counterbalanced else 0
-        return int(len(self.blocks) - (self.blocks.max() + 1) - nuisance - len(self.contrasts))
+        nuisance = self.held_span.df if self.counterbalanced else 0
+        return int(len(self.blocks) - (self.blocks.max() + 1) - nuisance - self.span.df)
 
     @property
     def description(self) -> str:
@@ -102,7 +101,7 @@ class Scheme:
     def relabellings(self, count: int, seed: Seed = 0) -> Iterator[Codes]:
         """Batches (shuffles, rows) of level codes, for any statistic. Unused rows keep theirs."""
         codes = self.term.codes
-        for batch in self._shuffles(codes[self.unit_rows][None], count, seed):
+        for batch in self.shuffles(codes[self.unit_rows][None], count, seed):
             relabelled = np.tile(codes, (len(batch), 1))
             relabelled[:, self.rows] = batch[:, 0, self.units]
             yield relabelled
@@ -120,7 +119,7 @@ class Scheme:
         reduced = centre(values, self.blocks)
         reduced[np.isnan(reduced)] = 0
         if self.counterbalanced:
-            reduced -= self.nuisance @ (self.nuisance.T @ reduced)
+            reduced -= self.held_span.project(reduced)
         return reduced
 
     def row_weights(self, contrast: Floats) -> Floats:
@@ -134,25 +133,52 @@ class Scheme:
     def contrasts(self) -> Floats:
         """Orthonormal rows (degrees of freedom, units): the factor's sum of squares in reduced
         values `y` is the squared length of `contrasts @ y`."""
-        columns = centre(self.term.columns(self.unit_rows), self.blocks)
-        if self.counterbalanced:
-            columns -= self.nuisance @ (self.nuisance.T @ columns)
-        return orthonormal(columns).T
+        return self.span.basis().T
+
+    @cached_property
+    def span(self) -> Span:
+        """That of `contrasts`."""
+        held = self.held_span if self.counterbalanced else None
+        return Span(self.term.columns(self.unit_rows), group_basis(self.blocks), held)
+
+    @property
+    def inflation(self) -> float:
+        """How much of the units' scatter there was, for each part that the held factors left."""
+        left = self.error_df + self.span.df
+        return (len(self.blocks) - self.blocks.max() - 1) / left
+
+    def shuffle_weights(self, basis: Floats) -> Floats:
+        """Under shuffles, a contrast of reduced values `y` has the covariance Σ weight y yᵀ.
+
+        `basis` is that of `span`.
+        """
+        sizes = np.bincount(self.blocks)
+        leverage = np.bincount(self.blocks, np.vecdot(basis, basis)) / basis.shape[1]
+        return (self.inflation * leverage / np.maximum(sizes - 1, 1))[self.blocks]
+
+    def on_own_rows(self) -> "Scheme":
+        """The same scheme, for values of its `rows` alone."""
+        return replace(self, term=self.term.take(self.rows), rows=np.arange(len(self.rows)))
 
     def shuffled_contrasts(self, count: int, seed: Seed = 0) -> Iterator[NDArray[np.float32]]:
         """Batches (shuffles, degrees of freedom, units) of `contrasts` as chance would set them."""
-        for batch in self._shuffles(self.contrasts.astype(np.float32), count, seed):
+        for batch in self.shuffles(self.contrasts.astype(np.float32), count, seed):
             if self.counterbalanced:
                 free = batch - (batch @ self.nuisance) @ self.nuisance.T
                 batch = np.linalg.qr(free.mT)[0].mT.astype(np.float32)
             yield batch
 
     @cached_property
-    def nuisance(self) -> Floats:
-        """Orthonormal columns for the held factors, where they are regressed out."""
-        return orthonormal(centre(indicators(self.term.strata[self.rows]), self.blocks))
+    def held_span(self) -> Span:
+        """That of the held factors, where they are regressed out."""
+        return Span(sparse_indicators(self.term.strata[self.rows]), group_basis(self.blocks))
 
-    def _shuffles(self, columns: NDArray, count: int, seed: Seed) -> Iterator[NDArray]:
+    @cached_property
+    def nuisance(self) -> Floats:
+        return self.held_span.basis()
+
+    def shuffles(self, columns: NDArray, count: int, seed: Seed) -> Iterator[NDArray]:
+        """Batches (shuffles, k, units) of `columns` (k, units)."""
         from heatdash.inference.shuffle import shuffled
 
         rng = np.random.default_rng(seed)

@@ -1,22 +1,35 @@
 """Do people agree more in one group than in another? Karcher variances, with their uncertainty."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
 from heatdash.core.arrays import Floats
-from heatdash.core.mean import mean_weights
+from heatdash.core.mean import KarcherMean, mean_weights
+from heatdash.core.parallel import in_parallel, in_turn
 from heatdash.core.sphere import stretch, tangent_products
+from heatdash.core.stream import Maps, each_batch
 from heatdash.core.strips import among
 from heatdash.inference.familywise import cellwise_test, holm
-from heatdash.inference.grouping import Codes, combine, group_sums, indicators
+from heatdash.inference.grouping import (
+    Codes,
+    combine,
+    distinct_per_group,
+    group_means,
+    group_sums,
+    rows_of_each,
+)
 from heatdash.inference.resampling import percentile_interval, resample_people
 from heatdash.inference.scheme_choice import scheme_for
 from heatdash.inference.significance import Seed, UntestableError
+from heatdash.inference.span import sparse_indicators
 from heatdash.inference.term import Term
 
 _CROSSED = 1000  # resamples of people and images together
+_MOST_IN_TURN = 100  # cells; fewer are large, and each fills the cores
+Scatter = Callable[[Codes, Codes], tuple[Floats, float]]  # of some rows, given their people
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,30 +58,55 @@ class Spread:
     lowest_share: Floats
 
 
-def spread(distances: Floats, term: Term, *, seed: Seed = 0) -> Spread:
-    """The Karcher variance of each level, with intervals from resampling people."""
-    plain, corrected = np.full((2, len(distances)), np.nan)
+def spread(distances: Floats | Scatter, term: Term, *, seed: Seed = 0) -> Spread:
+    """The Karcher variance of each level, with intervals from resampling people.
+
+    Maps are compared only within a cell of the design, so `distances` may be a function that
+    measures one cell.
+    """
+    plain, corrected = np.full((2, len(term.codes)), np.nan)
     cells = combine(term.codes, term.strata, *([] if term.images is None else [term.images]))
-    for cell in np.unique(cells[term.codes >= 0]):
-        rows = np.flatnonzero(cells == cell)
+
+    def measure(rows: Codes) -> None:
         people = combine(term.people[rows])
         if people.max() >= 2:
-            plain[rows], corrected[rows] = _squares(np.cos(among(distances, rows)), people)
+            if callable(distances):
+                found = distances(rows, people)
+            else:
+                found = scatter_of_products(np.cos(among(distances, rows)), people)
+            plain[rows], corrected[rows] = _squares(*found, people)
+
+    groups = [rows for rows in rows_of_each(cells) if term.codes[rows[0]] >= 0]
+    each = in_parallel if len(groups) > _MOST_IN_TURN else in_turn
+    each(measure, groups, "Measuring how much people differ")
 
     rows = np.flatnonzero(~np.isnan(plain))
     if not len(rows):
         raise UntestableError("A variance needs three people who saw the same thing.")
     measured = np.unique(term.codes[rows])
-    member = indicators(term.codes[rows])
+    level, values = combine(term.codes[rows]), np.array([corrected[rows], np.ones(len(rows))])
     counts, person = resample_people(term.people[rows], term.codes[rows], seed=seed)
-    people = np.count_nonzero(group_sums(member, person), axis=0)
-    if term.images is not None:  # they are drawn too, so each map has a count of its own
+    people = distinct_per_group(person, level)
+    if term.images is None:
+        sums, sizes = (counts @ _table(its, person, level) for its in values)
+    else:  # they are drawn too
         drawn, image = resample_people(term.images[rows], term.codes[rows], seed=seed)
-        counts, person = counts[:_CROSSED, person] * drawn[-_CROSSED:, image], np.arange(len(rows))
+        column = combine(image, level)
+        first = np.unique(column, return_index=True)[1]
+        sums, sizes = (
+            group_sums(
+                (
+                    counts[:_CROSSED]
+                    @ _table(its, person, column)
+                    * drawn[-_CROSSED:, image[first]]
+                ).T,
+                level[first],
+            ).T
+            for its in values
+        )
     with np.errstate(invalid="ignore"):
-        sums = counts @ group_sums(member * corrected[rows, None], person)
-        replicates = sums / (counts @ group_sums(member, person))
-    variances, estimates = np.array([plain, corrected])[:, rows] @ member / member.sum(axis=0)
+        replicates = sums / sizes
+    variances, estimates = (group_means(its[rows], level) for its in (plain, corrected))
     low, high = np.transpose(
         [percentile_interval(its, n) for its, n in zip(replicates.T, people, strict=True)]
     )
@@ -81,16 +119,40 @@ def spread(distances: Floats, term: Term, *, seed: Seed = 0) -> Spread:
     return Spread(people_by_level, corrected, *by_level)
 
 
-def _squares(gram: Floats, people: Codes) -> tuple[Floats, Floats]:
+def scatter_of_products(gram: Floats, people: Codes) -> tuple[Floats, float]:
+    """Each map's distance from the mean, and the squared lengths of people's sums of tangents."""
+    _, distances = mean_weights(gram)
+    own = tangent_products(gram, np.cos(distances))[people[:, None] == people].sum()
+    return distances, float(own)
+
+
+def scatter_of_maps(maps: Maps, mean: KarcherMean, people: Codes) -> tuple[Floats, float]:
+    """`scatter_of_products`, with no matrix."""
+    stretches = stretch(mean.distances)
+
+    def squares(rows: Codes, cells: Floats) -> float:
+        weights = (stretches[rows] / np.sqrt(cells.sum(axis=1, dtype=float))).astype(cells.dtype)
+        sums = sparse_indicators(people[rows], weights).T @ np.sqrt(cells)
+        return float(np.square(sums).sum(dtype=float))
+
+    of_roots = sum(each_batch(squares, maps, "Measuring how much people differ", people))
+    along_mean = np.bincount(people, stretches * np.cos(mean.distances))
+    return mean.distances, of_roots - float(along_mean @ along_mean)
+
+
+def _table(values: Floats, rows: Codes, columns: Codes) -> Floats:
+    table = np.zeros((rows.max() + 1, columns.max() + 1))
+    np.add.at(table, (rows, columns), values)
+    return table
+
+
+def _squares(distances: Floats, own: float, people: Codes) -> tuple[Floats, Floats]:
     """Squared distances to the sample's mean, and what they would be to the population's.
 
     The sample's mean is drawn towards its own maps, the more so the fewer the people, which would
     make a small group look more alike than a large one.
     """
-    _, distances = mean_weights(gram)
     squares, cosines, stretches = distances**2, np.cos(distances), stretch(distances)
-    tangent = tangent_products(gram, cosines)
-    own = tangent[people[:, None] == people].sum()
     share = np.bincount(people) / len(people)
     concentration = share @ share
     curvature = np.mean(cosines * stretches)  # the mean moves further on a sphere than on a plane

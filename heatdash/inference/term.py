@@ -9,14 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError
 from heatdash.inference.grouping import (
     Codes,
     combine,
     encode,
-    indicators,
 )
+from heatdash.inference.span import Sparse, sparse_indicators
 
 Held: TypeAlias = Mapping[str, ArrayLike] | pd.DataFrame | None
 
@@ -60,12 +59,12 @@ class Term:
             images=None if self.images is None else self.images[rows],
         )
 
-    def columns(self, rows: NDArray) -> Floats:
+    def columns(self, rows: NDArray) -> Sparse:
         """The factor as regressors: its standardised values, or an indicator a level."""
         if not self.continuous:
-            return indicators(self.codes[rows])
+            return sparse_indicators(self.codes[rows])
         values = np.asarray(self.levels, dtype=float)[self.codes[rows]]
-        return ((values - values.mean()) / values.std())[:, None]
+        return sparse_indicators(np.zeros_like(rows), (values - values.mean()) / values.std())
 
 
 def encode_term(

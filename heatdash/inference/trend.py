@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from heatdash.core.arrays import Floats
-from heatdash.core.mean import mean_weights
-from heatdash.core.sphere import exp_root, root_sums, stretch, to_map
+from heatdash.core.mean import KarcherMean
+from heatdash.core.sphere import exp_root, stretch, to_map, to_roots
+from heatdash.core.stream import Maps, sum_of_roots
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +29,8 @@ class Trend:
         return 2 * self.mean * self.slope * self.mean.size
 
 
-def fit_trend(maps: Floats, gram: Floats, weights: Floats, centre: float) -> Trend:
-    """The trend whose slope is the `weights`' sum of the maps' tangent vectors.
-
-    `gram` holds the inner products of the maps' roots.
-    """
-    to_mean, distances = mean_weights(gram)
-    pulls = weights * stretch(distances)
-    mixes = np.array([to_mean, pulls - (pulls @ np.cos(distances)) * to_mean])
-    mean, slope = root_sums(mixes, maps).reshape(2, *maps.shape[1:])
-    return Trend(mean, slope, centre)
+def fit_trend(maps: Maps, mean: KarcherMean, weights: Floats, centre: float) -> Trend:
+    """The trend whose slope is the `weights`' sum of the maps' tangent vectors at their mean."""
+    (base,), pulls = to_roots([mean.density]), weights * stretch(mean.distances)
+    slope = sum_of_roots(pulls[None], maps)[0] - (pulls @ np.cos(mean.distances)) * base
+    return Trend(base.reshape(mean.density.shape), slope.reshape(mean.density.shape), centre)

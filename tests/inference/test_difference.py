@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from benchmarks.population import GRID, crossed, draw_maps, pull, spot_position, with_gaps
-from heatdash.core.sphere import distance, geodesic, to_roots
+from heatdash.core.mean import karcher_mean
+from heatdash.core.sphere import distance, geodesic
 from heatdash.inference.difference import difference_map
 from heatdash.inference.scheme_choice import permutation_scheme
 from heatdash.inference.slope import slope_weights
@@ -45,7 +46,7 @@ def test_a_trend_through_maps_on_a_geodesic_is_that_geodesic():
     ages = np.linspace(20, 30, 11)
     maps = np.array([geodesic(start, end, (age - 20) / 10) for age in ages])
     weights = slope_weights(permutation_scheme(ages, continuous=True))
-    trend = fit_trend(maps, to_roots(maps) @ to_roots(maps).T, weights, ages.mean())
+    trend = fit_trend(maps, karcher_mean(maps), weights, ages.mean())
     assert distance(trend.at(20), start) < 1e-5
     assert distance(trend.at(28), maps[8]) < 1e-5
     assert np.allclose(trend.change, (trend.at(25.01) - trend.at(24.99)) / 0.02, atol=1e-4)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.population import GRID, crossed, draw_maps, pull, spot_position
+from heatdash.core.mean import karcher_mean
 from heatdash.core.pca import tangent_pca
 from heatdash.core.sphere import log_root, to_roots
 from heatdash.inference import prediction
@@ -29,7 +30,7 @@ def test_a_planted_outcome_is_predicted_from_the_right_place(study):
     found = predict(gram_of(maps), scheme, permutations=199)
     assert 0 < found.interval[0] < found.r_squared < found.interval[1]
     assert found.p_value == 0.005
-    pattern = fit_trend(maps, gram_of(maps), found.weights, 0).change
+    pattern = fit_trend(maps, karcher_mean(maps), found.weights, 0).change
     row, column = np.unravel_index(pattern.argmax(), pattern.shape)
     assert (np.array([column, row]) + 0.5) / GRID == pytest.approx(spot_position(1), abs=1 / GRID)
 

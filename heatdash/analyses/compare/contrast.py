@@ -11,11 +11,15 @@ from heatdash.analyses.compare.difference_figures import with_difference
 from heatdash.analyses.compare.shuffling import PERMUTATIONS, QUICK_TRIALS
 from heatdash.analyses.design import Design
 from heatdash.analyses.effects import Effect, effects_table
+from heatdash.analyses.estimation import maps_or_stream
 from heatdash.analyses.finding import Finding
 from heatdash.analyses.maps.means import mean_map
 from heatdash.analyses.references import reference
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.sources import MapSources
 from heatdash.analyses.wording import at_level, p_text, people
+from heatdash.core.arrays import Floats
+from heatdash.core.stream import each_batch
 from heatdash.errors import HeatdashError
 from heatdash.figures.figure import Figure
 from heatdash.figures.mosaic import Tile, grid
@@ -101,19 +105,25 @@ def _contrast(
     seed: int,
 ) -> Contrast:
     design = Design.for_maps(selection, factor)
-    maps, refusal, sign = design.selection.maps, "", 1 if pair[0] > pair[1] else -1
+    sources, refusal, sign = design.selection.sources, "", 1 if pair[0] > pair[1] else -1
     sides = [(design.levels[code], design.rows(code)) for code in pair]
     (first, ones), (second, others) = sides
     try:
         scheme = design.scheme(pair)
     except UntestableError as error:
-        refusal, change = str(error), maps[ones].mean(axis=0) - maps[others].mean(axis=0)
+        refusal, change = str(error), _average(sources.take(ones)) - _average(sources.take(others))
         untested, people = np.full(change.shape, np.nan), design.people_in(design.rows(pair))
         found = Difference(change, untested, np.zeros(change.shape, int), (), people)
     else:
+        maps, scheme = maps_or_stream(sources.take(scheme.rows)), scheme.on_own_rows()
         found = difference_map(maps, scheme, permutations=permutations, seed=seed).times(sign)
     table = places.places_table(found, design, sides, regions, sign, pair)
     return Contrast(factor, (first, second), found, table, refusal)
+
+
+def _average(sources: MapSources) -> Floats:
+    sums = each_batch(lambda _, cells: cells.sum(axis=0), maps_or_stream(sources), "Averaging maps")
+    return np.sum(sums, axis=0).reshape(sources.shape) / len(sources)
 
 
 def _figure(title: str, selection: Selection, found: Contrast) -> Figure:

@@ -10,15 +10,21 @@ import pandas as pd
 
 from heatdash import progress
 from heatdash.analyses.analysis import analysis, long_work
-from heatdash.analyses.compare.shuffling import PERMUTATIONS, QUICK_TRIALS, permanova_method
+from heatdash.analyses.compare.shuffling import (
+    PERMUTATIONS,
+    QUICK_TRIALS,
+    centred_products,
+    permanova_method,
+    size_note,
+)
 from heatdash.analyses.design import Design
 from heatdash.analyses.effects import HIGH, IMAGES, LOW, PEOPLE, Effect, effects_table
+from heatdash.analyses.estimation import mean_of
 from heatdash.analyses.finding import Finding
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import heading, joined, p_text, percent, spoken
-from heatdash.core.mean import centre_weights
-from heatdash.core.scaling import gower
-from heatdash.core.sphere import angles
+from heatdash.core.parallel import in_turn
+from heatdash.core.sphere import distance_matrix
 from heatdash.errors import HeatdashError
 from heatdash.figures.figure import Figure, escape
 from heatdash.figures.parts import forest
@@ -104,12 +110,12 @@ def _of_one(selection: Selection, factor: str, permutations: int, seed: int) -> 
             f"{effect['Comparison']} {differ} ({effect.test}; {effect.size}), but they are too few "
             f"to tell whether {design.name} matters: any pictures draw different gaze."
         )
-        methods = [permanova_method("the image", permutations, seed)]
+        methods = [permanova_method(design, "the image", permutations, seed)]
     elif design.test:
         claim = "Where people look depends on" if effect.is_clear else "There is no clear effect of"
         sentence = f"{claim} {design.name}{design.scope}: {accounts_for('it', effect)}."
-        methods = [permanova_method(design.name, permutations, seed), *design.notes()]
-        notes.append(_CORRECTED)
+        methods = [permanova_method(design, design.name, permutations, seed), *design.notes()]
+        notes += [_CORRECTED, size_note(design)]
         if count > MOST_PAIRED_LEVELS:
             notes.append(
                 f"Filter down to {MOST_PAIRED_LEVELS} levels or fewer to see them in pairs."
@@ -136,7 +142,7 @@ def _factor_test(selection: Selection, factor: str, permutations: int, seed: int
     rows = _distances_between_means(design) if 2 <= count <= MOST_PAIRED_LEVELS else []
     if design.test is None:
         return FactorTest(factor, None, pd.DataFrame(rows, columns=["Comparison", "Distance"]), [])
-    products, refusals = gower(design.selection.distances), []
+    products, refusals = centred_products(design), []
     with progress.part(0, 0.4):
         test = permanova(products, design.test, permutations=permutations, seed=seed)
     if len(rows) > 1:
@@ -164,7 +170,7 @@ def _of_several(
         f"{accounts_for('their interaction', effect)}."
     )
     methods = [
-        permanova_method(joined([one.name for one in designs]), permutations, seed),
+        permanova_method(first, joined([one.name for one in designs]), permutations, seed),
         *(note for one in designs for note in one.notes()),
         "Each factor was tested with the others held. Two-way interactions were tested by a wild "
         "bootstrap of the residuals from the additive model.",
@@ -180,6 +186,7 @@ def _of_several(
             *(text for text in found.refusals.values() if text != sentence),
             f"Each factor is tested with the others held. {_CORRECTED} The p-values are not "
             f"adjusted.",
+            size_note(first),
         ],
         methods=methods if table.frame["p"].notna().any() else [],
         design=first,
@@ -210,7 +217,7 @@ def _joint_test(
 ) -> JointTest:
     terms = [[one] for one in _designs(selection, factors)]
     terms += [_designs(selection, factors, pair) for pair in combinations(factors, 2)]
-    products, rows, refusals = gower(terms[0][0].selection.distances), [], {}
+    products, rows, refusals = centred_products(terms[0][0]), [], {}
     options: dict[str, Any] = {"permutations": permutations, "seed": seed}
     for place, designs in enumerate(terms):
         test = None
@@ -232,9 +239,9 @@ def _joint_test(
 
 def _distances_between_means(design: Design) -> list[dict[str, Any]]:
     """In radians, between the Karcher means of every two levels."""
-    gram, levels = np.cos(design.selection.distances), design.levels
-    weights = centre_weights(gram, design.term.codes)
-    apart = angles(weights.T @ gram @ weights)
+    sources, levels = design.selection.sources, design.levels
+    parts = [sources.take(design.rows(code)) for code in range(len(levels))]
+    apart = distance_matrix([mean.density for mean in in_turn(mean_of, parts, "Averaging maps")])
     return [
         {"Comparison": f"{levels[a]} vs {levels[b]}", "Distance": float(apart[a, b])}
         for a, b in design.pairs

@@ -1,19 +1,20 @@
 """Where attention changes: the patches of a difference map, and the regions that hold them."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from heatdash.analyses.compare.shuffling import draws
 from heatdash.analyses.design import Design
 from heatdash.analyses.effects import HIGH, LOW, PEOPLE, Effect
+from heatdash.analyses.estimation import maps_or_stream
 from heatdash.analyses.regions.trials import region_trials, selected_regions, target_of
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import numeral, percent
+from heatdash.core.arrays import Floats
+from heatdash.core.stream import Sums, each_batch
 from heatdash.errors import HeatdashError
 from heatdash.gaze.regions.measures import share
 from heatdash.gaze.regions.shapes import hits
@@ -65,11 +66,11 @@ def places_table(
     """
     rows: list[list] = []
     wholes: dict[str, list | None] = {}
+    at = [
+        (level, regions_at(found.labels, design.selection, maps, regions)) for level, maps in sides
+    ]
     for number, area in enumerate(found.areas, start=1):
-        named = [
-            (level, region_at(found.labels == number, design.selection, maps, regions))
-            for level, maps in sides[:: 1 if area.change > 0 else -1]
-        ]
+        named = [(level, names.get(number)) for level, names in at[:: 1 if area.change > 0 else -1]]
         (level, own), (_, other) = named[0], named[-1]
         name = f"patch at the {part_of_image(area.peak)}"
         if own and own == other:
@@ -125,21 +126,33 @@ def place_of(effect: Effect) -> str:
     return f"“{effect['Where']}”" if effect["Area"] == WHOLE else f"a {effect['Where']}"
 
 
-def region_at(
-    inside: NDArray[np.bool_], selection: Selection, maps: Codes, regions: Regions
-) -> str | None:
-    """The region that takes the most of the attention which these maps give to the cells."""
-    if not regions:
-        return None
+def regions_at(
+    labels: Codes, selection: Selection, maps: Codes, regions: Regions
+) -> dict[int, str]:
+    """For each numbered area, the region that takes the most of these maps' attention to it."""
+    if not regions or not (inside := labels > 0).any():
+        return {}
     y, x = (np.argwhere(inside) + 0.5).T / np.array(inside.shape)[:, None]
-    cells = selection.maps[:, inside][maps]
-    shares: Counter[str] = Counter()
-    for name, rows in selection.table.iloc[maps].groupby("stimulus", observed=True).indices.items():
-        image, attention = selection.study.stimuli[name], cells[rows].sum(axis=0)
+    image_of_map, names = selection.table["stimulus"].iloc[maps].factorize()
+    sums, area = Sums(len(names), len(x)), labels[inside]
+    each_batch(
+        lambda rows, cells: sums.add(image_of_map[rows], cells.compress(inside.ravel(), axis=1)),
+        maps_or_stream(selection.sources.take(maps)),
+        "Naming the patches",
+    )
+    shares: dict[str, Floats] = {}
+    for name, attention in zip(names, sums.totals, strict=True):
+        image = selection.study.stimuli[name]
         covered = hits(regions.get(name, ()), x * image.width, y * image.height, "smallest")
-        shares.update({region: attention @ hit for region, hit in covered.items()})
-    leading = [name for name, share in shares.most_common(1) if share > _LEAST_SHARE * cells.sum()]
-    return leading[0] if leading else None
+        for region, hit in covered.items():
+            shares[region] = shares.get(region, 0) + np.bincount(area, attention * hit)
+    totals = np.bincount(area, sums.totals.sum(axis=0))
+    return {
+        number: region
+        for number in range(1, len(totals))
+        for region in sorted(shares, key=lambda name: -shares[name][number])[:1]
+        if shares[region][number] > _LEAST_SHARE * totals[number]
+    }
 
 
 def part_of_image(peak: tuple[float, float]) -> str:

@@ -10,6 +10,7 @@ from heatdash.analyses.compare.difference_figures import with_change
 from heatdash.analyses.compare.shuffling import QUICK_TRIALS, draws
 from heatdash.analyses.design import Design, comparable
 from heatdash.analyses.effects import HIGH, LOW, PEOPLE, Effect, effects_table
+from heatdash.analyses.estimation import inner_products_of, maps_or_stream, mean_of
 from heatdash.analyses.finding import Finding
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import percent, spoken
@@ -158,14 +159,16 @@ def _prediction(
 ) -> OutcomePrediction:
     design = Design.for_maps(selection, outcome, continuous=outcome in selection.scores)
     scheme, selection, term = design.scheme(), design.selection, design.term
-    gram = np.cos(selection.distances)
-    found = inference.predict(gram, scheme, permutations=permutations, seed=seed)
+    sources = selection.sources
+    found = inference.predict(
+        inner_products_of(sources), scheme, permutations=permutations, seed=seed
+    )
     people = selection.table["participant"].to_numpy()[scheme.unit_rows]
     table = pd.DataFrame(
         {"Participant": people, "Observed": found.observed, "Predicted": found.predicted}
     )
     codes = [] if term.continuous else np.unique(term.codes[scheme.rows]).tolist()
-    pattern = fit_trend(selection.maps, gram, found.weights, 0).change
+    pattern = fit_trend(maps_or_stream(sources), mean_of(sources), found.weights, 0).change
     levels = tuple(term.levels[code] for code in codes)
     return OutcomePrediction(outcome, levels, found, pattern, selection.images(scheme.rows), table)
 

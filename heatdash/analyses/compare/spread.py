@@ -2,7 +2,9 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from heatdash import progress
@@ -10,16 +12,22 @@ from heatdash.analyses.analysis import analysis, long_work
 from heatdash.analyses.compare.shuffling import PERMUTATIONS, QUICK_TRIALS, draws
 from heatdash.analyses.design import Design
 from heatdash.analyses.effects import HIGH, LOW, PEOPLE, Effect, bracketed, effects_table
+from heatdash.analyses.estimation import maps_or_stream, mean_of
 from heatdash.analyses.finding import Finding
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.sources import MapSources
 from heatdash.analyses.wording import at_level, p_text
+from heatdash.core.arrays import Floats
+from heatdash.core.sphere import root_products
 from heatdash.figures.figure import Figure
 from heatdash.figures.parts import forest
 from heatdash.figures.table import Table
 from heatdash.inference import spread as inference
 from heatdash.inference.conditions import MOST_PAIRED_LEVELS
+from heatdash.inference.grouping import Codes
 from heatdash.inference.significance import ALPHA, UntestableError
 
+_MOST_PAIRED = 300  # maps, up to which their products are the quicker way to the mean
 _VERSUS = "p vs lowest"
 
 
@@ -76,7 +84,7 @@ def spread(
 def _spread_test(selection: Selection, factor: str, permutations: int, seed: int) -> SpreadTest:
     design = Design.for_maps(selection, factor)
     term, p_value = design.term, None
-    found = inference.spread(design.selection.distances, term, seed=seed)
+    found = inference.spread(partial(_scatter, design.selection.sources), term, seed=seed)
     rows = pd.DataFrame(
         {
             "Level": design.levels,
@@ -96,6 +104,14 @@ def _spread_test(selection: Selection, factor: str, permutations: int, seed: int
             versus = inference.against_lowest(found, term, permutations=permutations, seed=seed)
         rows.insert(6, _VERSUS, versus)
     return SpreadTest(factor, p_value, rows)
+
+
+def _scatter(sources: MapSources, rows: Codes, people: Codes) -> tuple[Floats, float]:
+    own = sources.take(rows)
+    maps = maps_or_stream(own)
+    if isinstance(maps, np.ndarray) and len(maps) <= _MOST_PAIRED:
+        return inference.scatter_of_products(root_products(maps), people)
+    return inference.scatter_of_maps(maps, mean_of(own), people)
 
 
 def _shared(columns: list[str]) -> str:

@@ -10,15 +10,20 @@ from heatdash.analyses.analysis import analysis, long_work
 from heatdash.analyses.compare import places
 from heatdash.analyses.compare.difference_figures import with_difference
 from heatdash.analyses.compare.factor import accounts_for, effect_cells
-from heatdash.analyses.compare.shuffling import PERMUTATIONS, QUICK_TRIALS, permanova_method
+from heatdash.analyses.compare.shuffling import (
+    PERMUTATIONS,
+    QUICK_TRIALS,
+    centred_products,
+    permanova_method,
+    size_note,
+)
 from heatdash.analyses.design import Design
 from heatdash.analyses.effects import HIGH, LOW, PEOPLE, Effect, bracketed, effects_table
+from heatdash.analyses.estimation import maps_or_stream, mean_of
 from heatdash.analyses.finding import Finding
 from heatdash.analyses.references import NamedMap, map_kind, reference
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import describe_selection, heading, people, percent, spoken
-from heatdash.core.scaling import gower
-from heatdash.core.strips import among
 from heatdash.figures.figure import Figure, packed
 from heatdash.figures.mosaic import Tile, grid
 from heatdash.inference.difference import Difference, difference_map
@@ -84,9 +89,9 @@ def trend(
         lambda: _figure(table.title, selection, found, at),
         table,
         frame=lambda: found.places,
-        notes=[places.NOTE * bool(len(found.places)), *design.notes()],
+        notes=[places.NOTE * bool(len(found.places)), *design.notes(), size_note(design)],
         methods=[
-            permanova_method(design.name, permutations, seed),
+            permanova_method(design, design.name, permutations, seed),
             *design.notes(),
             "Fitted maps came from least squares in the tangent space at the Karcher mean.",
             *places.places_methods(found.places, permutations, seed),
@@ -118,14 +123,14 @@ def _trend(
     design = Design.for_maps(selection, score, continuous=True)
     scheme, selection = design.scheme(), design.selection
     with progress.part(0, 0.4):
-        test = permanova(gower(selection.distances), scheme, permutations=permutations, seed=seed)
+        test = permanova(centred_products(design), scheme, permutations=permutations, seed=seed)
     rows, values = scheme.rows, predictor(scheme)[scheme.rows]
-    gram = np.cos(among(selection.distances, rows))
-    maps = selection.maps if len(gram) == len(selection) else selection.maps[rows]
-    fitted = fit_trend(maps, gram, slope_weights(scheme)[rows], float(values.mean()))
+    sources, scheme = selection.sources.take(rows), scheme.on_own_rows()
+    mean, maps = mean_of(sources), maps_or_stream(sources)
+    fitted = fit_trend(maps, mean, slope_weights(scheme), float(values.mean()))
     low, high = float(values.min()), float(values.max())
     with progress.part(0.4, 1):
-        per_unit = difference_map(selection.maps, scheme, permutations=permutations, seed=seed)
+        per_unit = difference_map(maps, scheme, permutations=permutations, seed=seed)
     found = per_unit.times(high - low)
     table = places.places_table(found, design, [("", rows)], regions, high - low)
     return ScoreTrend(score, (low, high), fitted, test, found, selection.images(rows), table)

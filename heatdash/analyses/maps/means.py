@@ -7,23 +7,21 @@ import numpy as np
 
 from heatdash.analyses import lasso
 from heatdash.analyses.analysis import analysis
-from heatdash.analyses.estimation import estimate_maps
+from heatdash.analyses.estimation import mean_of
 from heatdash.analyses.finding import Finding
 from heatdash.analyses.maps.mean_figures import Means, means_figure, variance_table
 from heatdash.analyses.references import NamedMap, map_kind, reference
 from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.sources import MapSources
 from heatdash.analyses.wording import describe_selection, spoken
-from heatdash.cache import cached
 from heatdash.core.arrays import Integers
-from heatdash.core.mean import KarcherMean, karcher_mean
-from heatdash.core.parallel import in_turn
+from heatdash.core.parallel import in_parallel, in_turn
 from heatdash.errors import HeatdashError
 from heatdash.inference.grouping import combine, rows_of_each
 from heatdash.words import counted
 
 MOST_TILES = 120
+_MOST_SIDE_BY_SIDE = 400  # maps in a stratum; larger ones fill the cores alone
 _UNEVEN_POOLING = 1.25
 _METHOD = (
     "Each stratum was summarised by its Karcher mean, the map with the least sum of squared "
@@ -105,7 +103,8 @@ def _means(
     selection: Selection, by: Sequence[str], groups: dict[tuple[str, ...], Integers]
 ) -> Means:
     parts = map(selection.sources.take, groups.values())
-    found = in_turn(_mean, parts, "Averaging maps")
+    each = in_parallel if max(map(len, groups.values())) <= _MOST_SIDE_BY_SIDE else in_turn
+    found = each(mean_of, parts, "Averaging maps")
     people = selection.levels("participant").codes
     return Means(
         by=tuple(by),
@@ -131,7 +130,7 @@ def typical_pair(selection: Selection) -> tuple[str, str]:
         strata(selection, [name for name in ["stimulus"] if name in selection.factors]).values()
     )
     first, last = (
-        members[np.argsort(_mean(selection.sources.take(members)).distances)]
+        members[np.argsort(mean_of(selection.sources.take(members)).distances)]
         for members in (images[0], images[-1])
     )
     return selection.ids[first[0]], selection.ids[last[0 if len(images) > 1 else len(last) // 2]]
@@ -139,7 +138,7 @@ def typical_pair(selection: Selection) -> tuple[str, str]:
 
 @map_kind("mean")
 def mean_map(selection: Selection, title: str = "") -> NamedMap:
-    mean = _mean(selection.sources)
+    mean = mean_of(selection.sources)
     lassoed = selection.filters == {lasso.COLUMN: lasso.LEVELS[:1]}
     which = counted(len(selection), "lassoed map") if lassoed else describe_selection(selection)
     return NamedMap(
@@ -149,8 +148,3 @@ def mean_map(selection: Selection, title: str = "") -> NamedMap:
         images=selection.images(),
         sources=selection.sources,
     )
-
-
-@cached
-def _mean(sources: MapSources) -> KarcherMean:
-    return karcher_mean(estimate_maps(sources))

@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 
 from heatdash.analyses.analysis import analysis
-from heatdash.analyses.estimation import estimate_maps, require_comparable
+from heatdash.analyses.estimation import (
+    coordinates_of,
+    estimate_maps,
+    is_comparable,
+    mean_of,
+    stream_of,
+)
 from heatdash.analyses.finding import Finding
 from heatdash.analyses.maps import mode_figures as figures
 from heatdash.analyses.maps.mode_figures import REACH, signed
@@ -18,7 +24,7 @@ from heatdash.analyses.selection import Selection
 from heatdash.analyses.sources import MapSources
 from heatdash.analyses.wording import describe_selection
 from heatdash.cache import cached
-from heatdash.core.pca import TangentPCA, tangent_pca
+from heatdash.core.pca import TangentPCA, streamed_pca, tangent_pca
 from heatdash.errors import HeatdashError, require_choice
 
 MODES_KEPT = 12
@@ -93,7 +99,6 @@ def on_one_image(selection: Selection) -> Selection:
 
 
 def pca_of(selection: Selection, kept: int = MODES_KEPT) -> TangentPCA:
-    require_comparable(selection.sources)
     pca = _pca(selection.sources, kept)
     if not len(pca.variances):
         raise HeatdashError("Modes need at least two maps that differ. Widen the filter.")
@@ -115,4 +120,6 @@ def mode_map(selection: Selection, sds: Sequence[float]) -> NamedMap:
 
 @cached
 def _pca(sources: MapSources, kept: int) -> TangentPCA:
-    return tangent_pca(estimate_maps(sources), modes=kept)
+    if is_comparable(sources):
+        return tangent_pca(estimate_maps(sources), modes=kept)
+    return streamed_pca(stream_of(sources), mean_of(sources), coordinates_of(sources), kept)

@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from heatdash.analyses.analysis import analysis, long_work
-from heatdash.analyses.compare.shuffling import QUICK_TRIALS
+from heatdash.analyses.compare.shuffling import QUICK_TRIALS, centred_products
 from heatdash.analyses.design import Design
 from heatdash.analyses.finding import Finding
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import percent
-from heatdash.core.scaling import gower
 from heatdash.errors import HeatdashError
 from heatdash.figures.bands import CURVES_LAYOUT, banded_curve
 from heatdash.figures.figure import Figure
@@ -153,7 +152,7 @@ def _sentence(
 @long_work(QUICK_TRIALS)
 def _pilot(selection: Selection, factor: str) -> Pilot:
     design = Design.for_maps(selection, factor, continuous=factor in selection.scores)
-    return pilot(gower(design.selection.distances), design.scheme())
+    return pilot(centred_products(design), design.scheme())
 
 
 def _figure(title: str, plan: PowerPlan, most: int) -> Figure:

@@ -9,7 +9,7 @@ from heatdash.inference.grouping import Codes, rows_of_each
 
 # Differences between people get next to no weight. They then decide only what differences within
 # people cannot: the overall level, and a factor that varies between people.
-_WEIGHT_BETWEEN_PEOPLE = 1e-7
+WEIGHT_BETWEEN_PEOPLE = 1e-7
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,14 @@ class OverallTest:
         from scipy.special import fdtrc
 
         return cls(f, df, float(fdtrc(*df, f)))
+
+    @classmethod
+    def by_box(cls, f: float, covariance: Floats, df_each: float, count: int) -> "OverallTest":
+        """Of `count` means, whose contrasts have this covariance."""
+        spread = np.trace(covariance) ** 2 / np.sum(covariance**2)
+        if df_each > spread + 1e-6:  # Huynh and Feldt's correction of its bias
+            spread = np.clip(((df_each + 1) * spread - 2) / (df_each - spread), 1, count - 1)
+        return cls.of(f, (float(spread), float(spread * df_each)))
 
 
 class ClusteredFit:
@@ -114,11 +122,7 @@ class ClusteredFit:
             + np.sum((stacked.T @ stacked) ** 2)
         )
         df_each = (own.sum() - np.sum(shared**2)) ** 2 / squares / (count - 1)
-
-        spread = np.trace(covariance) ** 2 / np.sum(covariance**2)
-        if df_each > spread + 1e-6:  # Huynh and Feldt's correction of its bias
-            spread = np.clip(((df_each + 1) * spread - 2) / (df_each - spread), 1, count - 1)
-        return OverallTest.of(float(f), (float(spread), float(spread * df_each)))
+        return OverallTest.by_box(float(f), covariance, df_each, count)
 
     def _loadings(self, contrasts: Floats) -> Floats:
         """(people, each person's own axes, contrasts)"""
@@ -151,4 +155,4 @@ def _moments(rows: Floats, weights: Floats) -> Floats:
     """One block's weighted cross-products: about its own mean, and of that mean."""
     mean = weights @ rows / weights.sum()
     centred = rows - mean
-    return (centred.T * weights) @ centred + _WEIGHT_BETWEEN_PEOPLE * np.outer(mean, mean)
+    return (centred.T * weights) @ centred + WEIGHT_BETWEEN_PEOPLE * np.outer(mean, mean)

@@ -11,7 +11,7 @@ from heatdash.inference.exact import exchange_p, sign_flip_p
 from heatdash.inference.familywise import cellwise_test, holm
 from heatdash.inference.grouping import Codes, combine, group_means
 from heatdash.inference.image_sample import ImageSample
-from heatdash.inference.repeated import ConditionModel, fit_conditions
+from heatdash.inference.repeated import MOST_DENSE, ConditionModel, fit_conditions
 from heatdash.inference.scheme_choice import scheme_for
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import UntestableError
@@ -43,16 +43,17 @@ def compare_conditions(
     within = None if scheme is None else scheme.kind == "within"
     model = fit_conditions(values, term.codes, term.people, term.held, within=within)
     own = _people_by_level(values, term)
-    ones, others = ~np.isnan(own.T[model.pairs.T])
-    both = (ones & others).sum(axis=1)
-    people = np.where(both * model.within, both, (ones | others).sum(axis=1))
+    seen = (~np.isnan(own)).astype(float)
+    both = (seen.T @ seen)[*model.pairs.T].astype(np.intp)
+    either = seen.sum(axis=0).astype(np.intp)[model.pairs].sum(axis=1) - both
+    people = np.where(both * model.within, both, either)
     if scheme is None or model.confounded_with:
         return ConditionTests(model, people, np.full(len(people), np.nan), False, None)
 
     differences, overall = model.differences, model.overall
     if scheme.of_images:
         differences, overall = _among_images(values, scheme, model)
-    exact = np.array([exact_p(own[:, pair], model.within, yes_or_no) for pair in model.pairs])
+    exact = _exact_of_pairs(own, model, differences, yes_or_no)
     p_values = np.maximum(differences.p_values(), np.nan_to_num(exact))
     is_exact = bool(np.isfinite(exact).any())
     if overall and len(p_values) == 1:
@@ -83,6 +84,28 @@ def exact_p(own: Floats, within: bool, yes_or_no: bool) -> float:
     first, second = (column[~np.isnan(column)] for column in own.T)
     counts = np.unique(np.r_[first, second], return_counts=True)[1]
     return exchange_p(first, second) if yes_or_no or 2 * counts.max() >= counts.sum() else np.nan
+
+
+def _exact_of_pairs(
+    own: Floats, model: ConditionModel, differences: Estimates, yes_or_no: bool
+) -> Floats:
+    """Hundreds of conditions have too many pairs to go through. Of ones and zeros, pairs with the
+    same counts share a test; otherwise a pair whose p is 1 already is passed over."""
+    pairs, exact = model.pairs, np.full(len(model.pairs), np.nan)
+    chosen = like = np.arange(len(pairs))
+    yes, no = (own == 1).astype(float), (own == 0).astype(float)
+    if own.shape[1] > MOST_DENSE and np.array_equal(yes + no, ~np.isnan(own)):
+        shared = ((yes + no).T @ (yes + no))[*pairs.T] * model.within > 0
+        changes = (yes.T @ no)[pairs, pairs[:, ::-1]].T * shared
+        totals = np.vstack([its.sum(axis=0)[pairs].T for its in (yes, no)]) * ~shared
+        _, chosen, like = np.unique(
+            combine(*changes, *totals), return_index=True, return_inverse=True
+        )
+        like = chosen[like]
+    elif own.shape[1] > MOST_DENSE:
+        chosen = np.flatnonzero(holm(differences.p_values()) < 1)
+    exact[chosen] = [exact_p(own[:, pair], model.within, yes_or_no) for pair in pairs[chosen]]
+    return exact[like]
 
 
 def _among_images(

@@ -9,6 +9,7 @@ has Welch's standard error between them, and is overall the Huynh–Feldt repeat
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -19,8 +20,10 @@ from heatdash.inference.clustered import (
     OverallTest,
 )
 from heatdash.inference.grouping import Codes, centre, combine, distinct_per_group, group_means
+from heatdash.inference.many_conditions import SparseFit
 from heatdash.inference.term import Term
 
+MOST_DENSE = 100  # conditions
 _MOST_TERMS = 60  # of background factors; one with more levels is swept out beforehand
 _MOST_SWEEPS = 200
 _COUNT_TOLERANCE = 1.5
@@ -60,22 +63,30 @@ def fit_conditions(
     if within is None:
         within = bool(np.mean(distinct_per_group(conditions, people) > 1) >= 0.5)
     blocks = people if within else combine(people, conditions)
-    design, adjusted_for, confounded_with, large = _design(conditions, weights, background or {})
-    swept = _swept(np.column_stack([values, design]), blocks, large)
-    values, design = swept[:, 0], swept[:, 1:]
-    fit = ClusteredFit(design, values, weights, people, blocks)
-
-    unit = np.eye(count, design.shape[1])
     pairs = np.transpose(np.triu_indices(count, 1))
-    differences = fit.estimate(unit[pairs[:, 0]] - unit[pairs[:, 1]])
-    testable = count > 1 and np.isfinite(differences.error).all() and differences.error.any()
+    if count > MOST_DENSE:
+        sparse = SparseFit(values, conditions, weights, people, blocks, background or {})
+        adjusted_for, confounded_with = sparse.adjusted_for, sparse.confounded_with
+        means, differences = sparse.means(), sparse.differences(pairs, within=within)
+        residuals, test = sparse.residuals, partial(sparse.test_equal, within=within)
+    else:
+        design, adjusted_for, confounded_with, large = _design(
+            conditions, weights, background or {}
+        )
+        swept = _swept(np.column_stack([values, design]), blocks, large)
+        values, design = swept[:, 0], swept[:, 1:]
+        fit, unit = (
+            ClusteredFit(design, values, weights, people, blocks),
+            np.eye(count, design.shape[1]),
+        )
+        means, differences = fit.estimate(unit), fit.estimate(unit[pairs[:, 0]] - unit[pairs[:, 1]])
+        residuals, test = values - design @ fit.coefficients, partial(fit.test_equal, count)
+
     overall = None
-    if testable:
-        least = _least_errors(values - design @ fit.coefficients, conditions, people, pairs)
-        differences, overall = _no_surer_than(least, differences, fit.test_equal(count))
-    return ConditionModel(
-        fit.estimate(unit), pairs, differences, overall, adjusted_for, confounded_with, within
-    )
+    if count > 1 and np.isfinite(differences.error).all() and differences.error.any():
+        least = _least_errors(residuals, conditions, people, pairs)
+        differences, overall = _no_surer_than(least, differences, test())
+    return ConditionModel(means, pairs, differences, overall, adjusted_for, confounded_with, within)
 
 
 def plain_means(values: Floats, term: Term, weights: Floats | None = None) -> Estimates:

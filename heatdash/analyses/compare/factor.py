@@ -139,10 +139,11 @@ def _of_one(selection: Selection, factor: str, permutations: int, seed: int) -> 
 def _factor_test(selection: Selection, factor: str, permutations: int, seed: int) -> FactorTest:
     design = Design.for_maps(selection, factor)
     count = len(design.levels)
+    products = centred_products(design) if design.test else None
     rows = _distances_between_means(design) if 2 <= count <= MOST_PAIRED_LEVELS else []
-    if design.test is None:
+    if design.test is None or products is None:
         return FactorTest(factor, None, pd.DataFrame(rows, columns=["Comparison", "Distance"]), [])
-    products, refusals = centred_products(design), []
+    refusals = []
     with progress.part(0, 0.4):
         test = permanova(products, design.test, permutations=permutations, seed=seed)
     if len(rows) > 1:

@@ -23,7 +23,7 @@ from heatdash.inference.survival import restricted_times
 from heatdash.inference.term import Term
 from heatdash.study.timeline import clock_note, clock_of
 
-MOST_CONDITIONS = 100
+MOST_CONDITIONS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +94,7 @@ def ranking_of(selection: Selection, target: Target, by: str | None, name: str) 
     rows, count = design.rows(), len(design.levels)
     if not 0 < count <= MOST_CONDITIONS:
         raise HeatdashError(
-            f"{by} has {count:,} levels here, and from 1 to {MOST_CONDITIONS} can be ranked. "
+            f"{by} has {count:,} levels here, and from 1 to {MOST_CONDITIONS:,} can be ranked. "
             "Change the filter."
         )
     term, values, looked = design.term.take(rows), values[rows], trials.hits.looked[rows]

@@ -19,6 +19,7 @@ from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import at_level, joined, p_text, people, percent, spoken
 from heatdash.errors import HeatdashError
 from heatdash.figures.table import Table
+from heatdash.inference.repeated import MOST_DENSE
 from heatdash.inference.significance import ALPHA
 from heatdash.words import counted, listed
 
@@ -272,6 +273,9 @@ def _methods(ranking: Ranking, design: Design) -> list[str]:
             f"Differences came from a linear model with terms for {terms}, in which each "
             "participant counted once in a condition, with errors clustered by participant (CR2; "
             "Bell and McCaffrey, 2002) and Satterthwaite degrees of freedom.",
+            f"With over {MOST_DENSE} conditions, CR2 and its degrees of freedom were approximated "
+            "from each condition’s number of participants."
+            * (len(ranking.conditions) > MOST_DENSE),
             *design.notes(shuffled=False),
             "Where few participants differed, the p-value was that of an exact test."
             * ranking.exact,

@@ -1,0 +1,75 @@
+"""Time and memory of every analysis on two large simulated studies, each in a process of its own.
+
+`python -m benchmarks.large [WORD ...]` runs the lines that have all of the words.
+"""
+
+import shutil
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import heatdash as hd
+from benchmarks.displays import write_displays
+from benchmarks.timing import empty_home, run_python
+from heatdash.study import store
+
+SIZES = [(60, 1000), (3000, 2)]
+MOST_SECONDS, MOST_GB = 30, 2
+REGION = [(140, 90), (260, 210)]
+WORK = {
+    "means by group": lambda study: study.means("group"),
+    "means by image": lambda study: study.means("stimulus"),
+    "test between people": lambda study: study.compare("group"),
+    "test of the images' factor": lambda study: study.compare("kind"),
+    "test within people": lambda study: study.compare("task"),
+    "test of the images": lambda study: study.compare("stimulus"),
+    "test of an interaction": lambda study: study.compare(["group", "task"]),
+    "spread": lambda study: study.spread("group"),
+    "difference between people": lambda study: study.difference("group", "A", "B"),
+    "difference of the images' factor": lambda study: study.difference("kind", "bold", "plain"),
+    "difference within people": lambda study: study.difference("task", "search", "browse"),
+    "difference of two images": lambda study: study.difference(
+        "stimulus", "display-0000.png", "display-0001.png"
+    ),
+    "trend": lambda study: study.trend("age"),
+    "prediction": lambda study: study.predict("age"),
+    "ranking by task": lambda study: study.rank("Label", "task"),
+    "ranking of the images": lambda study: study.rank("Label", "stimulus"),
+}
+
+
+def prepare(name: str, folder: Path, people: int, images: int) -> None:
+    study = hd.open_study(write_displays(folder, people, images)).study
+    store.save(replace(study, name=name, simulated=True))
+    hd.open_study(name).draw_region("Label", "rectangle", REGION)
+
+
+def run(name: str, work: str) -> None:
+    start = time.perf_counter()
+    found = WORK[work](hd.open_study(name))
+    _ = found.table, found.chart
+    print(time.perf_counter() - start)
+
+
+def main(words: list[str]) -> None:
+    with empty_home() as home:
+        for people, images in SIZES:
+            name = f"simulated-{people}x{images}"
+            chosen = [work for work in WORK if all(word in f"{name} {work}" for word in words)]
+            if chosen:
+                prepare(name, home / name, people, images)
+            for work in chosen:
+                shutil.rmtree(home / "cache", ignore_errors=True)
+                used = run_python("-m", "benchmarks.large", "--run", name, work)
+                took = float(used.printed[-1])
+                over = "  OVER" * (took > MOST_SECONDS or used.peak_gb > MOST_GB)
+                print(
+                    f"{name:<20}{work:<34}{took:5.1f} s  {used.processor_seconds:5.1f} s of "
+                    f"processor  {used.peak_gb:.2f} GB{over}",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    run(*sys.argv[2:]) if sys.argv[1:2] == ["--run"] else main(sys.argv[1:])

@@ -16,7 +16,8 @@ const sidebar = new Sidebar(drawing, surface);
 
 widget("data-region-tools", (node) => node.replaceChildren(...sidebar.parts));
 
-delegate("heatdash:shown", PANEL, () => {
+delegate("heatdash:shown", PANEL, (_, { detail: { name } }) => {
+  if (name !== NAME) return;
   const { result, plot } = panels.get(NAME);
   if (!result.data) return surface.node.remove();
   drawing.load(result.data);

@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import Any, ParamSpec, TypeVar, cast
 
 from heatdash import analyses
+from heatdash.analyses.aligning import alignment_methods, alignment_notes
 from heatdash.analyses.finding import Call, Finding
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import margin_method
@@ -119,6 +120,8 @@ def _completed(found: Found, call: Call) -> Found:
     given = [*asked, list(selection.filters)]
     named = [each for one in given for each in (one if isinstance(one, list | tuple) else [one])]
     made = [selection.how_made(name) for name in named if isinstance(name, str)]
+    notes += alignment_notes(found.sample)
+    made += alignment_methods(found.sample)
     if (margin := margin_of(selection.study)) and margin_method(margin) in methods:
         found = replace(found, sample=replace(found.sample, margin=str(margin)))
     return replace(

@@ -22,7 +22,7 @@ def source_table(selection: Selection) -> Finding[pd.DataFrame]:
 @analysis("Data")
 def image_table(selection: Selection) -> Finding[pd.DataFrame]:
     """The images, with their sizes and factors."""
-    study = selection.study
+    study = selection.study.unaligned
     images = [study.stimuli[name] for name in study.design.index]
     frame = study.design.rename_axis("stimulus").reset_index()
     sizes = [f"{image.width} × {image.height}" for image in images]
@@ -40,6 +40,6 @@ def participant_table(selection: Selection) -> Finding[pd.DataFrame]:
 
 
 def _listed(selection: Selection, table: Table) -> Finding[pd.DataFrame]:
-    study = selection.study
+    study = selection.study.unaligned
     whole = Sample(Selection(study), np.arange(len(study.trials)), as_recorded=True)
     return Finding(table.frame, whole, summary_table=table)

@@ -13,6 +13,7 @@ def reasons(selection: Selection) -> pd.Series:
     causes = {
         "excluded": trials.excluded,
         f"over {100 * settings.max_loss:g}% lost or off the image": trials.too_lossy,
+        "no regions to align on": ~selection.study.placed,
         "no gaze " + ("in the time window" if settings.window_ms else "to map"): trials.points == 0,
     }
     return pd.Series(np.select(list(causes.values()), list(causes), ""), name="left_out")

@@ -35,7 +35,7 @@ def quality(
 ) -> Finding[pd.DataFrame]:
     """Every measure for each trial, with a figure of one; or one person's trials, as a table."""
     require_choice("measure of quality", measure, MEASURES)
-    study, why = selection.study, left_out.reasons(selection)
+    study, why = selection.study.unaligned, left_out.reasons(selection)
     table = trial_quality(study).assign(excluded=exclusions.excluded_trials(study), left_out=why)
     about, values = MEASURES[measure], table[measure].dropna()
     sentence = "No gaze was tracked in any trial."
@@ -70,7 +70,7 @@ def quality(
 @analysis("Data quality")
 def quality_by_participant(selection: Selection) -> Finding[pd.DataFrame]:
     """`participant_quality`, with the trials that each person has left out."""
-    table = participant_quality(selection.study)
+    table = participant_quality(selection.study.unaligned)
     table = table.loc[natsorted(table.index)]
     person = selection.study.trials["participant"].astype("str")
     unused = (left_out.reasons(selection) != "").groupby(person).sum()[table.index]
@@ -82,7 +82,7 @@ def quality_by_participant(selection: Selection) -> Finding[pd.DataFrame]:
 @analysis("Data quality")
 def trial_gaze(selection: Selection, trial: int) -> Finding[pd.DataFrame]:
     """The samples or fixations of one trial, by its row in `quality().table`."""
-    study = selection.study
+    study = selection.study.unaligned
     require_choice("trial", trial, range(len(study.trials)))
     columns = {name: getattr(study.gaze, name) for name in ("x", "y", "time_ms", "duration_ms")}
     rows = study.gaze.rows(trial)
@@ -107,7 +107,8 @@ def measures_of(study: Study) -> dict[str, str]:
 
 
 def _as_recorded(selection: Selection, trials: ArrayLike | None = None) -> Sample:
-    whole = Selection(selection.study, settings=selection.settings.changed(window_ms=None))
+    settings = selection.settings.changed(window_ms=None, align_on=())
+    whole = Selection(selection.study, settings=settings)
     every = np.arange(len(selection.study.trials))
     return Sample(whole, every if trials is None else np.asarray(trials), as_recorded=True)
 
@@ -115,7 +116,7 @@ def _as_recorded(selection: Selection, trials: ArrayLike | None = None) -> Sampl
 def _of_rows(
     selection: Selection, title: str, names: pd.DataFrame, table: pd.DataFrame, unused: pd.Series
 ) -> Finding[pd.DataFrame]:
-    known = measures_of(selection.study)
+    known = measures_of(selection.study.unaligned)
     measured = {MEASURES[name].heading: table[name] for name in known}
     frame = names.assign(**measured, **{"Left out": unused}).reset_index(drop=True)
     formats = {about.heading: f"{{:.{about.decimals}f}}" for about in MEASURES.values()}

@@ -19,6 +19,7 @@ from heatdash.cache import digest
 from heatdash.core.arrays import Floats, Integers
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.figures.theme import level_colour
+from heatdash.study.aligning import aligned
 from heatdash.study.model import Stimulus, Study
 from heatdash.study.scores import columns_from_gaze, how_made
 
@@ -41,6 +42,9 @@ class Selection:
     group: str = ""
     hold: tuple[str, ...] | None = None
     images_are: str = "auto"
+
+    def __post_init__(self) -> None:
+        vars(self)["study"] = aligned(self.study, self.settings.alignment)
 
     def where(self, levels: Mapping[str, str | Iterable[str]]) -> "Selection":
         """The same, with these columns' filters replaced."""
@@ -247,9 +251,12 @@ class Selection:
     def _trials_in_use(self) -> Integers:
         if not self.matching.any():
             raise HeatdashError("No trial has all of the chosen levels. Remove a filter.")
-        trials = np.flatnonzero(
-            self.matching & ~self.trial_table.excluded & ~self.trial_table.too_lossy
-        )
+        if not (placed := self.matching & self.study.placed).any():
+            raise HeatdashError(
+                "None of the selected images has the regions that images are aligned on. "
+                "Widen the filter, or change the alignment in the settings."
+            )
+        trials = np.flatnonzero(placed & ~self.trial_table.excluded & ~self.trial_table.too_lossy)
         if not len(trials):
             raise HeatdashError(
                 "Every selected trial is excluded or lost too much gaze. Widen the filter, "

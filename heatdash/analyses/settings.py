@@ -8,6 +8,7 @@ import numpy as np
 
 from heatdash.core.density import require_grid
 from heatdash.errors import HeatdashError, require_choice
+from heatdash.study.aligned import Alignment
 
 BANDWIDTHS = {
     "auto": "Automatic",
@@ -39,6 +40,9 @@ class Settings:
         Treat images that share a layout as one, keeping apart the levels of these image factors.
     single_trials
         A map for each trial, where repeated trials would be pooled.
+    align_on, align_to, align_crop
+        Move, scale and turn each image so that these regions lie as they do on the image
+        `align_to`. With `align_crop`, keep only the regions and their surroundings.
     """
 
     grid: int = 100
@@ -51,6 +55,9 @@ class Settings:
     pool_images: bool = False
     pool_within: tuple[str, ...] = ()
     single_trials: bool = False
+    align_on: tuple[str, ...] = ()
+    align_to: str | None = None
+    align_crop: bool = False
 
     def __post_init__(self) -> None:
         require_grid(self.grid)
@@ -58,6 +65,8 @@ class Settings:
         window = None if self.window_ms is None else tuple(np.ravel(self.window_ms).tolist())
         # Settings are keys, so a list or a name alone must equal the tuple that it stands for.
         vars(self).update(grid=int(self.grid), pool_within=tuple(within), window_ms=window)
+        named = [self.align_on] if isinstance(self.align_on, str) else self.align_on or ()
+        vars(self).update(align_on=tuple(dict.fromkeys(named)))
         if window is not None and len(window) != 2:
             raise HeatdashError("The time window is a start and an end, such as (0, 2000).")
         require_choice("bandwidth rule", self.bandwidth, BANDWIDTHS)
@@ -68,6 +77,14 @@ class Settings:
             raise HeatdashError(f"The loss allowed is a share from 0 to 1, not {self.max_loss:g}.")
         if self.window_ms and not self.window_ms[0] < self.window_ms[1]:
             raise HeatdashError("The time window must end after it starts.")
+
+    @property
+    def alignment(self) -> Alignment | None:
+        return Alignment(self.align_on, self.align_to, self.align_crop) if self.align_on else None
+
+    def only_aligned(self) -> "Settings":
+        """The defaults, with this alignment."""
+        return Settings(align_on=self.align_on, align_to=self.align_to, align_crop=self.align_crop)
 
     def changed(self, **changes: Any) -> "Settings":
         for name in changes:

@@ -95,11 +95,11 @@ def _trial_table(study: Study, settings: Settings, fingerprint: str) -> TrialTab
     table = by_trial(people, shown)
     levels = by_trial(people.apply(_banded), shown.apply(_banded)).apply(_filled)
 
-    quality = trial_coverage(study)
+    quality = trial_coverage(study.unaligned)
     kept = (1 - quality["loss"].fillna(0) / 100) * (1 - quality["off_image"].fillna(100) / 100)
     excluded = exclusions.excluded_trials(study)
     too_lossy = ((1 - kept).round(9) > settings.max_loss).to_numpy() & ~excluded
-    scales = count_scales(study, ~excluded & ~too_lossy)
+    scales = count_scales(study.unaligned, ~excluded & ~too_lossy)
     return TrialTable(
         fingerprint, table, levels, excluded, too_lossy, points_used(study, settings), scales
     )

@@ -30,6 +30,10 @@ def describe_selection(selection: Selection, otherwise: str = "the whole study")
         parts.append(levels if speaks_for_itself else f"{name.replace('_', ' ')} {levels}")
     if window := selection.settings.window_ms:
         parts.append(describe_window(*window))
+    if regions := selection.settings.align_on:
+        parts.append(
+            f"{'cropped and ' * selection.settings.align_crop}aligned on {joined(regions)}"
+        )
     return " · ".join(parts) or otherwise
 
 

@@ -26,7 +26,7 @@ class Selected:
 
     @property
     def study(self) -> Study:
-        return corrected(self.chosen.study)
+        return corrected(self.chosen.study.unaligned)
 
     def select(
         self, levels: Mapping[str, Any] | None = None, /, **more: str | Iterable[str]

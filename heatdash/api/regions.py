@@ -1,12 +1,15 @@
 """Drawing regions, and the long and wide tables."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any, cast
 
 import pandas as pd
 
 from heatdash.analyses.regions.drawn import shapes_table
 from heatdash.analyses.regions.long_table import labelled_long_table, long_table
+from heatdash.analyses.regions.proposals import add_proposed, search
 from heatdash.analyses.regions.variables import Labelled
 from heatdash.analyses.regions.wide_table import wide_table
 from heatdash.api.base import Selected
@@ -44,6 +47,28 @@ class Regions(Selected):
         self, source: str, to: str | Iterable[str], names: Sequence[str] | None = None
     ) -> None:
         stored.copy_regions(self.study, source, [to] if isinstance(to, str) else to, names)
+
+    def find_region(self, name: str, like: str | Sequence[str] | None = None) -> pd.DataFrame:
+        """Look for a region's label or logo, moved or scaled, on the selected images without it.
+
+        The examples are its shapes on the images `like`, by default all. Nothing is stored: the
+        rows are proposals for `add_regions`. Their `likeness` is 1 for an exact copy.
+        """
+        images = self.chosen.with_settings(align_on=())
+        among = replace(images, study=self.study).trials["stimulus"].unique().tolist()
+        found = search(self.study, name, [like] if isinstance(like, str) else like, among)
+        rows = [
+            {"stimulus": one.image, **one.region.to_record(), "likeness": one.likeness}
+            for one in found.proposals
+        ]
+        return pd.DataFrame(rows, columns=["stimulus", "name", "shape", "points", "likeness"])
+
+    def add_regions(self, shapes: pd.DataFrame) -> None:
+        """Store rows such as those of `find_region`, as one change."""
+        rows = cast(list[dict[str, Any]], shapes.to_dict("records"))
+        add_proposed(
+            self.study, [(str(row.get("stimulus")), Region.from_record(row)) for row in rows]
+        )
 
     def rename_region(self, name: str, new_name: str) -> None:
         """On every image of the study."""

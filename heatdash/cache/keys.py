@@ -37,7 +37,17 @@ def code_version() -> str:
 
 def _feed(hasher: xxh3_128, value: object) -> None:
     match value:
-        case None | str() | int() | float() | range() | Enum() | PurePath() | np.generic():
+        case (
+            None
+            | str()
+            | int()
+            | float()
+            | complex()
+            | range()
+            | Enum()
+            | PurePath()
+            | np.generic()
+        ):
             hasher.update(f"{value!r};".encode())
         case bytes():
             hasher.update(b"%d bytes:" % len(value))

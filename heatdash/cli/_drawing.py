@@ -25,6 +25,7 @@ from heatdash.errors import HeatdashError
 from heatdash.export.entries import Entry
 from heatdash.figures.stimuli import image_file
 from heatdash.figures.theme import TEMPLATES
+from heatdash.study.aligned import stimulus_at
 from heatdash.study.model import Study
 from heatdash.web.fonts import font_file
 
@@ -122,7 +123,7 @@ def _resource(address: str, study: Study) -> tuple[bytes, str]:
         for path in (paths.ASSETS / "js").rglob("*js")
     }
     if url.path == "/stimulus":
-        return image_file(study.stimuli[parse_qs(url.query)["name"][0]], full_size=True)
+        return image_file(stimulus_at(study, parse_qs(url.query)["name"][0]), full_size=True)
     if url.path == "/plotly.js":
         return (files("plotly") / "package_data/plotly.min.js").read_bytes(), "text/javascript"
     if font := font_file(url.path.removeprefix("/fonts/")):

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from heatdash.figures.theme import TEMPLATES
+from heatdash.study.aligned import stimulus_at
 from heatdash.study.model import Study
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ class Figure:
         from heatdash.figures.stimuli import data_uri
 
         images = [
-            image | {"source": data_uri(study.stimuli[image["name"]])}
+            image | {"source": data_uri(stimulus_at(study, image["name"]))}
             for image in self.layout.get("images", [])
         ]
         layout = {**self.layout, **self.frame(study), "images": images}

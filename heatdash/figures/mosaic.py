@@ -158,7 +158,7 @@ def mosaic(
         painted.append(
             {
                 "box": list(box),
-                "images": [image.name for image in shown],
+                "images": [image.address for image in shown],
                 "weights": weights,
                 "trace": None if tile.density is None else len(data),
                 "label": tile.title,
@@ -207,7 +207,7 @@ def _layers(images: Sequence[Stimulus], weights: Sequence[float], box: Box) -> l
     fixed = {"xref": "x", "yref": "y", "sizing": "stretch", "layer": "below"}
     # Laid one on another, each at its share of the weight so far, they give the weighted mean.
     return [
-        place | fixed | {"name": image.name, "opacity": weight / total}
+        place | fixed | {"name": image.address, "opacity": weight / total}
         for image, weight, total in zip(images, weights, np.cumsum(weights), strict=True)
         if weight
     ]

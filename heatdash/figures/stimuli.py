@@ -5,6 +5,8 @@ from io import BytesIO
 from pathlib import Path
 
 from heatdash.cache import cached
+from heatdash.figures.pixels import picture_of
+from heatdash.study.aligned import AlignedStimulus
 from heatdash.study.model import Stimulus
 
 SCREEN_PIXELS = 1600
@@ -22,6 +24,9 @@ def image_file(stimulus: Stimulus, *, full_size: bool = False) -> tuple[bytes, s
     if stimulus.path is None:
         return _BLANK, "image/svg+xml"
     side = max(stimulus.width, stimulus.height)
+    if isinstance(stimulus, AlignedStimulus):
+        changed = stimulus.path.stat().st_mtime_ns
+        return _aligned_webp(stimulus, changed, side if full_size else SCREEN_PIXELS), "image/webp"
     media_type = _BROWSER_TYPES.get(stimulus.path.suffix.lower())
     if media_type and (full_size or side <= SCREEN_PIXELS):
         return stimulus.path.read_bytes(), media_type
@@ -42,4 +47,12 @@ def _as_webp(path: Path, modified: int, longest_side: int) -> bytes:
         image.thumbnail((longest_side, longest_side))
         content = BytesIO()
         ImageOps.exif_transpose(image).save(content, "WEBP", quality=92, method=1)
+    return content.getvalue()
+
+
+@cached
+def _aligned_webp(stimulus: AlignedStimulus, modified: int, longest_side: int) -> bytes:
+    image, content = picture_of(stimulus), BytesIO()
+    image.thumbnail((longest_side, longest_side))
+    image.save(content, "WEBP", quality=92, method=1)
     return content.getvalue()

@@ -61,7 +61,7 @@ class Exclusion(BaseModel):
         people = self.participants
         if rule := self.rule:
             quality = trial_quality if rule.level == "trial" else participant_quality
-            values = quality(study)[rule.measure]
+            values = quality(study.unaligned)[rule.measure]
             higher_is_worse = MEASURES[rule.measure].higher_is_worse
             fails = values > rule.limit if higher_is_worse else values < rule.limit
             if rule.level == "trial":

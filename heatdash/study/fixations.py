@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from heatdash import progress
 from heatdash.cache import cached
 from heatdash.errors import HeatdashError
+from heatdash.study.aligned import AlignedStudy
 from heatdash.study.model import TRIAL_KEYS, Detection, Event, Gaze, Stimulus, Study, once_per_study
 
 LOWEST_RATE_FOR_VELOCITY_HZ = 50.0
@@ -36,6 +37,8 @@ def fixations_of(study: Study) -> Gaze:
     """The fixations of every trial. Those of a fixation table may lack times and durations."""
     if study.samples is None:
         return study.gaze
+    if isinstance(study, AlignedStudy):
+        return study.moved(fixations_of(study.original))
     if study.fixations and set(_methods(study)) <= {Method.TRACKER}:
         return study.fixations
     return _detected(study)
@@ -48,7 +51,7 @@ def fixation_source(study: Study) -> str:
 
 
 def methods_used(study: Study) -> list[Method]:
-    used = set(_methods(study))
+    used = set(_methods(study.unaligned))
     return [method for method in Method if method in used]
 
 

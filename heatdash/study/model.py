@@ -89,6 +89,11 @@ class Stimulus:
     path: Path | None = None
     pixels_per_degree: float | None = None  # in this image's pixels
 
+    @property
+    def address(self) -> str:
+        """What a figure calls its picture (see `aligned.stimulus_at`)."""
+        return self.name
+
 
 @dataclass(frozen=True, eq=False)
 class Study:
@@ -154,6 +159,16 @@ class Study:
         gaze = self.samples or self.fixations
         assert gaze is not None, "a study has samples or fixations"
         return gaze
+
+    @property
+    def unaligned(self) -> "Study":
+        """With each image in its own pixels (see `aligned`)."""
+        return self
+
+    @cached_property
+    def placed(self) -> NDArray[np.bool_]:
+        """Whether each trial's image is there: aligning leaves some out."""
+        return np.ones(len(self.trials), bool)
 
     @property
     def trial_factors(self) -> list[str]:

@@ -14,6 +14,7 @@ import orjson
 
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.gaze.regions.shapes import Region
+from heatdash.study.aligned import AlignedStudy
 from heatdash.study.conflicts import ask_first
 from heatdash.study.model import Study
 from heatdash.words import counted, listed
@@ -27,6 +28,8 @@ Shapes = dict[str, Region]  # of one image, by id
 
 def regions_of(study: Study) -> Regions:
     """The shapes on each image that has any."""
+    if isinstance(study, AlignedStudy):
+        return study.regions(regions_of(study.original))
     return {
         stimulus: tuple(shapes.values())
         for stimulus, shapes in _stored(study).items()

@@ -19,6 +19,7 @@ from heatdash.errors import HeatdashError
 from heatdash.figures.stimuli import image_file
 from heatdash.lab.access import Access, Right
 from heatdash.study import store
+from heatdash.study.aligned import stimulus_at
 from heatdash.study.sharing import ROLES
 from heatdash.web import actions, gate, panel_actions, rendering, shell  # noqa: F401 (declares actions)
 from heatdash.web.fonts import font_file
@@ -111,7 +112,7 @@ def create_app(
     def stimulus() -> Response:
         try:
             with viewing(request.query_string.decode(errors="replace"), "view") as view:
-                image = view.study.stimuli.get(view.text("name")) or abort(404)
+                image = stimulus_at(view.study, view.text("name"))
                 content, media_type = image_file(image, full_size=view.flag("full"))
         except HeatdashError:
             abort(404)

@@ -171,7 +171,7 @@ def icon(name: str) -> html.Span:
 def field(label: Any, control: Any) -> html.Label:
     """A keyed control's label has an id, so that it stays open while its neighbours come and go."""
     keyed = getattr(control, "id", None)
-    own = {"id": f"field-{keyed['field']}"} if isinstance(keyed, dict) else {}
+    own: dict[str, Any] = {"id": f"field-{keyed['field']}"} if isinstance(keyed, dict) else {}
     return html.Label([html.Span(label), control], className="field", **own)
 
 

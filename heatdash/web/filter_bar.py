@@ -9,7 +9,7 @@ from heatdash.analyses import lasso
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import describe_size, describe_window, heading
 from heatdash.errors import HeatdashError
-from heatdash.web import controls
+from heatdash.web import aligning, controls
 from heatdash.web.markup import attributes
 from heatdash.web.pages import all_pages
 from heatdash.web.panels import Content, panel
@@ -52,6 +52,7 @@ def filter_bar(view: View) -> Content:
             else None,
             _time_window(view),
             *active,
+            _alignment(view),
             _group(view),
             html.Span(className="spacer"),
             *_ends(view),
@@ -95,6 +96,12 @@ def _pill(text: str, clears: dict[str, None]) -> html.Button:
 def _briefly(levels: tuple[str, ...]) -> str:
     text = ", ".join(levels)
     return text if len(text) < 24 or len(levels) == 1 else f"{len(levels)} chosen"
+
+
+def _alignment(view: View) -> html.Button | None:
+    if not (regions := tuple(view.values(aligning.ON))):
+        return None
+    return _pill(f"Aligned on: {_briefly(regions)}", dict.fromkeys(aligning.KEYS))
 
 
 def _time_window(view: View) -> html.Div | None:

@@ -20,7 +20,7 @@ _OF_LEVELS = ("compare.first", "compare.second")  # of the factor `by`
 # These name other things, which may be spelled like a column.
 _NOT_COLUMNS = {
     *("page", "study", "tab", "tool", "part", "name", "image", "images", "person", "who"),
-    *("method", "measure", "overlap", "unit", "bandwidth", "effect"),
+    *("method", "measure", "overlap", "unit", "bandwidth", "effect", "align", "skip"),
 }
 
 

@@ -2,15 +2,16 @@
 
 from typing import Any
 
+import numpy as np
 from dash import html
 
-from heatdash.analyses.grid import knows_degrees
+from heatdash.analyses.grid import degree_pixels, knows_degrees
 from heatdash.analyses.kernel_width import rule_of
 from heatdash.analyses.settings import BANDWIDTHS, WIDTH_UNITS, Settings
 from heatdash.analyses.wording import heading
 from heatdash.core.density import GRID_RANGE
 from heatdash.figures.mosaic import OPACITY, SHARE
-from heatdash.web import controls
+from heatdash.web import aligning, controls
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import View
 
@@ -35,9 +36,12 @@ def settings_menu(view: View) -> Content:
         *_smoothing(view, settings),
         html.H3("Gaze"),
         *_gaze(view, settings),
+        *aligning.alignment_fields(view, settings),
         html.H3("Colours"),
         *paint_sliders(),
-        controls.button("Back to the defaults", dict.fromkeys([*_KEYS, "share", "opacity"])),
+        controls.button(
+            "Back to the defaults", dict.fromkeys([*_KEYS, *aligning.KEYS, "share", "opacity"])
+        ),
     ]
     return Content(body=[controls.menu(label, fields, "settings", "quiet", title="Settings")])
 
@@ -53,7 +57,10 @@ def _smoothing(view: View, settings: Settings) -> list[Any]:
             )
         )
         if knows_degrees(view.study):
-            fields.append(controls.select("unit", "Unit", WIDTH_UNITS, settings.width_unit, 150))
+            sizes = {"px": 1, "deg": float(np.median(degree_pixels(view.study)))}
+            unit = settings.width_unit
+            converts = controls.unit_of("width", sizes, unit)
+            fields.append(controls.select("unit", "Unit", WIDTH_UNITS, unit, 150, **converts))
     smallest, largest = GRID_RANGE
     grid = controls.number(
         "grid",

@@ -116,11 +116,20 @@ class View:
             pool_images=self.flag("pool"),
             pool_within=tuple(self.values("within")),
             single_trials=self.flag("trials"),
+            align_on=(regions := tuple(self.values("align"))),
+            align_to=(self.text("align.image") or None) if regions else None,
+            align_crop=bool(regions) and self.flag("align.crop"),
         )
 
     @cached_property
     def selection(self) -> Selection:
-        plain = Selection(self.study, self.filters, self.settings, self.text("group"))
+        return replace(self.unaligned, settings=self.settings)
+
+    @cached_property
+    def unaligned(self) -> Selection:
+        """The selection with each image as it was shown, which is where regions are drawn."""
+        settings = replace(self.settings, align_on=(), align_to=None, align_crop=False)
+        plain = Selection(self.study, self.filters, settings, self.text("group"))
         images = self.choice(IMAGES, IMAGES_ARE)
         if not (chosen := self.values(HOLD)):
             return replace(plain, images_are=images)

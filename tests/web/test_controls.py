@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from heatdash import catalog
+from heatdash.simulation.design import load_design
 from tests.browser import serving
 
 FEW = {"study": catalog.DEFAULT, "f.pipe": "Brass", "f.label": "Mouth", "grid": 32}
@@ -21,6 +22,12 @@ GATE = """{
         await new Promise((resume) => gate.waiting.push(Object.assign(resume, { path })));
         return Object.assign(response, { text: async () => text });
     };
+}"""
+
+IN_REACH = """(node) => {
+    const { left, right, top, height } = node.getBoundingClientRect();
+    const at = (x) => node.contains(document.elementFromPoint(x, top + height / 2));
+    return at(left + 3) && at(right - 3);
 }"""
 
 
@@ -57,6 +64,9 @@ def test_slow_typing_is_not_overwritten(dashboard):
     dashboard.page.get_by_title("Settings").click()
     assert type_slowly(dashboard, field_of(dashboard, "Width (SD)"), "0.5") == "0.5"
     assert dashboard.view("width") == "0.5"
+    degree = load_design().pixels_per_degree
+    assert float(dashboard.choose("Unit", "degrees").view("width")) == float(f"{0.5 / degree:.3}")
+    assert float(dashboard.choose("Unit", "pixels").view("width")) == pytest.approx(0.5, abs=0.01)
     loss = field_of(dashboard, "Drop trials that lose over")
     assert type_slowly(dashboard, loss, "150") == "150%"
     dashboard.page.keyboard.press("Tab")
@@ -125,3 +135,19 @@ def test_a_button_acts_on_what_was_just_typed(visit, tmp_path):
         card.get_by_role("button", name="Exclude by this rule").click()
         expect(dashboard.page.locator(".toast")).to_contain_text("45", timeout=10_000)
         dashboard.page.context.close()
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_every_link_and_menu_is_in_reach(visit, address, width):
+    page = visit(address, width=width, height=720).open("regions", FEW).page
+    for thing in page.locator(".top nav a, .top button:visible").all():
+        assert thing.evaluate(IN_REACH), thing.inner_text()
+    for opener in page.locator("[data-opens]:enabled").all():
+        opener.click(timeout=20_000)
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        box = page.locator(".sheet:visible").bounding_box()
+        assert 0 <= box["x"] <= width - box["width"], opener.inner_text()
+        page.keyboard.press("Escape")
+    for field in page.locator(".mantine-Select-input:visible").all():
+        assert field.evaluate("(it) => it.scrollWidth <= it.clientWidth"), field.input_value()
+    assert page.evaluate("document.documentElement.scrollWidth") <= width

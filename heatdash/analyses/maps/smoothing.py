@@ -57,7 +57,7 @@ def smoothing(selection: Selection) -> Finding[WidthCurve]:
         current=[_RULES.index(rule)] if rule in _RULES and not is_own_width else [],
     )
     times = table.texts("Against chance")
-    whole = Selection(study)
+    whole = Selection(study, settings=selection.settings.only_aligned())
     return Finding(
         curve,
         Sample(whole, curve.trials),

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from heatdash.analyses.aligning import in_own_pixels
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import joined, margin_method
 from heatdash.cache import cached
@@ -144,6 +145,10 @@ def locate(
     The shapes carry the study's margin and groups. A group shares its fixations with its members
     under either rule for overlaps: see `without_members`.
     """
+    study = selection.study.unaligned
+    if study is not selection.study:
+        timeline, drawn = in_own_pixels(selection, timeline), counted_regions(study)
+        regions = {image: drawn[image] for image in regions}
     image_of_trial, images = selection.trials["stimulus"].factorize()
     on_image = np.flatnonzero(timeline.on_image)
     rows_on = pd.Series(on_image).groupby(image_of_trial[timeline.trial[on_image]]).indices
@@ -152,7 +157,7 @@ def locate(
         inside = {name: np.zeros(len(timeline.trial), bool) for name in wanted}
         area = {name: np.full(len(images), np.nan) for name in wanted}
         for code, image in enumerate(images):
-            shapes, size = regions.get(image, ()), selection.study.stimuli[image]
+            shapes, size = regions.get(image, ()), study.stimuli[image]
             if overlap == "every":  # then other shapes cannot matter
                 shapes = tuple(one for one in shapes if inside.keys() & one.names)
             rows = on_image[rows_on.get(code, [])]

@@ -157,4 +157,10 @@ def _sorted_under(
 
 
 def _digests(images: tuple[Stimulus, ...]) -> list[str]:
-    return [file_digest(image.path) if image.path else image.name for image in images]
+    """An aligned picture is another picture, since a model's places are in its pixels."""
+    return [
+        file_digest(image.path) + image.address.removeprefix(image.name)
+        if image.path
+        else image.address
+        for image in images
+    ]

@@ -9,6 +9,8 @@ from typing import Any
 from heatdash.cache.memo import key_of
 from heatdash.catalog import Source
 from heatdash.errors import HeatdashError
+from heatdash.study.aligned import AlignedStudy, Alignment
+from heatdash.study.aligning import aligned
 from heatdash.study.model import Study
 
 
@@ -32,6 +34,8 @@ class Call:
             def reducer_override(self, value: object) -> Any:
                 if study and value is study:
                     return _reopen, (source, study.fingerprint)
+                if isinstance(value, AlignedStudy):
+                    return _realign, (value.original, value.alignment, value.fingerprint)
                 return NotImplemented
 
         packed = BytesIO()
@@ -45,7 +49,14 @@ def run_packed(packed: bytes) -> Any:
 
 
 def _reopen(source: Source, fingerprint: str) -> Study:
-    study = source.open()
+    return _unchanged(source.open(), fingerprint)
+
+
+def _realign(study: Study, alignment: Alignment, fingerprint: str) -> Study:
+    return _unchanged(aligned(study, alignment), fingerprint)
+
+
+def _unchanged(study: Study, fingerprint: str) -> Study:
     if study.fingerprint != fingerprint:
         raise HeatdashError("The study changed while this was waiting. Run it again.")
     return study

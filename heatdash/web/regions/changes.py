@@ -22,7 +22,7 @@ IMAGE, _COPIED_BY = "regions.image", "regions.copied_by"
 
 
 def shown_image(view: View) -> str:
-    return view.choice(IMAGE, image_names(view.selection))
+    return view.choice(IMAGE, image_names(view.unaligned))
 
 
 def copy_targets(view: View) -> dict[str, tuple[str, list[str]]]:
@@ -36,7 +36,7 @@ def copy_targets(view: View) -> dict[str, tuple[str, list[str]]]:
         name: (f"{spoken(name)} {levels[image]}", levels.index[levels == levels[image]])
         for name, levels in sorted(design.items(), key=lambda item: item[0] != first)
     }
-    if len(selected := image_names(view.selection)) < len(design):
+    if len(selected := image_names(view.unaligned)) < len(design):
         sets["~filter"] = "all in the filter", selected
     sets["~study"] = "all in the study", design.index
     return {

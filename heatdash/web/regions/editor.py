@@ -24,6 +24,7 @@ from heatdash.web.regions.changes import (
     rename,
     shown_image,
 )
+from heatdash.web.regions.finding import find_menu, proposals
 from heatdash.web.view import View
 from heatdash.words import counted
 
@@ -72,7 +73,9 @@ def _menus(view: View) -> list[Any]:
         ),
         *([everywhere] if regions and may_edit else []),
     ]
+    findable = may_edit and len(view.study.stimuli) > 1
     return [
+        *([find_menu(shown_image(view), list(dict.fromkeys(in_hand)))] if findable else []),
         *(
             [controls.menu("Copy", [copying], "regions-copy", disabled=not here)]
             if targets and may_edit
@@ -84,7 +87,7 @@ def _menus(view: View) -> list[Any]:
 
 def _controls(view: View) -> list[Any]:
     return [
-        controls.select(IMAGE, "Image", image_names(view.selection), shown_image(view), 190),
+        controls.select(IMAGE, "Image", image_names(view.unaligned), shown_image(view)),
         controls.switch(_GAZE, "Gaze", view.flag(_GAZE)),
         *_menus(view),
     ]
@@ -101,7 +104,7 @@ def editor(view: View) -> Content:
     image, regions = view.study.stimuli[shown_image(view)], stored.regions_of(view.study)
     shapes, names = stored.shapes_on(view.study, image.name), stored.region_names(regions)
     gaze = view.flag(_GAZE)
-    found = show_regions(view.selection, image.name, gaze=gaze)
+    found = show_regions(view.unaligned, image.name, gaze=gaze)
     shown = Content.of(
         found, notes=[" ".join([OVERLAP_RULES[choices.overlap(view)], *rules.notes(view)])]
     )
@@ -109,7 +112,10 @@ def editor(view: View) -> Content:
         return shown
     return replace(
         shown,
-        body=[html.Div(className="region-tools", **attributes(data_region_tools=""))],
+        body=[
+            html.Div(className="region-tools", **attributes(data_region_tools="")),
+            proposals.slot("found"),
+        ],
         data={
             "study": view.study.name,
             "image": image.name,

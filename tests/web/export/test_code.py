@@ -27,6 +27,7 @@ NO_NUMBERS = {
         for name in ("factors", "preview", "save", "complete", "saving", "exclusions")
     ),
     *(f"data.{name}" for name in ("study", "sources", "manage", "trash", "withdrawal", "notes")),
+    "regions.found",
     *(f"strategies.{name}" for name in ("toolbar", "d_prime", "nothing_known")),
 }
 ANALYSES = [

@@ -137,8 +137,7 @@ def test_a_stranger_gets_the_login_page_and_nothing_else(lab):
 
 
 def test_no_callback_runs_on_the_server_where_the_walks_would_miss_it():
-    assert APP.callback_map
-    assert [output for output, entry in APP.callback_map.items() if "callback" in entry] == []
+    assert APP.callback_map == {}
 
 
 @pytest.mark.parametrize("name", ["outsider", "admin"])

@@ -19,7 +19,8 @@ GATE = """{
         const response = await plain(path, options);
         if (!gate.isShut || !String(path).startsWith("panel/")) return response;
         const text = await response.text();
-        await new Promise((resume) => gate.waiting.push(Object.assign(resume, { path })));
+        const wait = (resume) => gate.waiting.push(Object.assign(resume, { path }));
+        if (gate.isShut) await new Promise(wait);
         return Object.assign(response, { text: async () => text });
     };
 }"""

@@ -73,7 +73,7 @@ def test_a_group_and_a_margin_are_set_in_the_editor(visit, tmp_path):
         editor.get_by_role("button", name="More").click()
         editor.get_by_label("Degrees").fill("0,5")
         editor.get_by_role("button", name="Set", exact=True).click()
-        expect(editor.locator(".notes")).to_contain_text("margin of 0.5°")
+        expect(editor.locator("> .notes")).to_contain_text("margin of 0.5°")
         if not editor.get_by_label("Name of the group").is_visible():
             editor.get_by_role("button", name="More").click()
         for name in ("hose", "mouthpiece"):

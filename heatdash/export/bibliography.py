@@ -10,6 +10,11 @@ _WORKS = [
     "Angeles, D., Kurtek, S., Klein, E., Brinkman, M., & Ferketich, A. (2023). Geometric framework "
     "for statistical analysis of eye tracking heat maps, with application to a tobacco waterpipe "
     "study. Journal of Applied Statistics. doi:10.1080/02664763.2023.2233143",
+    "Barr, D. J., Levy, R., Scheepers, C., & Tily, H. J. (2013). Random effects structure for "
+    "confirmatory hypothesis testing: Keep it maximal. Journal of Memory and Language, 68, "
+    "255–278. doi:10.1016/j.jml.2012.11.001",
+    "Bates, D., Mächler, M., Bolker, B., & Walker, S. (2015). Fitting linear mixed-effects models "
+    "using lme4. Journal of Statistical Software, 67(1), 1–48. doi:10.18637/jss.v067.i01",
     "Bell, R. M., & McCaffrey, D. F. (2002). Bias reduction in standard errors for linear "
     "regression with multi-stage samples. Survey Methodology, 28, 169–181.",
     "Botev, Z. I., Grotowski, J. F., & Kroese, D. P. (2010). Kernel density estimation via "
@@ -33,9 +38,19 @@ _WORKS = [
     "doi:10.1007/BF01908075",
     "Kaplan, E. L., & Meier, P. (1958). Nonparametric estimation from incomplete observations. "
     "Journal of the American Statistical Association, 53, 457–481.",
+    "Kuznetsova, A., Brockhoff, P. B., & Christensen, R. H. B. (2017). lmerTest package: Tests in "
+    "linear mixed effects models. Journal of Statistical Software, 82(13), 1–26. "
+    "doi:10.18637/jss.v082.i13",
     "Lan, H., Liu, Z., Hsiao, J. H., Yu, D., & Chan, A. B. (2021). Clustering hidden Markov models "
     "with variational Bayesian hierarchical EM. IEEE Transactions on Neural Networks and Learning "
     "Systems, 34(3), 1537–1551.",
+    "Li, P., & Redden, D. T. (2015). Comparing denominator degrees of freedom approximations for "
+    "the generalized linear mixed model in analyzing binary outcome in small sample "
+    "cluster-randomized trials. BMC Medical Research Methodology, 15, 38. "
+    "doi:10.1186/s12874-015-0026-x",
+    "MacKinnon, D. P., Lockwood, C. M., & Williams, J. (2004). Confidence limits for the indirect "
+    "effect: Distribution of the product and resampling methods. Multivariate Behavioral Research, "
+    "39, 99–128. doi:10.1207/s15327906mbr3901_4",
     "Nichols, T. E., & Holmes, A. P. (2002). Nonparametric permutation tests for functional "
     "neuroimaging: A primer with examples. Human Brain Mapping, 15, 1–25.",
     "Salvucci, D. D., & Goldberg, J. H. (2000). Identifying fixations and saccades in eye-tracking "
@@ -43,6 +58,9 @@ _WORKS = [
     "doi:10.1145/355017.355028",
     "Silverman, B. W. (1986). Density Estimation for Statistics and Data Analysis. Chapman and "
     "Hall.",
+    "Westfall, J., Kenny, D. A., & Judd, C. M. (2014). Statistical power and optimal design in "
+    "experiments in which samples of participants respond to samples of stimuli. Journal of "
+    "Experimental Psychology: General, 143, 2020–2045. doi:10.1037/xge0000014",
     "Westfall, P. H., & Young, S. S. (1993). Resampling-Based Multiple Testing: Examples and "
     "Methods for p-Value Adjustment. Wiley.",
 ]

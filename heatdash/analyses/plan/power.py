@@ -9,18 +9,21 @@ from heatdash.analyses.analysis import analysis, long_work
 from heatdash.analyses.compare.shuffling import QUICK_TRIALS, centred_products
 from heatdash.analyses.design import Design
 from heatdash.analyses.finding import Finding
+from heatdash.analyses.plan.curves import (
+    ROUND_NUMBERS,
+    chance,
+    needed_mark,
+    power_layout,
+    require_goal,
+)
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import percent
 from heatdash.errors import HeatdashError
-from heatdash.figures.bands import CURVES_LAYOUT, banded_curve
+from heatdash.figures.bands import banded_curve
 from heatdash.figures.figure import Figure
-from heatdash.figures.parts import guide
 from heatdash.figures.table import Table
 from heatdash.figures.theme import ACCENT, NEUTRAL
 from heatdash.inference.power import MOST_PEOPLE, RANGE, Pilot, pilot
 from heatdash.inference.significance import ALPHA
-
-_ROUND_NUMBERS = np.outer([1, 10, 100, 1000], [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8]).ravel()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +51,7 @@ def power(
 
     `effect_share` plans for an effect smaller than the pilot's: 0.5 moves half the attention.
     """
-    if not 0 < alpha < target < 1:
-        raise HeatdashError("The level of the test must lie above 0 and below the power, below 1.")
+    require_goal(target, alpha)
     if not 0 < effect_share < np.inf:
         raise HeatdashError(f"The share of the effect must be above zero, not {effect_share:g}.")
     design = Design.for_maps(selection, factor, continuous=factor in selection.scores)
@@ -74,14 +76,14 @@ def power(
         return pd.DataFrame({unit: counts, **values}).assign(**{} if planned else {"Power": np.nan})
 
     plan = PowerPlan(factor, found, target, needed, powers(np.linspace(0, most, 121)))
-    frame = powers(_ROUND_NUMBERS[most <= 10 * _ROUND_NUMBERS])
+    frame = powers(ROUND_NUMBERS[most <= 10 * ROUND_NUMBERS])
     scaled = "" if effect_share == 1 else f", for {effect_share:.0%} of the pilot’s effect"
     goal = f"{target:.0%} power at the {100 * alpha:g}% level{scaled}"
     table = Table(
         f"Power to find an effect of {design.name}",
         frame if planned else frame.drop(columns="Power"),
         f"{goal} · pilot of {found.people}",
-        dict.fromkeys(frame.columns[1:], _chance),
+        dict.fromkeys(frame.columns[1:], chance),
         current=np.flatnonzero(frame[unit] == needed).tolist(),
     )
     kept = "people" if design.images_are_sampled else "images, trials per person"
@@ -116,7 +118,7 @@ def _longest_study(found: Pilot, sizes: dict[str, int | None]) -> int:
     else:
         reach = max(3 * found.people, sizes["High"] or 0)
     wanted = np.clip(1.1 * reach, max(20, 2 * found.fewest_people), MOST_PEOPLE)
-    return int(_ROUND_NUMBERS[np.searchsorted(_ROUND_NUMBERS, wanted)])
+    return int(ROUND_NUMBERS[np.searchsorted(ROUND_NUMBERS, wanted)])
 
 
 def _sentence(
@@ -176,27 +178,6 @@ def _figure(title: str, plan: PowerPlan, most: int) -> Figure:
         for name, dash in zip(curve.columns[4:], ["dash", "dot"], strict=False)
     ]
     if plan.needed:
-        data.append(
-            {
-                "type": "scatter",
-                "mode": "markers+text",
-                "x": [plan.needed],
-                "y": curve["Power"][curve[unit] == plan.needed].tolist(),
-                "text": [f"<b> {plan.needed:,} {unit.lower()}</b>"],
-                "textposition": "bottom right",
-                "marker": {"color": ACCENT, "size": 11},
-                "showlegend": False,
-                "hoverinfo": "skip",
-            }
-        )
-    layout = CURVES_LAYOUT | {
-        "xaxis": {"title": {"text": f"{unit} in the study"}, "range": [0, people[-1]]},
-        "yaxis": {"title": {"text": "Power"}, "tickformat": ".0%", "range": [0, 1.03]},
-        "legend": {"traceorder": "normal"},
-        "shapes": [guide(plan.target, "solid")],
-    }
-    return Figure(title, data, layout, size=(760, 360))
-
-
-def _chance(power: float) -> str:
-    return "> 99%" if power >= 0.995 else percent(power)
+        reached = curve["Power"][curve[unit] == plan.needed].item()
+        data.append(needed_mark(plan.needed, reached, unit.lower()))
+    return Figure(title, data, power_layout(unit, people[-1], plan.target), size=(760, 360))

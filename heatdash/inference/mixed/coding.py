@@ -1,8 +1,9 @@
 """Columns as regressors, coded and named as R does it: each level against the first."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -75,14 +76,23 @@ class Coding:
 
     @property
     def names(self) -> list[str]:
-        names = []
+        return self.labels(lambda name, level: f"{name}{level}", ":")
+
+    @property
+    def owners(self) -> list[Columns]:
+        """Each column's term."""
+        return [term for term, own in self.terms.items() for _ in product(*own.values())]
+
+    def labels(self, write: Callable[[str, object], str], between: str) -> list[str]:
+        """For each column. `write` takes a variable and its level, which for a number is ""."""
+        labels = []
         for term in self.terms.values():
-            labels: list[list[str]] = [[]]
-            for name, kept in term.items():
-                levels = self.variables[name].levels or ["", ""]
-                labels = [[*before, f"{name}{levels[one]}"] for one in kept for before in labels]
-            names += [":".join(label) or "(Intercept)" for label in labels]
-        return names
+            parts = [
+                [write(name, (self.variables[name].levels or ["", ""])[level]) for level in kept]
+                for name, kept in reversed(list(term.items()))
+            ]
+            labels += [between.join(one[::-1]) or "(Intercept)" for one in product(*parts)]
+        return labels
 
     def matrix(self, rows: int) -> Floats:
         blocks = []

@@ -76,9 +76,9 @@ class MixedModel:
     def random_effects(self) -> pd.DataFrame:
         """The standard deviation of each, and of the residuals."""
         rows = [
-            (":".join(term.group), effect, np.sqrt(own.loc[effect, effect]))
+            (":".join(term.group), effect, sd)
             for term, own in self.covariances.items()
-            for effect in own
+            for effect, sd in zip(own, np.sqrt(np.diag(own)), strict=True)
         ]
         rows += [("Residual", "", self.residual_sd)] * (self.family == "gaussian")
         return pd.DataFrame(rows, columns=["group", "effect", "sd"])

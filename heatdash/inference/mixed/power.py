@@ -1,0 +1,59 @@
+"""Power for a difference between two conditions, with people and images as samples."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from heatdash.core.arrays import Floats
+
+MOST_PEOPLE = 10_000
+
+
+@dataclass(frozen=True)
+class Variances:
+    """What a pilot of so many people and images says of its difference's squared error.
+
+    The parts shrink with the people, with the images, and with both (Westfall, Kenny and Judd,
+    2014). `images` is 0 where they are fixed. A sample that the factor divides has two `groups`.
+    """
+
+    people: int
+    images: int
+    by_people: float
+    by_images: float
+    by_trials: float
+    groups: tuple[int, int]
+
+    @property
+    def fewest_people(self) -> int:
+        return 4 * self.groups[0]
+
+    def power(self, difference: float, people: ArrayLike, images: int, alpha: float) -> Floats:
+        """Of the two-sided t test, with Satterthwaite's degrees of freedom."""
+        people = np.asarray(people, float)
+        fewer, narrower = self.people / people, self.images / images if self.images else 1
+        own, shared, noise = (
+            self.by_people * fewer,
+            self.by_images * narrower,
+            self.by_trials * fewer * narrower,
+        )
+        variance, df = own + shared + noise, people - self.groups[0]
+        if self.images:
+            among = images - self.groups[1]
+            doubt = (
+                (own + noise) ** 2 / df + (shared + noise) ** 2 / among + noise**2 / (df * among)
+            )
+            df = variance**2 / doubt
+        critical = special.fdtri(1, df, 1 - alpha)
+        # Far beyond certainty the distribution's series gives NaN.
+        return 1 - special.ncfdtr(1, df, np.minimum(difference**2 / variance, 1e4), critical)
+
+    def people_needed(
+        self, difference: float, images: int, target: float, alpha: float
+    ) -> int | None:
+        people = np.arange(self.fewest_people, MOST_PEOPLE + 1)
+        place = bisect_left(people, target, key=lambda n: self.power(difference, n, images, alpha))
+        return int(people[place]) if place < len(people) else None

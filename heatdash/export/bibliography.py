@@ -51,6 +51,9 @@ _WORKS = [
     "MacKinnon, D. P., Lockwood, C. M., & Williams, J. (2004). Confidence limits for the indirect "
     "effect: Distribution of the product and resampling methods. Multivariate Behavioral Research, "
     "39, 99–128. doi:10.1207/s15327906mbr3901_4",
+    "Matuschek, H., Kliegl, R., Vasishth, S., Baayen, H., & Bates, D. (2017). Balancing Type I "
+    "error and power in linear mixed models. Journal of Memory and Language, 94, 305–315. "
+    "doi:10.1016/j.jml.2017.01.001",
     "Nichols, T. E., & Holmes, A. P. (2002). Nonparametric permutation tests for functional "
     "neuroimaging: A primer with examples. Human Brain Mapping, 15, 1–25.",
     "Salvucci, D. D., & Goldberg, J. H. (2000). Identifying fixations and saccades in eye-tracking "

@@ -34,14 +34,14 @@ def df_of(value: float) -> str:
 def estimate_columns(found: pd.DataFrame, name: str, *, odds: bool, p: str = "p") -> pd.DataFrame:
     """An estimate under this `name` with its interval and test. `odds` makes ratios of log odds."""
     shown = found[["estimate", "low", "high"]].set_axis([name, LOW, HIGH], axis="columns")
-    tests = {"t": found["statistic"], "df": found["df"].map(df_of, "ignore"), p: found["p_value"]}
+    tests = {"t": found["statistic"], "df": found["df"], p: found["p_value"]}
     if np.isinf(found["df"]).all():
         tests = {"z": found["statistic"], p: found["p_value"]}
     return (np.exp(shown) if odds else shown).assign(**tests)
 
 
 def estimate_formats(name: str, write: Any = figure_of) -> dict[str, Any]:
-    return dict.fromkeys([name, LOW, HIGH], write) | dict.fromkeys("tz", "{:.2f}")
+    return dict.fromkeys([name, LOW, HIGH], write) | dict.fromkeys("tz", "{:.2f}") | {"df": df_of}
 
 
 class ModelFinding(Finding[Model]):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from heatdash.analyses.analysis import long_work
 from heatdash.analyses.models.rows import ModelRows
-from heatdash.analyses.models.structure import Simplified, Structure, simplified
+from heatdash.analyses.models.structure import WORSE_BELOW, Simplified, Structure, simplified
 from heatdash.analyses.regions.trials import counting_methods
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import joined, spoken
@@ -135,7 +135,7 @@ class Fitted:
             said,
             tests,
             self._simplifying,
-            f"In lme4’s notation, the model reported is {self.formula}.",
+            f"In lme4’s notation, the model reported is {self.formula}." * bool(fullest),
             *(note for design in rows.designs.values() for note in design.missing_notes),
         ]
 
@@ -151,7 +151,12 @@ class Fitted:
         if dropped := [str(term) for term in found.dropped]:
             verb = "were" if dropped[1:] else "was"
             steps.append(f"{joined(dropped)}, with a variance of zero, {verb} left out")
-        return f"The fullest model was singular, so {' and '.join(steps)}." * bool(steps)
+        kept = (
+            "A singular covariance of slopes was kept, since the model fitted worse without "
+            f"it (likelihood ratio, p < {WORSE_BELOW}; Matuschek et al., 2017)."
+        )
+        said = [f"The fullest model was singular, so {' and '.join(steps)}."] * bool(steps)
+        return " ".join([*said, *[kept] * bool(self.model.singular)])
 
     # In R
 

@@ -219,7 +219,10 @@ def _figure(table: Table, factor: str, contrast: str, found: Mediation) -> Figur
             "arrowcolor": ACCENT if path.is_clear else NEUTRAL,
             "arrowwidth": 1.2 + path.is_clear,
         }
-        text = escape(f"{letter} = {path['Estimate']}") + f"<br>{escape(path.test)}"
+        text = (
+            escape(f"{letter} = {path['Estimate']}" + f" per {model.step_text}" * (row == _B))
+            + f"<br>{escape(path.test)}"
+        )
         notes += [
             ends | look | {"text": "", "showarrow": True, "arrowhead": 2},
             {"x": x, "y": y, "xanchor": anchor, "text": text, "font": {"size": 13}},

@@ -72,7 +72,7 @@ class OutcomeModel(Fitted):
         ]
         how = (
             f"Attention was each participant’s mean {rows.looking}"
-            + f", adjusted for {joined([self.spoken((one,)) for one in shown])}" * bool(shown)
+            + f", allowing for {joined([self.spoken((one,)) for one in shown])}" * bool(shown)
             if self.of_people
             else f"Attention was the trial’s {rows.looking}, less the participant’s mean of it"
         )

@@ -212,10 +212,11 @@ class RegionModelFinding(ModelFinding[RegionModel]):
 
 
 def usual_factors(selection: Selection) -> list[str]:
-    """The first two conditions that vary; without any, the likeliest factor."""
+    """The two conditions with fewest levels; without any, the likeliest factor."""
     study, options = selection.study, comparable(selection, MOST_LEVELS)
     options = [name for name in options if name not in (*selection.scores, *selection.from_gaze)]
     conditions = [name for name in options if name in (*study.design, *study.trial_factors)]
+    conditions.sort(key=selection.level_count)
     return [name for name in conditions if selection.level_count(name) < 6][:2] or options[:1]
 
 

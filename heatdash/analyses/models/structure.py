@@ -8,6 +8,7 @@ from typing import Protocol
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 from heatdash.analyses.terms import FEWEST_PICTURES
 from heatdash.errors import HeatdashError
@@ -15,6 +16,7 @@ from heatdash.inference.grouping import Codes, combine, constant_within, distinc
 from heatdash.inference.mixed.formula import INTERCEPT, Columns, Formula, RandomTerm
 from heatdash.inference.mixed.model import MixedModel, mixed_model
 
+WORSE_BELOW = 0.2  # the p-value of a likelihood ratio (Matuschek et al., 2017)
 _MOST_FIXED_LEVELS = 12
 _MOST_CORRELATED = 6
 _REPLICATED = 1.2  # trials for each random effect, below which the residuals stand for them
@@ -199,22 +201,30 @@ class Simplified:
 
 
 def simplified(structure: Structure) -> Simplified:
-    """A fit that is singular loses its correlations, and then its variances of zero."""
+    """A singular fit loses its correlations, unless it then fits worse, and its variances of zero.
+
+    Without correlations, all of a factor's differences are taken to vary alike. Where the data say
+    otherwise, that would give false alarms, and the singular fit is the better one.
+    """
 
     def fit(formula: Formula) -> MixedModel:
         return mixed_model(formula, structure.table, structure.family)
 
     fullest, plain = structure.formula(), structure.formula(correlated=False)
-    model = None
+    full = None
     if fullest != plain:
         with suppress(HeatdashError):  # the plainer model may settle, or else says why not
-            model = fit(fullest)
-    if uncorrelated := model is None or any(term.effects[1:] for term in model.singular):
+            full = fit(fullest)
+    model = full or fit(plain)
+    if full and any(term.effects[1:] for term in full.singular):
         model = fit(plain)
-    assert model is not None
+        gained = max(full.variance_count - model.variance_count, 1)
+        if chdtrc(gained, max(model.deviance - full.deviance, 0)) < WORSE_BELOW:
+            model = full
+    uncorrelated = model.formula != fullest
     dropped: list[RandomTerm] = []
-    while model.singular:
-        dropped += model.singular
-        kept = tuple(term for term in model.formula.random if term not in dropped)
+    while zero := [term for term in model.singular if not term.effects[1:]]:
+        dropped += zero
+        kept = tuple(term for term in model.formula.random if term not in zero)
         model = fit(replace(model.formula, random=kept))
-    return Simplified(model, fullest, uncorrelated and fullest != plain, dropped)
+    return Simplified(model, fullest, uncorrelated, dropped)

@@ -81,13 +81,11 @@ def region_power(
     if refusal := fitted.refusal((factor,)):
         raise UntestableError(refusal)
     seen, variances = fitted.slope(factor), variances_of(fitted, factor)
-    if difference is None and seen["p_value"] > ALPHA:
-        raise HeatdashError(
-            f"This pilot is too small to tell whether {second} and {first} differ in "
-            f"{rows.looking} (it shows {gap(rows.measure, abs(seen['estimate']))}). State the "
-            "smallest difference that would matter, and the pilot will give only the variances."
-        )
-    planned = abs(difference or np.sqrt(seen["estimate"] ** 2 - seen["se"] ** 2))
+    is_unknown = difference is None and seen["p_value"] > ALPHA
+    if is_unknown:
+        planned = variances.smallest_difference(target, alpha)
+    else:
+        planned = abs(difference or np.sqrt(seen["estimate"] ** 2 - seen["se"] ** 2))
     sizes = [variances.images * times // 2 for times in (2, 1, 4, 8)] if variances.images else [0]
     sizes = [size for place, size in enumerate(sizes) if size >= 6 or not place]
     needs = {size: variances.people_needed(planned, size, target, alpha) for size in sizes}
@@ -104,18 +102,25 @@ def region_power(
         plan, needs, f"Power for the {rows.looking}", f"{goal} · {aim} · pilot of {pilot}", unit
     )
     contrast = f"{aim} in {rows.looking} between {first} and {second}"
-    stated = (
-        "was stated beforehand" if difference else "was the pilot’s, corrected for sampling noise"
-    )
+    sentence = _sentence(plan, table, unit, f"{goal} to find {contrast}{fitted.scope}", pilot)
+    source = "was stated" if difference else "was the pilot’s, corrected for sampling noise"
+    if is_unknown:
+        source = "was the smallest that a study of the pilot’s size would find"
+        sentence = (
+            f"This pilot of {pilot} cannot tell whether {first} and {second} differ in "
+            f"{rows.looking}. At its size, {goal} takes {aim}. State the smallest difference that "
+            "would matter, to plan for that."
+        )
     return Finding(
         plan,
         rows.sample,
-        _sentence(plan, table, unit, f"{goal} to find {contrast}{fitted.scope}", pilot),
+        sentence,
         lambda: _figure(table.title, plan, needs, target, unit),
         table,
         notes=[
             "The difference is the pilot’s, less what chance adds to it. A pilot that was noticed "
-            "for its effect overstates it, so a stated difference is safer." * (not difference),
+            "for its effect overstates it, so a stated difference is safer."
+            * (not difference and not is_unknown),
             f"People{f' and {unit}' * bool(variances.images)} are counted in all, for these two "
             "levels, in the pilot’s proportions and with its trials.",
             *fitted.notes,
@@ -123,7 +128,7 @@ def region_power(
         methods=[
             f"Power to find {contrast} at α = {alpha:g} came from the noncentral t distribution "
             "(Westfall et al., 2014), with the variances of a linear mixed model of a pilot of "
-            f"{pilot}: {fitted.formula}. The difference {stated}."
+            f"{pilot}: {fitted.formula}. The difference {source}."
         ],
         design=rows.designs[factor],
     )

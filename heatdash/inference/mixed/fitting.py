@@ -14,7 +14,7 @@ from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError
 from heatdash.inference.mixed.random_effects import Posterior, RandomEffects
 
-_STEP = 1e-4  # of a standard error, for differences of gradients
+_STEP = 1e-5  # of a standard error, for differences of gradients
 _SURE = 20  # log odds beyond which a fitted chance is 0 or 1
 
 
@@ -207,7 +207,7 @@ def _minimum(
     if not len(steps):
         return start, at(start), [], units
     for _ in range(4):
-        steps = minimize(objective, steps, jac=True, method="BFGS", options={"gtol": 1e-4}).x
+        steps = minimize(objective, steps, jac=True, method="BFGS", options={"gtol": 2e-5}).x
         place = start + units @ steps
         best, nearby = at(place), [at(place + _STEP * unit) for unit in units.T]
         hessian = np.array([one.gradient - best.gradient for one in nearby]) @ units / (2 * _STEP)

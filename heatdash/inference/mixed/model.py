@@ -57,6 +57,11 @@ class MixedModel:
         mark = " (singular)" * bool(self.singular)
         return f"{self.formula}{mark}\n{self.coefficients}\n{self.random_effects}"
 
+    @property
+    def variance_count(self) -> int:
+        """The variances and covariances of the random effects."""
+        return sum(len(own) * (len(own) + 1) // 2 for own in self.covariances.values())
+
     @cached_property
     def coefficients(self) -> pd.DataFrame:
         """A row a term: estimate, se, df, statistic, p_value, and the 95% interval low to high."""

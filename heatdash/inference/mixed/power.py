@@ -57,3 +57,12 @@ class Variances:
         people = np.arange(self.fewest_people, MOST_PEOPLE + 1)
         place = bisect_left(people, target, key=lambda n: self.power(difference, n, images, alpha))
         return int(people[place]) if place < len(people) else None
+
+    def smallest_difference(self, target: float, alpha: float) -> float:
+        """That which a study of the pilot's own size has the `target` power for."""
+        from scipy.optimize import brentq
+
+        error = np.sqrt(self.by_people + self.by_images + self.by_trials)
+        return brentq(
+            lambda size: self.power(size, self.people, self.images, alpha) - target, 0, 100 * error
+        )

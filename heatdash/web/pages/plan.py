@@ -5,12 +5,17 @@ from typing import Any
 from heatdash.analyses.design import Design, comparable
 from heatdash.analyses.plan import power as powers
 from heatdash.analyses.plan import steadiness as means
+from heatdash.analyses.plan.region_power import region_power
 from heatdash.analyses.plan.steadiness import MOST_LEVELS, TOLERANCE
+from heatdash.gaze.regions.measure import all_measures
+from heatdash.study.regions import regions_of
 from heatdash.web import controls
-from heatdash.web.cards import design_menu, with_tables
+from heatdash.web.cards import design_menu, tabbed, with_tables
 from heatdash.web.choices import FACTOR, factor, factors, labelled, own_factor, separate_images
+from heatdash.web.models import choices as models
 from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
+from heatdash.web.regions.choices import overlap, required_region
 from heatdash.web.strategies.plan import data_needed
 from heatdash.web.view import View
 
@@ -18,15 +23,71 @@ _TARGETS = {"0.8": "80%", "0.9": "90%", "0.95": "95%"}
 _ALPHAS = {"0.05": "5%", "0.01": "1%", "0.001": "0.1%"}
 _EFFECTS = {"1": "As in the pilot", "0.75": "Three quarters", "0.5": "Half", "0.25": "A quarter"}
 _TOGETHER = "~all"
-_TABS = {"maps": "People, for heat maps", "models": "Trials, for strategies"}
+_TABS = {
+    "regions": "People and images, for a region",
+    "maps": "People, for heat maps",
+    "models": "Trials, for strategies",
+}
+_DIFFERENCE = "plan.difference"
+
+
+def _goal_controls(view: View) -> list[Any]:
+    return [
+        controls.select("plan.power", "Power", _TARGETS, view.choice("plan.power", _TARGETS), 72),
+        controls.select("plan.alpha", "Level", _ALPHAS, view.choice("plan.alpha", _ALPHAS), 72),
+    ]
+
+
+def _goal(view: View) -> dict[str, Any]:
+    return {
+        "target": float(view.choice("plan.power", _TARGETS)),
+        "alpha": float(view.choice("plan.alpha", _ALPHAS)),
+    }
+
+
+def _region_controls(view: View) -> list[Any]:
+    by, measure = factor(view), all_measures()[models.measure(view)]
+    unit = "points" if measure.in_percent else measure.unit
+    stated = view.number(f"{_DIFFERENCE}.{measure.name}", 0, 0) or None
+    limits = {"min": 0, "suffix": f" {unit}", "placeholder": "The pilot’s"}
+    return [
+        *models.measure_selects(view),
+        controls.select(FACTOR, "Factor", factors(view), by, 120),
+        *models.two_levels(view, "plan", by)[1],
+        controls.number(f"{_DIFFERENCE}.{measure.name}", "Difference", stated, width=112, **limits),
+        *_goal_controls(view),
+        *design_menu(view, Design.for_trials(view.selection, by, of_regions=True)),
+    ]
+
+
+@panel(
+    "plan.region",
+    "How many people and images?",
+    "The selected trials are the pilot, and a mixed model of them gives how much people, images "
+    "and trials vary. Type the smallest difference that would matter, or plan for the pilot’s own.",
+    controls=_region_controls,
+)
+def for_a_region(view: View) -> Content:
+    by, measure = factor(view), all_measures()[models.measure(view)]
+    stated = view.number(f"{_DIFFERENCE}.{measure.name}", 0, 0) / 100**measure.in_percent
+    found = region_power(
+        view.selection,
+        by,
+        required_region(view),
+        measure.name,
+        levels=models.two_levels(view, "plan", by)[0],
+        difference=stated or None,
+        overlap=overlap(view),
+        **_goal(view),
+    )
+    return Content.of(found)
 
 
 def _power_controls(view: View) -> list[Any]:
     return [
         controls.select(FACTOR, "Factor", factors(view), factor(view), 160),
         controls.select("plan.effect", "Effect", _EFFECTS, view.choice("plan.effect", _EFFECTS)),
-        controls.select("plan.power", "Power", _TARGETS, view.choice("plan.power", _TARGETS), 72),
-        controls.select("plan.alpha", "Level", _ALPHAS, view.choice("plan.alpha", _ALPHAS), 72),
+        *_goal_controls(view),
         *design_menu(view, Design.for_trials(view.selection, factor(view))),
     ]
 
@@ -39,12 +100,8 @@ def _power_controls(view: View) -> list[Any]:
     controls=_power_controls,
 )
 def power(view: View) -> Content:
-    goal = {
-        "target": float(view.choice("plan.power", _TARGETS)),
-        "alpha": float(view.choice("plan.alpha", _ALPHAS)),
-        "effect_share": float(view.choice("plan.effect", _EFFECTS)),
-    }
-    return Content.of(powers.power(view.selection, factor(view), **goal))
+    share = float(view.choice("plan.effect", _EFFECTS))
+    return Content.of(powers.power(view.selection, factor(view), **_goal(view), effect_share=share))
 
 
 def _splits(view: View) -> dict[str, str]:
@@ -101,11 +158,13 @@ def growing(view: View) -> Content:
 
 
 def _layout(view: View) -> list[Any]:
-    tab = view.choice("plan.tab", _TABS)
-    tabs = controls.segmented("plan.tab", "What to plan for", _TABS, tab)
-    if tab == "models":
-        return [tabs, data_needed.card(beside=True)]
-    return [tabs, power.card(beside=True), steadiness.card(beside=True), growing.card()]
+    tab = view.choice("plan.tab", _TABS, None if regions_of(view.study) else "maps")
+    cards = {
+        "regions": [for_a_region.card(beside=True)],
+        "maps": [power.card(beside=True), steadiness.card(beside=True), growing.card()],
+        "models": [data_needed.card(beside=True)],
+    }
+    return tabbed("plan.tab", _TABS, tab, cards[tab])
 
 
 PAGE = Page("Plan", "How much data do I need?", order=80, layout=_layout)

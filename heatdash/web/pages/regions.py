@@ -6,6 +6,7 @@ from heatdash.analyses.regions.first_look import first_look
 from heatdash.analyses.regions.ranking import rank, rank_pairs
 from heatdash.web import controls
 from heatdash.web.cards import tabbed
+from heatdash.web.models import outcomes, region_model
 from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
 from heatdash.web.regions import choices, tables
@@ -83,6 +84,8 @@ def _looking(view: View) -> list[Any]:
 _TABS = {  # each has a title and its cards
     "looking": ("Draw and compare", _looking),
     "tables": ("Tables", tables.cards),
+    "model": ("Mixed model", region_model.cards),
+    "outcomes": ("Recall and ratings", outcomes.cards),
     "order": ("In what order", sequences.cards),
 }
 

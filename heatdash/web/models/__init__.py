@@ -1,0 +1,1 @@
+"""The cards of mixed models, outcomes and power for a region."""

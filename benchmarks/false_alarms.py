@@ -17,6 +17,7 @@ import pandas as pd
 from benchmarks.null_studies import DESIGNS, REAL
 from benchmarks.timing import SHARED, empty_home
 from heatdash.analyses.correlation import correlation
+from heatdash.analyses.models.structure import Structure, held_and_units, simplified
 from heatdash.analyses.regions.conditions import restricted_waits
 from heatdash.analyses.terms import TrialCodes
 from heatdash.analyses.time.periods import surviving_runs
@@ -25,7 +26,7 @@ from heatdash.core.sphere import distance_matrix
 from heatdash.errors import HeatdashError
 from heatdash.inference.conditions import compare_conditions
 from heatdash.inference.difference import difference_map
-from heatdash.inference.familywise import counts_test
+from heatdash.inference.familywise import counts_test, holm
 from heatdash.inference.interaction import interaction
 from heatdash.inference.map_course import MapTest
 from heatdash.inference.permanova import pairwise, permanova
@@ -40,10 +41,12 @@ from heatdash.inference.transitions import transition_test
 OF_MAPS = ["Overall", "Any pair", "Spread", "Any cell", "Interaction", "Prediction", "Plan"]
 OF_REGIONS = ["Looked", "Dwell", "Share", "Fixations", "Visits", "First look", "Share, any pair"]
 OTHERS = ["Score", "Share curve", "Distance curve", "Moves", "Transitions"]
-TESTS = [*OF_MAPS, *OF_REGIONS, *OTHERS]
+OF_MODELS = ["Linear", "Any contrast", "With people’s factor", "Logistic"]
+TESTS = [*OF_MAPS, *OF_REGIONS, *OTHERS, *OF_MODELS]
+_INTERACTIONS = "Interaction", "With people’s factor"
 _MEASURES = ["looked", "dwell_ms", "share", "fixations", "visits"]
 _PAGES = {
-    "Regions": [*OF_REGIONS, "Share curve", "Moves", "Transitions"],
+    "Regions": [*OF_REGIONS, "Share curve", "Moves", "Transitions", *OF_MODELS],
     "Time": ["Distance curve"],
 }
 
@@ -71,6 +74,8 @@ class Tested:
         return coded.term(column, choice, levels, continuous=self.null.continuous and column == "a")
 
     def p_value(self, test):
+        if test in OF_MODELS:
+            return self.of_model(test)
         if test in OF_REGIONS:
             return None if self.null.continuous else self.of_region(test)
         if self.null.continuous and test not in (
@@ -150,6 +155,46 @@ class Tested:
             return found.p_values.min()
         return found.overall.p_value
 
+    def model(self, measure, *columns):
+        """Of the columns and their interaction, as the Regions page builds it."""
+        values = next(its for one, its in self.pool.values.items() if one.name == measure)[
+            self.rows
+        ]
+        kept = ~np.isnan(values)
+        scheme_for(self.term(kept, of_regions=True))  # a model is refused where the ranking is
+        coded = TrialCodes(self.codes, self.null.image_factors, self.null.trial_factors, kept)
+        choices = {name: coded.choose(name, of_regions=True) for name in columns}
+        held, units = held_and_units(choices, self.codes)
+        table = pd.DataFrame({name: self.codes[name] for name in [*columns, *held, *units]})
+        table = table[kept & (table >= 0).all(axis=1)]
+        table = table.astype(
+            {name: "category" for name in table if name != "a" or not self.null.continuous}
+        )
+        terms = tuple(dict.fromkeys([*zip(columns), columns]))
+        family = "binomial" if measure == "looked" else "gaussian"
+        structure = Structure(
+            table.assign(y=values[table.index]), "y", family, terms, tuple(held), tuple(units)
+        )
+        return structure, simplified(structure).model
+
+    @cached_property
+    def linear_model(self):
+        return self.model("share", "a")[1]
+
+    def of_model(self, test):
+        if test == "Logistic":
+            structure, model = self.model("looked", "a")
+            return model.test(("a",), structure.design_df(("a",)))[-1]
+        if test == "With people’s factor":  # the interaction, in which nothing is planted
+            return self.model("share", "a", "b")[1].test(("a", "b"))[-1]
+        model = self.linear_model
+        if test == "Linear":
+            return model.test(("a",))[-1]
+        levels = np.eye(model.coding.variables["a"].size)
+        first, second = np.triu_indices(len(levels), 1)
+        pairs = model.estimates(model.coding.functions({"a": levels[first] - levels[second]}))
+        return holm(pairs["p_value"]).min() if len(pairs) > 1 else None
+
     def score(self):
         if not self.null.continuous:
             return None
@@ -199,7 +244,7 @@ def alarms(design, seed, tests=TESTS, planted=False):
     null, found = DESIGNS[design](rng), {}
     study, true = Tested(null, rng, planted), [one for page in null.only for one in _PAGES[page]]
     for test in tests:
-        if test in (true or tests) and not (planted and test == "Interaction"):
+        if test in (true or tests) and not (planted and test in _INTERACTIONS):
             found[test] = np.nan
             with suppress(HeatdashError):
                 if (p_value := study.p_value(test)) is None:
@@ -227,7 +272,7 @@ def main(studies="1000", word=""):
                     for test in null
                 }
                 print(design, cells[design], file=sys.stderr, flush=True)
-    for tests in OF_MAPS, [*OF_REGIONS, *OTHERS]:
+    for tests in OF_MAPS, [*OF_REGIONS, *OTHERS], OF_MODELS:
         print("\n| Design |", " | ".join(tests), "|\n|---" + "|--:" * len(tests) + "|")
         for design, row in cells.items():
             print(f"| {design} |", " | ".join(row.get(test, "") for test in tests), "|")

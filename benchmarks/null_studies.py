@@ -82,6 +82,22 @@ def opposite_effects(rng):
     return Null(pool, trials, trial_factors=["a"], only=("Regions", "Time"))
 
 
+def one_level_apart(rng):
+    """Of three levels, one draws some people and the other two draw the rest, so that the levels'
+    differences vary unequally."""
+    pool = trial_pools.simulated(PEOPLE, effects=True)
+    trials = drawn(pool, rng, 24, label=["Mouth", "Text"], pipe=["Brass", "Steel", "Copper"])
+    a = trials.groupby(["participant", "label", "placement"])["pipe"].transform(rng.permutation)
+    drawn_to_first = (rng.random(24) < 0.5)[trials.participant]
+    trials = trials.assign(a=a, stimulus=trials.placement)
+    return Null(
+        pool,
+        trials[trials.label == ((a == 0) != drawn_to_first)],
+        trial_factors=["a"],
+        only=("Regions",),
+    )
+
+
 def unequal_within(rng):
     """Of each person's 18 trials, 2 to 10 are at one level."""
     pool = trial_pools.simulated(PEOPLE)
@@ -187,6 +203,7 @@ SIMULATED = {
     "The same, 25% missing": partial(between, missing=0.25),
     "Latin square": latin_square,
     "Affected in opposite ways": opposite_effects,
+    "The same, at one level of three": one_level_apart,
     "2 to 10 of 18 trials at one level": unequal_within,
     "12 people of 4 trials, 20 of 15": unequal_between,
 }

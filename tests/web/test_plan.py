@@ -3,7 +3,9 @@ import heatdash as hd
 
 def test_the_controls_change_the_plan_as_they_do_in_python(dashboard):
     study = hd.open_study().select(pipe="Brass", label="Mouth")
-    dashboard.open("plan", {"plan.tab": "maps"}).choose("Factor", "Age").choose("Power", "90%").choose("Effect", "Half")
+    dashboard.open("plan", {"plan.tab": "maps"}).choose("Factor", "Age").choose(
+        "Power", "90%"
+    ).choose("Effect", "Half")
     assert dashboard.lead("plan.power") == study.power("age", target=0.9, effect_share=0.5).sentence
     assert dashboard.lead("plan.steadiness") == study.steadiness("age").sentence
     assert dashboard.problems() == []

@@ -112,7 +112,7 @@ def fit_logistic(response: Floats, fixed: Floats, random: RandomEffects) -> Fit:
         """The likeliest effects b, G⁻¹b, and the weights and Σ of the last of Newton's steps."""
         nonlocal last
         state, lowest = np.zeros((2, by_effect.shape[0])), np.inf
-        for _ in range(100):
+        for step in range(100):
             chance = expit(last)
             weights = chance * (1 - chance)
             posterior = Posterior(random, random.products(weights), theta)
@@ -127,7 +127,7 @@ def fit_logistic(response: Floats, fixed: Floats, random: RandomEffects) -> Fit:
                 proposed = (proposed + state) / 2
             moved = np.abs(predictor - last).max()
             state, lowest, last = proposed, value, predictor
-            if moved < 1e-5:
+            if step and moved < 1e-5:  # the first weights were those of another point
                 break
         return state[0], state[1], weights, posterior
 

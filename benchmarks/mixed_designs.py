@@ -1,6 +1,7 @@
 """Made-up studies for mixed models, and lme4's answers for them."""
 
 import json
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -81,7 +82,10 @@ def lme4(models, careful=True, runs=1):
 
 def run_r(script, folder):
     Path(folder, "script.R").write_text(script, "utf-8")
-    done = subprocess.run(["Rscript", "script.R"], cwd=folder, capture_output=True, text=True)
+    utf8 = os.environ | {"LC_ALL": "C.UTF-8"}
+    done = subprocess.run(
+        ["Rscript", "script.R"], cwd=folder, env=utf8, capture_output=True, encoding="utf-8"
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 

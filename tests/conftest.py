@@ -1,4 +1,6 @@
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pandas as pd
@@ -30,6 +32,13 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the real studies and published results in ../shared")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def r():
+    probe = ["Rscript", "-e", "library(lmerTest); library(emmeans); library(jsonlite)"]
+    if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
+        pytest.skip("needs R with lmerTest, emmeans and jsonlite")
 
 
 @pytest.fixture(scope="session")

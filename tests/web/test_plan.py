@@ -3,7 +3,7 @@ import heatdash as hd
 
 def test_the_controls_change_the_plan_as_they_do_in_python(dashboard):
     study = hd.open_study().select(pipe="Brass", label="Mouth")
-    dashboard.open("plan", {"plan.tab": "maps"}).choose("Factor", "Age").choose(
+    dashboard.open("plan").set({"plan.tab": "maps"}).choose("Factor", "Age").choose(
         "Power", "90%"
     ).choose("Effect", "Half")
     assert dashboard.lead("plan.power") == study.power("age", target=0.9, effect_share=0.5).sentence
@@ -12,7 +12,7 @@ def test_the_controls_change_the_plan_as_they_do_in_python(dashboard):
 
 
 def test_a_factor_with_no_effect_is_promised_no_power(dashboard):
-    dashboard.open("plan", {"plan.tab": "maps"}).choose("Factor", "Gender")
+    dashboard.open("plan").set({"plan.tab": "maps"}).choose("Factor", "Gender")
     assert "too small to tell" in dashboard.lead("plan.power")
 
 
@@ -21,7 +21,7 @@ def test_another_order_changes_the_first_mean_and_not_the_last(dashboard):
         traces = dashboard.result("plan.growing")["figure"]["data"]
         return [trace["z"]["bdata"] for trace in traces if trace["type"] == "heatmap"]
 
-    dashboard.open("plan", {"plan.tab": "maps"})
+    dashboard.open("plan").set({"plan.tab": "maps"})
     before = means()
     dashboard.panel("plan.growing").get_by_role("button", name="Another order").press("Enter")
     after = means()

@@ -68,8 +68,8 @@ class Fitted:
         return self.structure.design_df(term) if self.is_logistic else None
 
     def test(self, term: Columns) -> tuple[float, int, float, float]:
-        statistic, *dfs, p_value = self.model.test(term, self.df(term))
-        return (np.nan, *dfs, np.nan) if self.refusal(term) else (statistic, *dfs, p_value)
+        statistic, df, rest, p_value = self.model.test(term, self.df(term))
+        return (np.nan, df, rest, np.nan) if self.refusal(term) else (statistic, df, rest, p_value)
 
     def estimates(self, weights: Mapping[str, Floats], term: Columns = ()) -> pd.DataFrame:
         """Weighted sums of marginal means. `term` is that whose levels they compare."""

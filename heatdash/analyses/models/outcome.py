@@ -21,11 +21,11 @@ from heatdash.analyses.wording import heading, joined, spoken
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.figures.figure import Figure, escape
 from heatdash.figures.table import Table
-from heatdash.inference.grouping import combine, constant_within
+from heatdash.inference.grouping import centre, combine, constant_within, group_means
 
 # No column of the long table has a point inside its name.
 ATTENTION, OF_PERSON, OF_IMAGE = "attention.own", "attention.person", "attention.image"
-_BINS = 10
+_BINS, _ROUNDS = 10, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +146,7 @@ def fit_outcome(
     measure: str,
     covariates: Sequence[str],
     overlap: str,
-    condition: str | None = None,
+    condition: str = "",
     levels: Sequence[str] = (),
 ) -> OutcomeModel:
     """A `condition`, at these `levels`, enters as a term, and attention keeps whatever that does to
@@ -178,7 +178,7 @@ def fit_outcome(
     keep = [rows.variable(condition)] if condition else []
     step = _step(rows, is_personal)
     rows = rows.with_column(ATTENTION, rows.table[measure] / step, f"d${measure} / {step:g}")
-    rows = _of_each_person(rows, keep) if is_personal else _of_each_trial(rows, keep)
+    rows = _of_each_person(rows) if is_personal else _of_each_trial(rows, keep)
     derived = [name for name in (ATTENTION, OF_PERSON, OF_IMAGE) if name in rows.table]
     derived = [name for name in derived if np.ptp(rows.table[name]) > 1e-9]
     if ATTENTION not in derived:
@@ -204,24 +204,23 @@ def _step(rows: ModelRows, is_personal: bool) -> float:
     return float(10.0 ** np.floor(np.log10(2 * values.std()))) if values.std() > 1e-9 else 1
 
 
-def _less(
-    rows: ModelRows, name: str, source: str, groups: Sequence[str], keep: Sequence[str]
-) -> ModelRows:
-    """`source` less its means in the groups, but for what those owe to the `keep` columns."""
-    (own, own_r), (kept, kept_r) = rows.means(source, *groups), rows.means(source, *keep)
-    return rows.with_column(
-        name, rows.table[source] - own + kept, f"d${source} - {own_r} + {kept_r}"
-    )
-
-
 def _shown(rows: ModelRows) -> list[str]:
     return [*rows.held, *rows.units[1:]]
 
 
-def _of_each_person(rows: ModelRows, keep: Sequence[str]) -> ModelRows:
-    """People who saw other images, or did other tasks, would differ for that reason alone."""
+def _of_each_person(rows: ModelRows) -> ModelRows:
+    """People who saw other images, or did other tasks, would differ for that reason alone. What
+    those add is estimated within people, by turns, and taken out."""
     if shown := _shown(rows):
-        rows = _less(rows, ATTENTION, ATTENTION, [*shown, *keep], keep)
+        values = rows.table[ATTENTION].to_numpy()
+        person, *others = (rows.table[one].cat.codes.to_numpy() for one in ["participant", *shown])
+        for codes in others * _ROUNDS:
+            values = values - group_means(centre(values, person), codes)[codes]
+        in_r = (
+            f"Reduce(function(x, shown) x - ave(x - ave(x, d$participant), shown),\n"
+            f"  rep(list({', '.join(f'd${one}' for one in shown)}), {_ROUNDS}), d${ATTENTION})"
+        )
+        rows = rows.with_column(ATTENTION, pd.Series(values), in_r)
     return rows.with_column(ATTENTION, *rows.means(ATTENTION, "participant")).one_a_person()
 
 

@@ -1,9 +1,9 @@
 """The random effects that a design implies, and how a singular fit is simplified."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Protocol
 
 import numpy as np
@@ -71,7 +71,7 @@ class Structure:
             cells = self._cells(group)
             key = numbers, pd.factorize(cells)[0].tobytes()
             is_fixed = any(
-                self._numbers(term) == numbers and constant_within(cells, self._cells(term))
+                self._numbers(term) == numbers and self._count((*term, *group)) == self._count(term)
                 for term in self.fixed
             )
             fresh = key not in taken and not is_fixed and self._replicated(group, 1 + len(numbers))
@@ -167,8 +167,12 @@ class Structure:
             for unit in self.units
         }
 
+    @cached_property
+    def _factors(self) -> set[str]:
+        return {name for name, kind in self.table.dtypes.items() if kind == "category"}
+
     def _is_factor(self, name: str) -> bool:
-        return isinstance(self.table.dtypes[name], pd.CategoricalDtype)
+        return name in self._factors
 
     def _numbers(self, term: Columns) -> Columns:
         return tuple(name for name in term if not self._is_factor(name))
@@ -176,9 +180,16 @@ class Structure:
     def _by_kind(self, unit: str, part: Columns) -> tuple[Columns, Columns]:
         return (unit, *filter(self._is_factor, part)), self._numbers(part)
 
-    def _cells(self, term: Columns) -> Codes:
-        codes = [self._codes[name] for name in term if self._is_factor(name)]
-        return codes[0] if len(codes) == 1 else combine(np.zeros(len(self.table), np.intp), *codes)
+    @cached_property
+    def _cells(self) -> Callable[[Columns], Codes]:
+        """Each trial's combination of a term's factors."""
+        codes, factors, none = self._codes, self._factors, np.zeros(len(self.table), np.intp)
+
+        @cache
+        def cells(term: Columns) -> Codes:
+            return combine(none, *(codes[name] for name in term if name in factors))
+
+        return cells
 
     def _count(self, group: Columns) -> int:
         return int(self._cells(group).max()) + 1

@@ -1,10 +1,12 @@
 """How many people and images would find a difference in a region's measure?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from heatdash.analyses.analysis import analysis
 from heatdash.analyses.effects import Effect
@@ -21,10 +23,12 @@ from heatdash.analyses.plan.curves import (
 )
 from heatdash.analyses.regions.figures import gap
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.terms import FEWEST_PICTURES
 from heatdash.analyses.wording import spoken
+from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError
 from heatdash.figures.figure import Figure, Json, escape
-from heatdash.figures.table import Table
+from heatdash.figures.table import Format, Table
 from heatdash.figures.theme import ACCENT, NEUTRAL
 from heatdash.inference.mixed.power import Variances
 from heatdash.inference.significance import ALPHA, UntestableError
@@ -34,7 +38,7 @@ _NEEDED = "People needed"
 
 @dataclass(frozen=True, eq=False)
 class RegionPower:
-    """`needed` is the people, with the pilot's images, or None where no number would do.
+    """A study with so many `images`, or with 0 where they are fixed.
 
     `difference` is the one planned for, in the long table's unit, and `observed` the pilot's.
     """
@@ -42,13 +46,29 @@ class RegionPower:
     variances: Variances
     difference: float
     observed: float
-    needed: int | None
+    images: int
+    target: float
     alpha: float
 
-    def power(self, people: int, images: int | None = None) -> float:
+    @cached_property
+    def needed(self) -> int | None:
+        """The people, or None where no number would do."""
+        return self.variances.people_needed(self.difference, self.images, self.target, self.alpha)
+
+    def power(self, people: ArrayLike, images: int | None = None) -> Floats:
         """Of a study of this size. `images` counts only where they are a sample."""
-        images = images or self.variances.images
-        return float(self.variances.power(self.difference, people, images, self.alpha))
+        return self.variances.power(self.difference, people, images or self.images, self.alpha)
+
+    @cached_property
+    def alternatives(self) -> list["RegionPower"]:
+        """Itself among plans with other numbers of images or, where those are fixed, for other
+        differences."""
+        if self.images:
+            sizes = [self.images // 2] * (self.images >= 2 * FEWEST_PICTURES)
+            others = [replace(self, images=n) for n in [*sizes, 2 * self.images, 4 * self.images]]
+        else:
+            others = [replace(self, difference=self.difference * n) for n in (0.5, 0.75, 1.5)]
+        return sorted([self, *others], key=lambda one: (one.images, one.difference))
 
 
 @analysis("Planning")
@@ -86,10 +106,7 @@ def region_power(
         planned = variances.smallest_difference(target, alpha)
     else:
         planned = abs(difference or np.sqrt(seen["estimate"] ** 2 - seen["se"] ** 2))
-    sizes = [variances.images * times // 2 for times in (2, 1, 4, 8)] if variances.images else [0]
-    sizes = [size for place, size in enumerate(sizes) if size >= 6 or not place]
-    needs = {size: variances.people_needed(planned, size, target, alpha) for size in sizes}
-    plan = RegionPower(variances, planned, seen["estimate"], needs[variances.images], alpha)
+    plan = RegionPower(variances, planned, seen["estimate"], variances.images, target, alpha)
 
     named = rows.columns[rows.units[1]] if variances.images else "stimulus"
     unit = "images" if named == "stimulus" else f"levels of {spoken(named)}"
@@ -98,8 +115,13 @@ def region_power(
         variances.images
     )
     aim = f"a difference of {gap(rows.measure, planned)}"
+    column = (
+        {unit.capitalize(): "{:,}".format}
+        if plan.images
+        else {"Difference": partial(gap, rows.measure)}
+    )
     table = _table(
-        plan, needs, f"Power for the {rows.looking}", f"{goal} · {aim} · pilot of {pilot}", unit
+        plan, f"Power for the {rows.looking}", f"{goal} · {aim} · pilot of {pilot}", column
     )
     contrast = f"{aim} in {rows.looking} between {first} and {second}"
     sentence = _sentence(plan, table, unit, f"{goal} to find {contrast}{fitted.scope}", pilot)
@@ -115,7 +137,7 @@ def region_power(
         plan,
         rows.sample,
         sentence,
-        lambda: _figure(table.title, plan, needs, target, unit),
+        lambda: _figure(table, plan, unit),
         table,
         notes=[
             "The difference is the pilot’s, less what chance adds to it. A pilot that was noticed "
@@ -146,39 +168,32 @@ def variances_of(fitted: Fitted, factor: str) -> Variances:
     return Variances(counts[0], counts[1], people, images, rest, (groups[0], groups[1]))
 
 
-def _people_shown(plan: RegionPower, needs: dict[int, int | None]) -> int:
-    reach = plan.needed or min(filter(None, needs.values()), default=3 * plan.variances.people)
-    return int(
-        ROUND_NUMBERS[np.searchsorted(ROUND_NUMBERS, np.clip(2 * reach, 20, ROUND_NUMBERS[-1]))]
-    )
+def _people_shown(plan: RegionPower) -> int:
+    needs = [one.needed for one in plan.alternatives if one.needed]
+    reach = plan.needed or min(needs, default=3 * plan.variances.people)
+    return int(ROUND_NUMBERS[np.searchsorted(ROUND_NUMBERS[:-1], max(2 * reach, 20))])
 
 
-def _table(
-    plan: RegionPower, needs: dict[int, int | None], title: str, subtitle: str, unit: str
-) -> Table:
-    sizes, most = sorted(needs), _people_shown(plan, needs)
-    people = [n for n in ROUND_NUMBERS.astype(int) if plan.variances.fewest_people <= n <= most][
-        ::-2
-    ][:4]
-    powers = {f"Power with {n:,}": [plan.power(n, size) for size in sizes] for n in people[::-1]}
+def _table(plan: RegionPower, title: str, subtitle: str, column: dict[str, Format]) -> Table:
+    """`column` is the name and format of that which tells the alternatives apart."""
+    plans, sizes = plan.alternatives, ROUND_NUMBERS.astype(int)
+    people = sizes[(plan.variances.fewest_people <= sizes) & (sizes <= _people_shown(plan))]
+    powers = {
+        f"Power with {n:,}": [float(one.power(n)) for one in plans] for n in people[::-2][2::-1]
+    }
     frame = pd.DataFrame(
-        {unit.capitalize(): sizes, _NEEDED: pd.array([needs[n] for n in sizes], "Int64"), **powers}
+        {name: [one.images or one.difference for one in plans] for name in column}
+        | {_NEEDED: pd.array([one.needed for one in plans], "Int64"), **powers}
     )
-    return Table(
-        title,
-        frame if plan.variances.images else frame.iloc[:, 1:],
-        subtitle,
-        dict.fromkeys(powers, chance),
-        current=[sizes.index(plan.variances.images)] * (len(sizes) > 1),
-    )
+    formats = column | dict.fromkeys(powers, chance)
+    return Table(title, frame, subtitle, formats, current=[plans.index(plan)])
 
 
 def _sentence(plan: RegionPower, table: Table, unit: str, goal: str, pilot: str) -> str:
-    rows = [Effect(table, row) for row in range(len(table.frame))]
-    own, *larger = rows[next(iter(table.current), 0) :]
+    own, *larger = (Effect(table, row) for row in range(min(table.current), len(table.frame)))
     images = table.frame.columns[0]
-    with_own = f", with {own[images]} {unit}," * bool(plan.variances.images)
-    more = next((one for one in larger if one.has(_NEEDED)), None)
+    with_own = f", with {own[images]} {unit}," * bool(plan.images)
+    more = next((one for one in larger if one.has(_NEEDED) and plan.images), None)
     other = f" With {more[images]} {unit}, {more[_NEEDED]} people would." if more else ""
     if plan.needed is None:
         return f"No feasible number of people{with_own} gives {goal}.{other}"
@@ -189,28 +204,26 @@ def _sentence(plan: RegionPower, table: Table, unit: str, goal: str, pilot: str)
     )
 
 
-def _figure(
-    title: str, plan: RegionPower, needs: dict[int, int | None], target: float, unit: str
-) -> Figure:
-    variances = plan.variances
-    people = np.unique(
-        np.linspace(variances.fewest_people, _people_shown(plan, needs), 121).round()
-    )
-    dashes = iter(["dot", "dash", "longdash"][-len(needs) + 1 :])
+def _figure(table: Table, plan: RegionPower, unit: str) -> Figure:
+    people = np.unique(np.linspace(plan.variances.fewest_people, _people_shown(plan), 121).round())
+    dashes = iter(["dot", "dash", "dashdot"])
     data: list[Json] = [
         {
             "type": "scatter",
             "mode": "lines",
-            "name": escape(f"{size:,} {unit}") if size else "Power",
+            "name": escape(name + f" {unit}" * bool(plan.images)),
             "x": people.tolist(),
-            "y": variances.power(plan.difference, people, size, plan.alpha).round(4).tolist(),
+            "y": one.power(people).round(4).tolist(),
             "line": {"color": ACCENT, "width": 2.2}
-            if size == variances.images
-            else {"color": NEUTRAL, "width": 1.8, "dash": next(dashes)},
-            "showlegend": bool(size),
+            if one is plan
+            else {"color": NEUTRAL, "width": 1.5, "dash": next(dashes)},
+            "showlegend": True,
             "hovertemplate": "%{y:.0%}",
         }
-        for size in sorted(needs)
+        for one, name in zip(plan.alternatives, table.texts(table.frame.columns[0]), strict=True)
     ]
-    data += [needed_mark(plan.needed, plan.power(plan.needed), "people")] if plan.needed else []
-    return Figure(title, data, power_layout("People", people[-1], target), size=(760, 360))
+    if plan.needed:
+        data.append(needed_mark(plan.needed, float(plan.power(plan.needed)), "people"))
+    return Figure(
+        table.title, data, power_layout("People", people[-1], plan.target), size=(760, 360)
+    )

@@ -5,7 +5,7 @@ regressors come orthonormal.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import expit
@@ -44,7 +44,8 @@ class _Point:
     gradient: Floats
     beta: Floats
     effects: Floats
-    covariance: Floats | None = None
+    # Only of a linear model.
+    covariance: Floats = field(default_factory=lambda: np.empty((0, 0)))
     scale: float = 1
     by_effect: tuple[Floats, ...] = ()
 
@@ -80,7 +81,7 @@ def fit_linear(response: Floats, fixed: Floats, random: RandomEffects) -> Fit:
         )
 
     start, errors = random.start(1)
-    theta, best, nearby, root = _minimum(at, start, np.diag(errors))
+    theta, best, nearby, root = _minimum(at, start, np.diag(errors), 1e-4)
     changes = np.reshape([one.covariance - best.covariance for one in nearby], (-1, count, count))
     by_scale = best.covariance * np.sqrt(2 / df)
     wobble = np.concatenate([np.tensordot(root, changes / _STEP, (0, 0)), [by_scale]])
@@ -143,7 +144,7 @@ def fit_logistic(response: Floats, fixed: Floats, random: RandomEffects) -> Fit:
         push -= weights * (random.matrix @ posterior.solve((by_effect @ push)[:, None])[:, 0])
         by_beta = (push - 2 * (response - chance)) @ fixed
         by_theta = posterior.gradient(theta, (by_effect @ push - score)[:, None], score[:, None])
-        return _Point(deviance, np.concatenate([by_beta, by_theta]), beta, effects)
+        return _Point(float(deviance), np.concatenate([by_beta, by_theta]), beta, effects)
 
     chance = expit(last)
     theta, errors = random.start(np.mean(chance * (1 - chance)))
@@ -153,7 +154,7 @@ def fit_logistic(response: Floats, fixed: Floats, random: RandomEffects) -> Fit:
     units = np.diag(np.r_[np.zeros(count), errors])
     information = fixed.T @ weighted - crossed.T @ posterior.solve(crossed)
     units[:count, :count] = np.linalg.cholesky(np.linalg.inv(information))
-    point, best, _, root = _minimum(at, np.r_[beta, theta], units)
+    point, best, _, root = _minimum(at, np.r_[beta, theta], units, 1e-3)
     spread = (units @ root)[:count]
     predictor = fixed @ best.beta + random.matrix @ best.effects
     none = np.empty((0, count, count))
@@ -193,7 +194,7 @@ def _plain_logistic(response: Floats, fixed: Floats) -> Floats:
 
 
 def _minimum(
-    at: Callable[[Floats], _Point], start: Floats, units: Floats
+    at: Callable[[Floats], _Point], start: Floats, units: Floats, tolerance: float
 ) -> tuple[Floats, _Point, list[_Point], Floats]:
     """The least deviance: its place, its point, one a `_STEP` along each of the `units`, and a
     root of the estimates' covariance in those units, which are roughly standard errors."""
@@ -207,7 +208,7 @@ def _minimum(
     if not len(steps):
         return start, at(start), [], units
     for _ in range(4):
-        steps = minimize(objective, steps, jac=True, method="BFGS", options={"gtol": 2e-5}).x
+        steps = minimize(objective, steps, jac=True, method="BFGS", options={"gtol": tolerance}).x
         place = start + units @ steps
         best, nearby = at(place), [at(place + _STEP * unit) for unit in units.T]
         hessian = np.array([one.gradient - best.gradient for one in nearby]) @ units / (2 * _STEP)

@@ -60,7 +60,7 @@ def _terms(part: str, whole: str) -> tuple[Columns, ...]:
     from formulaic.errors import FormulaicError
 
     try:
-        parsed = formulaic.SimpleFormula.from_spec(part)
+        parsed = formulaic.SimpleFormula.from_spec(part, ordering="none")
     except (FormulaicError, SyntaxError):
         parsed = None
     if not isinstance(parsed, formulaic.SimpleFormula) or not len(parsed):
@@ -70,7 +70,7 @@ def _terms(part: str, whole: str) -> tuple[Columns, ...]:
         )
     terms = [[one.expr for one in term.factors if one.expr != "1"] for term in parsed]
     order = list(dict.fromkeys(name for term in terms for name in term))
-    return tuple(tuple(sorted(term, key=order.index)) for term in terms)
+    return tuple(tuple(sorted(term, key=order.index)) for term in sorted(terms, key=len))
 
 
 def _sum(terms: tuple[Columns, ...]) -> str:

@@ -55,7 +55,9 @@ class Variances:
         self, difference: float, images: int, target: float, alpha: float
     ) -> int | None:
         people = np.arange(self.fewest_people, MOST_PEOPLE + 1)
-        place = bisect_left(people, target, key=lambda n: self.power(difference, n, images, alpha))
+        place = bisect_left(
+            people, target, key=lambda n: float(self.power(difference, n, images, alpha))
+        )
         return int(people[place]) if place < len(people) else None
 
     def smallest_difference(self, target: float, alpha: float) -> float:
@@ -64,5 +66,7 @@ class Variances:
 
         error = np.sqrt(self.by_people + self.by_images + self.by_trials)
         return brentq(
-            lambda size: self.power(size, self.people, self.images, alpha) - target, 0, 100 * error
+            lambda size: float(self.power(size, self.people, self.images, alpha)) - target,
+            0,
+            100 * error,
         )

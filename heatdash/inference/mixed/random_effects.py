@@ -69,7 +69,7 @@ class RandomEffects:
 
         # By side, nested and crossed: the trials' columns and values, and the entries of Λ.
         columns = [[np.empty((trials, 0), np.intp)] for _ in range(2)]
-        values = [[np.empty((trials, 0))] for _ in range(2)]
+        values: list[list[Floats]] = [[np.empty((trials, 0))] for _ in range(2)]
         entries = [[np.empty((3, 0), np.intp)] for _ in range(2)]
         owners: list[list[int]] = [[], []]
         self.parameters: list[slice] = []
@@ -130,13 +130,13 @@ class RandomEffects:
 
     def roots(self, theta: Floats) -> list[Floats]:
         """Λ of one block, and of the crossed effects."""
-        roots = [np.zeros((size, size)) for size in (self.width, self.crossed)]
+        roots: list[Floats] = [np.zeros((size, size)) for size in (self.width, self.crossed)]
         for root, (row, column, which) in zip(roots, self._entries, strict=True):
             root[row, column] = theta[which]
         return roots
 
     def term_roots(self, theta: Floats) -> list[Floats]:
-        roots = [np.zeros((term.width, term.width)) for term in self.terms]
+        roots: list[Floats] = [np.zeros((term.width, term.width)) for term in self.terms]
         for root, own in zip(roots, self.parameters, strict=True):
             root[np.tril_indices(len(root))] = theta[own]
         return roots

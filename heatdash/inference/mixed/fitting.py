@@ -81,7 +81,7 @@ def fit_linear(response: Floats, fixed: Floats, random: RandomEffects) -> Fit:
         )
 
     start, errors = random.start(1)
-    theta, best, nearby, root = _minimum(at, start, np.diag(errors), 1e-4)
+    theta, best, nearby, root = _minimum(at, start, np.diag(errors), 1e-5)
     changes = np.reshape([one.covariance - best.covariance for one in nearby], (-1, count, count))
     by_scale = best.covariance * np.sqrt(2 / df)
     wobble = np.concatenate([np.tensordot(root, changes / _STEP, (0, 0)), [by_scale]])

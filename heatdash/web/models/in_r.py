@@ -7,8 +7,10 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from dash import html
 
 from heatdash.analyses.finding import Finding
-from heatdash.analyses.regions.long_table import long_table, long_table_name
+from heatdash.analyses.models.rows import long_table_name
+from heatdash.analyses.regions.long_table import long_table
 from heatdash.errors import require_choice
+from heatdash.export.names import file_name
 from heatdash.export.tables import to_csv
 from heatdash.web import controls
 from heatdash.web.actions import Download, action
@@ -29,7 +31,7 @@ def save_r(view: View, values: dict[str, Any]) -> Download:
         archive.writestr("model.R", found.r_code + "\n")
         table = to_csv(long_table(view.selection, overlap(view)), view.study)
         archive.writestr(long_table_name(view.selection), table)
-    return Download(f"{view.study.name} model in R.zip", content.getvalue())
+    return Download(file_name(view.study.name, "model in R", extension="zip"), content.getvalue())
 
 
 def in_r(panel: str, found: Finding[Any]) -> html.Details:

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import expit
 
 from heatdash.analyses.analysis import analysis
-from heatdash.analyses.design import comparable
+from heatdash.analyses.design import comparable, conditions
 from heatdash.analyses.effects import PEOPLE, Effect, effects_table
 from heatdash.analyses.models import figures
 from heatdash.analyses.models.details import TOPIC, ModelFinding, estimate_columns, estimate_formats
@@ -163,10 +163,12 @@ def fit_outcome(
                 "changes from trial to trial, cannot be a covariate."
             )
         # What was assigned to whole people may move both their attention and the outcome.
-        conditions = {*selection.study.design, *selection.study.trial_factors}
-        assigned = [name for name in comparable(selection, 12) if name in conditions]
         apart = {outcome, *asked}
-        asked += [name for name in assigned if name not in apart and of_people(selection, name)]
+        asked += [
+            name
+            for name in conditions(selection)
+            if name not in apart and of_people(selection, name)
+        ]
     values = selection.trials[outcome].dropna()
     is_binary = outcome not in selection.scores or bool(values.isin((0, 1)).all())
     numbers = [name for name in asked if name in selection.scores and name != condition]
@@ -227,18 +229,16 @@ def _of_each_person(rows: ModelRows) -> ModelRows:
 def _of_each_trial(rows: ModelRows, keep: Sequence[str]) -> ModelRows:
     """The means of people and of images are terms of their own, so that the slope is that within
     both: a picture that draws the eye may be liked for other reasons."""
-    rows = rows.with_column(OF_PERSON, *rows.means(ATTENTION, "participant"))
-    kept, kept_r = rows.means(OF_PERSON, *keep)
-    rows = rows.with_column(OF_PERSON, rows.table[OF_PERSON] - kept, f"d${OF_PERSON} - {kept_r}")
+
+    def with_means(rows: ModelRows, name: str, unit: str) -> ModelRows:
+        rows = rows.with_column(name, *rows.means(ATTENTION, unit))
+        kept, in_r = rows.means(name, *keep)
+        return rows.with_column(name, rows.table[name] - kept, f"d${name} - {in_r}")
+
+    rows = with_means(rows, OF_PERSON, "participant")
     own = rows.table[ATTENTION] - rows.table[OF_PERSON]
     rows = rows.with_column(ATTENTION, own, f"d${ATTENTION} - d${OF_PERSON}")
-    if "stimulus" in rows.units:
-        (image, image_r), (kept, kept_r) = (
-            rows.means(ATTENTION, "stimulus"),
-            rows.means(ATTENTION, *keep),
-        )
-        rows = rows.with_column(OF_IMAGE, image - kept, f"{image_r} - {kept_r}")
-    return rows
+    return with_means(rows, OF_IMAGE, "stimulus") if "stimulus" in rows.units else rows
 
 
 def _table(fitted: OutcomeModel) -> Table:

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import expit
 
 from heatdash.analyses.analysis import analysis
-from heatdash.analyses.design import comparable
+from heatdash.analyses.design import comparable, conditions
 from heatdash.analyses.effects import HIGH, LOW, PEOPLE, Effect, bracketed, effects_table
 from heatdash.analyses.finding import Finding
 from heatdash.analyses.models import figures
@@ -27,6 +27,7 @@ from heatdash.analyses.models.rows import ModelRows, model_rows, r_vector
 from heatdash.analyses.models.structure import Structure
 from heatdash.analyses.regions.figures import amount, gap, number
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.terms import FEWEST_PICTURES
 from heatdash.analyses.wording import at_level, heading, joined, spoken
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.figures.figure import Figure
@@ -212,12 +213,10 @@ class RegionModelFinding(ModelFinding[RegionModel]):
 
 
 def usual_factors(selection: Selection) -> list[str]:
-    """The two conditions with fewest levels; without any, the likeliest factor."""
-    study, options = selection.study, comparable(selection, MOST_LEVELS)
-    options = [name for name in options if name not in (*selection.scores, *selection.from_gaze)]
-    conditions = [name for name in options if name in (*study.design, *study.trial_factors)]
-    conditions.sort(key=selection.level_count)
-    return [name for name in conditions if selection.level_count(name) < 6][:2] or options[:1]
+    """The first two conditions; without any, the likeliest factor."""
+    others = [name for name in comparable(selection, MOST_LEVELS) if name in selection.factors]
+    few = [name for name in conditions(selection) if selection.level_count(name) < FEWEST_PICTURES]
+    return few[:2] or [name for name in others if name not in selection.from_gaze][:1]
 
 
 @analysis(TOPIC)

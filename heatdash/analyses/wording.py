@@ -9,6 +9,11 @@ from heatdash.analyses.selection import Selection
 from heatdash.study.region_rules import Margin
 from heatdash.words import counted
 
+# Fisher–Rao distances are in radians, which tells a reader nothing without the ends of the scale.
+DISTANCE_SCALE = "where 0 is the same and 1.57 is no overlap"
+NATS = "Nats measure fit: a lead of 0.1 makes a fixation 11% likelier, and 0.7 twice as likely."
+RADIANS = "Distances between maps are in radians (rad): 0 is the same, and 1.57 is no overlap."
+
 
 def describe_maps(selection: Selection) -> list[str]:
     """Each map in a few words, such as "P07 · Brass · Mouth · Stem"."""

@@ -16,7 +16,7 @@ from heatdash.analyses.maps.means import mean_map, strata
 from heatdash.analyses.references import reference
 from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import at_level
+from heatdash.analyses.wording import DISTANCE_SCALE, at_level
 from heatdash.core.arrays import Floats
 from heatdash.core.sphere import root_products
 from heatdash.errors import HeatdashError
@@ -88,7 +88,8 @@ def steadiness(
     needed = int(frame["People needed"][hardest]) * (len(rows) if apart else 1)
     if apart:
         frame.loc[len(rows)] = ["In all, in equal groups", sum(pilots.values()), np.nan, needed]
-    table = Table(_STEADINESS, frame, f"within {tolerance:g} radians", {"Distance now": "{:.2f}"})
+    aim = f"within {tolerance:g} radians, {DISTANCE_SCALE}"
+    table = Table(_STEADINESS, frame, aim, {"Distance now": "{:.2f}"})
     least = Effect(table, hardest)
     who = f"{least['People needed']} people" + f" a group, {needed:,} in all," * apart
     which = "the mean map" if len(rows) == 1 else "every mean map"
@@ -99,8 +100,9 @@ def steadiness(
     return Finding(
         found,
         Sample.of_maps(selection, np.flatnonzero(selection.known([by] if by else []))),
-        f"About {who} bring {which} within {tolerance:g} radians of the population’s; with this "
-        f"pilot’s {least['In the pilot']}, {its} is typically {least['Distance now']} away.",
+        f"About {who} bring {which} within {tolerance:g} of the population’s, {DISTANCE_SCALE}. "
+        f"With this pilot’s {least['In the pilot']}, {its} is typically "
+        f"{least['Distance now']} away.",
         lambda: _figure(
             selection, found, "People in each group" if apart else "People in the study"
         ),
@@ -109,7 +111,7 @@ def steadiness(
         frame=lambda: wide,
         notes=[
             f"Lines are the median of {inference.STUDIES} studies drawn from the pilot, and "
-            "bands the middle 80%. Two maps with nothing in common are 1.57 radians apart.",
+            "bands the middle 80%. Distances are in radians (rad).",
             *notes,
             *design.missing_notes,
         ],
@@ -132,7 +134,7 @@ def _figure(selection: Selection, result: MeanSteadiness, across: str) -> Figure
             "type": "log",
             "tickvals": [2, 5, 10, 20, 50, 100, 200],
         },
-        "yaxis": {"title": {"text": "Radians from the population’s mean"}, "rangemode": "tozero"},
+        "yaxis": {"title": {"text": "Distance from the population’s mean"}, "rangemode": "tozero"},
         "legend": {"traceorder": "normal"},
         "shapes": [guide(result.tolerance, "solid")],
     }

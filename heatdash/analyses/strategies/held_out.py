@@ -16,7 +16,7 @@ from heatdash.analyses.strategies.figures.groups import held_out_figure
 from heatdash.analyses.strategies.groups import Groups
 from heatdash.analyses.strategies.models import ModelOptions, fit_models
 from heatdash.analyses.strategies.scanpaths import Scanpaths
-from heatdash.analyses.wording import joined, p_text, percent
+from heatdash.analyses.wording import NATS, joined, p_text, percent
 from heatdash.errors import HeatdashError
 from heatdash.hmm.model import Integers
 from heatdash.inference.familywise import holm
@@ -181,6 +181,7 @@ def held_out(found: Finding[Groups]) -> Finding[HeldOut]:
             f"Half of the trials put {percent(held.agreement)} of people in the same group as all "
             "do. Tests are one-sided; “lean differently” is not swayed by a model that fits "
             "everyone better.",
+            NATS,
             "Each kind of p is adjusted over the pairs by Holm’s method." * (len(names) > 2),
         ],
         methods=[

@@ -135,7 +135,11 @@ def vbhem(found: Finding[Groups]) -> Finding[VBHEMScores]:
         " ".join(filter(None, said)),
         lambda: figures.vbhem_figure(best.scores, models.options.text),
         table,
-        notes=["A dash: a group came out empty." * bool(best.scores.isna().any(axis=None))],
+        notes=[
+            "Virtual trials are how much data the score takes each person to have: as much as "
+            "they gave, a third of that, and three times it.",
+            "A dash: a group came out empty." * bool(best.scores.isna().any(axis=None)),
+        ],
         methods=[
             *models.methods,
             f"Up to {most} groups were scored by variational Bayesian hierarchical EM (Lan et al., "

@@ -32,7 +32,7 @@ ERRORS = {
 TARGETS = {"l1_regions": 0.10, "kld_rate": 0.05, "l1_transitions": 0.10, "l1_prior": 0.10}
 _AIMS = {
     "l1_regions": "states to overlap the true ones by 90%",
-    "kld_rate": "model to lose under 0.05 nats a fixation",
+    "kld_rate": "model to predict fixations 95% as well as the true one (0.05 nats a fixation)",
     "l1_transitions": "transitions to overlap the true ones by 90%",
     "l1_prior": "start probabilities to overlap the true ones by 90%",
 }

@@ -18,7 +18,7 @@ from heatdash.analyses.strategies.groups import Groups, find_groups
 from heatdash.analyses.strategies.models import ModelOptions
 from heatdash.analyses.strategies.scanpaths import scanpaths_of
 from heatdash.analyses.strategies.type_count import IN_WORDS
-from heatdash.analyses.wording import joined, people
+from heatdash.analyses.wording import NATS, joined, people
 from heatdash.errors import HeatdashError
 from heatdash.figures.table import Table
 from heatdash.hmm import storage
@@ -101,8 +101,8 @@ class Strategies(Finding[Groups]):
         who = "The groups" if groups.are_distinct or groups.is_loaded else "The parts of the split"
         said = f"{who} differ most on {known.index[0]}, and least on {known.index[-1]}."
         if len(known) == 1:
-            gap = Effect(table)[column]
-            said = f"{who} differ by {gap} nats a fixation on {known.index[0]}."
+            lead = f"better than another’s, by {Effect(table)[column]} nats each"
+            said = f"On {known.index[0]}, fixations fit their own group’s model {lead}."
         return Finding(
             groups.separation,
             self.sample,
@@ -110,7 +110,7 @@ class Strategies(Finding[Groups]):
             lambda: figures.separation_figure(groups),
             table,
             frame=groups.separation.to_frame,
-            notes=[groups.caveat],
+            notes=[NATS, groups.caveat],
             methods=[
                 *groups.methods,
                 "Images were ranked by how much higher the log-likelihood of participants’ "

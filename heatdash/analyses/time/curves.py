@@ -17,7 +17,7 @@ from heatdash.analyses.time.periods import (
     share_curves,
 )
 from heatdash.analyses.time.windows import window_length
-from heatdash.analyses.wording import at_level, heading, people
+from heatdash.analyses.wording import DISTANCE_SCALE, RADIANS, at_level, heading, people
 from heatdash.figures.table import Table
 from heatdash.gaze.regions.hits import Clock
 from heatdash.study.fixations import fixation_source
@@ -99,7 +99,7 @@ def _finding(
         periods or values,
         periods and values,
         frame=lambda: found.curves,
-        notes=[*notes, *design.notes()],
+        notes=[RADIANS * (found.region is None), *notes, *design.notes()],
         methods=[*methods, *design.notes()],
         design=design,
     )
@@ -111,8 +111,8 @@ def _of_period(found: TimeCurves, design: Design, table: Table) -> str:
     first, second = periods.loc[main.row, ["first", "second"]]
     if found.region is None:
         return (
-            f"{first} and {second} are viewed differently {_when(main)}{design.scope}, by up "
-            f"to {main['Peak (rad)']} rad{main.evidence}."
+            f"{first} and {second} are viewed differently {_when(main)}{design.scope}: their "
+            f"maps are up to {main['Peak (rad)']} apart, of a possible 1.57{main.evidence}."
         )
     return (
         f"“{found.region}” drew more attention {at_level(found.factor, first)} than "
@@ -130,7 +130,7 @@ def _of_peak(found: TimeCurves, design: Design, table: Table) -> str:
     facts = f"{_when(peak)}{bracketed(peak.interval, size)}."
     if found.region is None:
         said = (
-            f"the largest distance is {peak['Distance (rad)']} rad, for "
+            f"the largest distance is {peak['Distance (rad)']} of a possible 1.57, for "
             f"{peak['Curve'].replace(' – ', ' against ')} {facts}"
         )
     else:
@@ -148,15 +148,21 @@ def _periods_table(title: str, found: TimeCurves) -> Table:
     frame = found.periods.set_axis(names, axis="columns")
     frame[names[4:7]] *= 100 if found.region else 1
     formats = dict.fromkeys(names[4:7], "{:.1f}" if found.region else "{:.2f}")
-    return effects_table(f"{title}, periods that differ", *_timed(found, frame, formats))
+    return effects_table(
+        f"{title}, periods that differ", *_timed(found, frame, formats), _scale(found)
+    )
 
 
 def _curves_table(title: str, found: TimeCurves) -> Table:
     names = ["Curve", _FROM, _TO, "Share" if found.region else "Distance (rad)", LOW, HIGH]
     formats = dict.fromkeys(names[3:], "{:.1%}" if found.region else "{:.2f}")
     return effects_table(
-        title, *_timed(found, found.curves.set_axis(names, axis="columns"), formats)
+        title, *_timed(found, found.curves.set_axis(names, axis="columns"), formats), _scale(found)
     )
+
+
+def _scale(found: TimeCurves) -> str:
+    return "" if found.region else f"in radians, {DISTANCE_SCALE}"
 
 
 def _timed(found: TimeCurves, frame: pd.DataFrame, formats: dict) -> tuple[pd.DataFrame, dict]:

@@ -70,8 +70,8 @@ def how_many(view: View) -> Content:
 
 @panel(
     "strategies.vbhem",
-    "VBHEM’s score",
-    "The published criterion weighs how well each number of groups fits against how complex it "
+    "How many groups score best?",
+    "VBHEM’s published score weighs how well each number of groups fits against how complex it "
     "is. It depends on how much data each person is taken to have, so it is repeated at a third "
     "and at three times the true amount.",
 )

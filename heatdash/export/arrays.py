@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from heatdash.analyses.maps.point_sets import Points
 from heatdash.analyses.selection import Selection
 from heatdash.core.arrays import Floats
 from heatdash.export import tables
@@ -22,13 +23,14 @@ def maps_file(maps: Floats, labels: pd.DataFrame, study: Study, file_format: str
     return _archive({"maps": maps}, labels, study, file_format)
 
 
-def distances_file(selection: Selection, file_format: str) -> bytes:
-    """As arrays, or as a square table whose first row and column name the maps."""
+def distances_file(points: Points, file_format: str) -> bytes:
+    """As arrays, or as a square table whose first row and column name the maps or people."""
+    table, distances, study = points.table, points.metric.distances(), points.selection.study
     if file_format in FORMATS:
-        numbers = {"distances": selection.distances}
-        return _archive(numbers, map_labels(selection), selection.study, file_format)
-    square = pd.DataFrame(selection.distances, pd.Index(selection.ids, name="map"), selection.ids)
-    return tables.WRITERS[file_format](square.reset_index(allow_duplicates=True), selection.study)
+        labels = table.reset_index(allow_duplicates=True, names=None if points.are_people else "id")
+        return _archive({"distances": distances}, labels, study, file_format)
+    square = pd.DataFrame(distances, table.index, list(table.index))
+    return tables.WRITERS[file_format](square.reset_index(allow_duplicates=True), study)
 
 
 def map_labels(selection: Selection) -> pd.DataFrame:

@@ -44,6 +44,8 @@ _WORKS = [
     "Lan, H., Liu, Z., Hsiao, J. H., Yu, D., & Chan, A. B. (2021). Clustering hidden Markov models "
     "with variational Bayesian hierarchical EM. IEEE Transactions on Neural Networks and Learning "
     "Systems, 34(3), 1537–1551.",
+    "Levenshtein, V. I. (1966). Binary codes capable of correcting deletions, insertions, and "
+    "reversals. Soviet Physics Doklady, 10, 707–710.",
     "Li, P., & Redden, D. T. (2015). Comparing denominator degrees of freedom approximations for "
     "the generalized linear mixed model in analyzing binary outcome in small sample "
     "cluster-randomized trials. BMC Medical Research Methodology, 15, 38. "

@@ -9,16 +9,19 @@ _LINE = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
 
 
 def curved_arrow(
-    start: Floats, end: Floats, clearances: Floats, width: float, colour: str
+    start: Floats, end: Floats, clearances: Floats, pixel: float, width: float, colour: str
 ) -> tuple[Json, Json, Json]:
     """Its halo, shaft and head. It bends to one side, so the way back does not cover it, and stops
-    short of its two ends by the `clearances`."""
+    short of its two ends by the `clearances`. Those and its `width` are in pixels, each of which
+    is `pixel` long on the axes."""
     way = end - start
-    before, after = np.minimum(clearances / np.hypot(*way), 0.38)
-    t = np.linspace(before, 1 - after, 16)[:, None]
+    before, after = np.minimum(clearances * pixel / np.hypot(*way), 0.38)
+    size = 8 + 1.8 * width
+    in_head = min(0.45 * size * pixel / np.hypot(*way), 0.15)
+    t = np.append(np.linspace(before, 1 - after - in_head, 15), 1 - after)[:, None]
     x, y = (start + t * way + 0.6 * t * (1 - t) * [way[1], -way[0]]).round(1).T.tolist()
     shaft = _LINE | {"x": x[:-1], "y": y[:-1]}
-    head: Json = {"symbol": "arrow", "angleref": "previous", "size": [0, 8 + 1.8 * width]}
+    head: Json = {"symbol": "arrow", "angleref": "previous", "size": [0, size]}
     head |= {"color": colour, "opacity": 1, "line": {"color": "white", "width": 0.8}}
     return (
         shaft | {"line": {"color": "rgba(255,255,255,0.75)", "width": width + 2}},

@@ -104,8 +104,13 @@ def participant_table(study: Study) -> pd.DataFrame:
 def how_made(study: Study, column: str) -> str:
     entries = study.records.read(RECORD, {}).values()
     method = next((entry.get("method") for entry in entries if column in entry["columns"]), "")
-    made = f"“{column.replace('_', ' ')}” was made from hidden Markov models of this same gaze."
-    return f"{made} {method or ''}".strip()
+    # Only groups of hidden Markov models were ever kept without their method.
+    method = method or "It came from hidden Markov models."
+    return f"“{column.replace('_', ' ')}” was made from this same gaze. {method}"
+
+
+def saved_columns(study: Study, source: str) -> list[str]:
+    return list(study.records.read(RECORD, {}).get(source, {}).get("columns", ()))
 
 
 def columns_from_gaze(study: Study) -> set[str]:

@@ -2,14 +2,17 @@
 
 from typing import Any
 
+import numpy as np
 from dash import html
 
 from heatdash.analyses.analysis import all_analyses
 from heatdash.analyses.maps import single
+from heatdash.analyses.maps.clustering import methods_for
 from heatdash.analyses.maps.means import typical_pair
+from heatdash.analyses.maps.metrics import MEASURES
 from heatdash.analyses.maps.similarity import MOST_CLUSTERS, usual_cluster_count
 from heatdash.analyses.references import frozen, is_a_persons, reference
-from heatdash.core.clustering import METHODS
+from heatdash.analyses.sequences.edit_distance import all_have_regions
 from heatdash.web import controls
 from heatdash.web.markup import attributes
 from heatdash.web.panels import Content, panel
@@ -17,14 +20,40 @@ from heatdash.web.settings_menu import paint_sliders
 from heatdash.web.view import View
 
 CLUSTER = "~cluster"  # no column's name, and no map's
+MEASURE, POINTS = "explore.measure", "explore.points"
+POINTS_ARE = {"maps": "Maps", "people": "People"}
 
 all_analyses()  # they declare the kinds of map
 
 
+def measures(view: View) -> dict[str, str]:
+    if all_have_regions(view.selection):
+        return {"maps": "Heat map", "sequences": "Order of regions", "grid": "Order on a grid"}
+    return {"maps": "Heat map", "sequences": "Order on a grid"}
+
+
+def compared(view: View) -> dict[str, Any]:
+    """What is scaled and clustered, as the options of those analyses."""
+    measure = view.choice(MEASURE, MEASURES)
+    if measure == "grid" and measure not in measures(view):
+        measure = "sequences"  # which is then the same
+    return {"measure": measure, "people": view.choice(POINTS, POINTS_ARE) == "people"}
+
+
+def methods(view: View) -> list[str]:
+    chosen = compared(view)
+    return methods_for(chosen["measure"] == "maps" and not chosen["people"])
+
+
 def clustering(view: View) -> tuple[int, str]:
     """The number of clusters, and the method."""
-    usual, most = usual_cluster_count(view.selection), min(MOST_CLUSTERS, len(view.selection))
-    return view.integer("k", usual, 1, most), view.choice("method", METHODS)
+    selection, usual = view.selection, usual_cluster_count(view.selection)
+    most = len(selection)
+    if compared(view)["people"]:
+        usual, most = 2, len(np.unique(selection.levels("participant").codes))
+    return view.integer("k", usual, 1, min(MOST_CLUSTERS, most)), view.choice(
+        "method", methods(view)
+    )
 
 
 def selected_map(view: View) -> str:
@@ -34,7 +63,9 @@ def selected_map(view: View) -> str:
     if chosen.startswith(CLUSTER):
         number, method = clustering(view)
         if (label := chosen.removeprefix(CLUSTER)) in map(str, range(number)):
-            return reference("cluster", selection, int(label), number, method)
+            return reference(
+                "cluster", selection, int(label), number, method, *compared(view).values()
+            )
     gone = is_a_persons(chosen) and chosen not in selection.ids
     return typical_pair(selection)[0] if gone else chosen
 

@@ -11,6 +11,7 @@ from pypdf import PdfReader
 from scipy.io import loadmat
 
 import heatdash as hd
+from heatdash.analyses.maps.point_sets import Points
 from heatdash.analyses.selection import Selection
 from heatdash.export import arrays, pictures
 from heatdash.export.tables import to_csv, to_excel
@@ -61,7 +62,7 @@ def test_arrays_come_back_with_their_labels(study, kind):
         )
 
     maps = read(arrays.maps_file(selection.maps, labels, study, kind))
-    distances = read(arrays.distances_file(selection, kind))
+    distances = read(arrays.distances_file(Points.of(selection), kind))
     np.testing.assert_allclose(hd.distance_matrix(maps["maps"]), distances["distances"], atol=1e-5)
     assert list(maps["id"]) == list(distances["id"]) == selection.ids
     assert list(maps["placement"]) == selection.table["placement"].tolist()
@@ -70,7 +71,7 @@ def test_arrays_come_back_with_their_labels(study, kind):
 
 def test_a_distance_table_is_square_and_named(study):
     selection = Selection(study).where({"pipe": "Steel", "label": "Text"})
-    read = pd.read_csv(BytesIO(arrays.distances_file(selection, "csv")), index_col="map")
+    read = pd.read_csv(BytesIO(arrays.distances_file(Points.of(selection), "csv")), index_col="map")
     np.testing.assert_allclose(read.loc[selection.ids, selection.ids], selection.distances, 1e-6)
 
 

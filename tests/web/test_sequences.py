@@ -2,10 +2,13 @@ from io import BytesIO
 
 import av
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image, ImageSequence
 
 import heatdash as hd
+from tests.browser import serving
+from tests.plain_study import two_sided
 from tests.web.export.test_dialog import Dialog, pixels
 
 STUDY = "waterpipe-simulated"
@@ -53,3 +56,25 @@ def test_a_band_of_the_scarf_opens_its_scanpath(dashboard):
     assert dashboard.lead("time.scanpath").startswith("P07 made")
     dashboard.page.get_by_role("button", name="The next person").click()
     assert dashboard.settle().lead("time.scanpath").startswith("P08 made")
+
+
+def test_people_are_linked_points_whose_clusters_can_be_kept(visit, tmp_path):
+    with serving(tmp_path / "home", two_sided(tmp_path / "sides")) as address:
+        tab = visit(address).open("explore")
+        tab.page.get_by_role("button", name="People", exact=True).click()
+        tab.settle().choose("Alike in", "Order on a grid")
+        assert tab.result("explore.matrix")["figure"]["title"].endswith("every two people")
+        tab.set({"explore.measure": None})
+        trace = tab.result("explore.mds")["figure"]["data"][0]
+        tab.click_at("explore.mds", trace["x"][0], trace["y"][0])
+        assert tab.lead("overlay").endswith(trace["hovertext"][0])
+        assert tab.panel("explore.tree").locator(".mark-map").count() == 1
+        tab.panel("explore.matrix").get_by_role("button", name="Export").click()
+        saved = tab.download(tab.page.get_by_role("button", name="Distances as CSV"))
+        assert pd.read_csv(saved, index_col="participant").shape == (9, 9)
+        tab.page.keyboard.press("Escape")
+        tab.page.get_by_role("button", name="Use on every page").click()
+        tab.page.get_by_role("button", name="Remove", exact=True).wait_for()
+        tab.set({"page": "compare", "by": "gaze cluster"})
+        assert "made from this same gaze" in tab.page.locator(".page").inner_text()
+        tab.page.goto("about:blank")

@@ -7,10 +7,10 @@ import pandas as pd
 
 from heatdash.analyses.analysis import analysis, long_work
 from heatdash.analyses.finding import Finding
-from heatdash.analyses.maps.clustering import clusters_of
+from heatdash.analyses.maps.clustering import checked_method, clusters_of
 from heatdash.analyses.maps.means import strata
+from heatdash.analyses.maps.point_sets import Points
 from heatdash.analyses.maps.similarity import clustering_method
-from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import heading, spoken
 from heatdash.core import clustering
@@ -42,14 +42,22 @@ class Agreements:
 
 
 @analysis("Exploration")
-def agreement(selection: Selection, factor: str, method: str = "kmeans") -> Finding[Agreements]:
+def agreement(
+    selection: Selection,
+    factor: str,
+    method: str | None = None,
+    *,
+    measure: str = "maps",
+    people: bool = False,
+) -> Finding[Agreements]:
     """Rand indices of the clusters against a factor, in each stratum of the design's other factors.
 
     It covers every stratum, so a filter on one of those other factors is set aside.
+    `measure` and `people` are as in `mds`. People are clustered once, over all selected images.
     """
     study = selection.study
     images = [name for name in study.design if name in selection.factors] or ["stimulus"]
-    others = [*([] if factor == "stimulus" else images), *study.trial_factors]
+    others = [] if people else [*([] if factor == "stimulus" else images), *study.trial_factors]
     by = [
         name
         for name in others
@@ -59,14 +67,17 @@ def agreement(selection: Selection, factor: str, method: str = "kmeans") -> Find
         selection,
         filters={name: kept for name, kept in selection.filters.items() if name not in by},
     )
-    if found := _agreements(everywhere, factor, by, method):
+    if found := _agreements(everywhere, factor, by, method, measure, people):
         selection = everywhere
-    elif not (found := _agreements(selection, factor, [], method)):
+    elif not (found := _agreements(selection, factor, [], method, measure, people)):
         raise HeatdashError(
             f"Clusters can be set against {factor} only where it has two levels or more, "
-            "and fewer levels than maps. Widen the filter or choose another factor."
+            f"and fewer levels than {'people' if people else 'maps'}. Widen the filter or choose "
+            "another factor."
         )
-    names = [*map(heading, found.by), "Maps", "Rand", "Adjusted", "Tied cut"]
+    points = Points.of(selection, measure, people)
+    method = checked_method(points.metric, method)
+    names = [*map(heading, found.by), heading(points.plural), "Rand", "Adjusted", "Tied cut"]
     frame = found.table.set_axis(names, axis=1)
     table = Table(
         f"Agreement of clusters with {spoken(factor)}",
@@ -80,14 +91,15 @@ def agreement(selection: Selection, factor: str, method: str = "kmeans") -> Find
         verdict = f"mean adjusted index {found.scores['adjusted_rand'].mean():.2f}"
     return Finding(
         found,
-        Sample.of_maps(selection, found.maps),
+        points.sample_of(found.maps),
         # Where there are no strata, one row of indices says little by itself.
-        draw=None if found.by else lambda: _crossing(table.title, selection, found, method),
+        draw=None if found.by else lambda: _crossing(table.title, points, found, method),
         summary_table=table,
         frame=lambda: found.table,
         notes=[f"Against {spoken(factor)} · {verdict}"],
         methods=[
-            clustering_method(method),
+            *points.methods,
+            clustering_method(points, method),
             f"Clusters were compared with {spoken(factor)}{within} by the Rand index and its "
             "adjustment for chance (Hubert and Arabie, 1985), with as many clusters as levels.",
         ],
@@ -95,33 +107,37 @@ def agreement(selection: Selection, factor: str, method: str = "kmeans") -> Find
 
 
 @long_work(above_trials=8000)
-def _agreements(selection: Selection, factor: str, by: list[str], method: str) -> Agreements | None:
-    truth, sources = selection.levels(factor).codes, selection.sources
-    known = selection.known([factor])
+def _agreements(
+    selection: Selection, factor: str, by: list[str], method: str | None, measure: str, people: bool
+) -> Agreements | None:
+    points = Points.of(selection, measure, people)
+    truth, method = points.levels(factor).codes, checked_method(points.metric, method)
+    known = selection.known([factor]) & (points.of_map >= 0)
     groups = {
         levels: members
         for levels, every in strata(selection, by).items()
-        for members in [every[known[every]]]
+        for members in [np.unique(points.of_map[every[known[every]]])]
         if 1 < len(np.unique(truth[members])) < len(members)
     }
     if not groups:
         return None
 
     def score(members: Integers) -> dict[str, float]:
-        found = clusters_of(sources.take(members), len(np.unique(truth[members])), method)
+        found = clusters_of(points.metric.take(members), len(np.unique(truth[members])), method)
         indices = asdict(clustering.agreement(found.labels, truth[members]))
         return {"maps": len(members), **indices, "tied": found.tied}
 
     each = in_parallel if max(map(len, groups.values())) <= _MOST_SIDE_BY_SIDE else in_turn
     rows = each(score, groups.values(), "Clustering each stratum")
-    maps = np.sort(np.concatenate(list(groups.values())))
+    maps = points.maps_of(np.concatenate(list(groups.values())))
     return Agreements(factor, tuple(by), list(groups), pd.DataFrame(rows), maps)
 
 
-def _crossing(title: str, selection: Selection, found: Agreements, method: str) -> Figure:
+def _crossing(title: str, points: Points, found: Agreements, method: str) -> Figure:
     """How many maps of each level are in each cluster. A perfect match is a diagonal."""
-    truth = pd.Series(selection.levels(found.factor)[found.maps])
-    labels = clusters_of(selection.sources.take(found.maps), truth.nunique(), method).labels
+    members = np.unique(points.of_map[found.maps])
+    truth = pd.Series(points.levels(found.factor)[members])
+    labels = clusters_of(points.metric.take(members), truth.nunique(), method).labels
     counts = pd.crosstab(truth, labels + 1)
     counts = counts.iloc[:, np.argsort(counts.to_numpy().argmax(axis=0), kind="stable")]
     named = len(counts) <= _MOST_NAMED
@@ -133,7 +149,7 @@ def _crossing(title: str, selection: Selection, found: Agreements, method: str) 
         "colorscale": [[0, rgba(PALETTE[0], 0.05)], [1, rgba(PALETTE[0], 0.6 if named else 1)]],
         "showscale": False,
         "text": [[f"{escape(level)} in {name}" for name in clusters] for level in levels],
-        "hovertemplate": "%{text}: %{z} maps<extra></extra>",
+        "hovertemplate": f"%{{text}}: %{{z}} {points.plural}<extra></extra>",
     }
     ticks = clusters if len(clusters) <= _MOST_IN_WORDS else list(map(str, counts))
     layout: Json = {

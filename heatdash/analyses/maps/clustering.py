@@ -1,59 +1,62 @@
-"""The scaling and the clusters of a selection's maps, from landmarks where they are many."""
+"""The scaling and the clusters of maps or people, from landmarks where they are many."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from heatdash.analyses.estimation import distances_of, geometry_of
-from heatdash.analyses.maps.landmarks import inner_products, landmarks_among
-from heatdash.analyses.selection import Selection
-from heatdash.analyses.sources import MapSources
+from heatdash.analyses.maps.landmarks import landmarks_among
+from heatdash.analyses.maps.metrics import Metric
 from heatdash.cache import cached
 from heatdash.core.arrays import Floats, Integers
-from heatdash.core.clustering import Clustering, cluster
-from heatdash.core.mean import centre_weights
+from heatdash.core.clustering import METHODS, Clustering, cluster
 from heatdash.core.scaling import Embedding, mds, place_among
+from heatdash.errors import require_choice
 
 
-def embedding(selection: Selection) -> Embedding:
-    """Turned to match where each map's attention lies, so it keeps its bearings under a filter."""
-    return _embedding(selection.sources)
+def methods_for(on_sphere: bool) -> list[str]:
+    """The ways to cluster, the usual one first. K-means needs the means that only maps have."""
+    return list(METHODS) if on_sphere else ["ward", "average", "complete"]
 
 
-def along_tree(selection: Selection, clustering: Clustering, most: int) -> tuple[Integers, Floats]:
-    """Up to `most` maps, evenly spaced along the tree, and the distances between them."""
-    landmarks = landmarks_among(len(selection))
+def checked_method(metric: Metric, method: str | None) -> str:
+    methods = methods_for(metric.on_sphere)
+    require_choice("clustering method", method or methods[0], methods)
+    return method or methods[0]
+
+
+def along_tree(metric: Metric, clustering: Clustering, most: int) -> tuple[Integers, Floats]:
+    """Up to `most` items, evenly spaced along the tree, and the distances between them."""
+    landmarks = landmarks_among(len(metric))
     leaves = clustering.leaves[:: -(-len(landmarks) // most)]
-    return landmarks[leaves], _distances_among(selection.sources.take(landmarks), leaves)
+    return landmarks[leaves], _distances_among(metric.take(landmarks), leaves)
 
 
-def approximation(selection: Selection) -> str:
+def approximation(metric: Metric) -> str:
     """What to say where landmarks stand in for a large selection."""
-    landmarks = len(landmarks_among(len(selection)))
-    return f"approximate, from {landmarks:,} random landmarks" if landmarks < len(selection) else ""
+    landmarks = len(landmarks_among(len(metric)))
+    return f"approximate, from {landmarks:,} random landmarks" if landmarks < len(metric) else ""
 
 
 @cached
-def _distances_among(sources: MapSources, maps: Integers) -> Floats:
-    return distances_of(sources)[np.ix_(maps, maps)]
+def _distances_among(metric: Metric, items: Integers) -> Floats:
+    return metric.distances()[np.ix_(items, items)]
 
 
 @cached
-def _embedding(sources: MapSources) -> Embedding:
-    if len(landmarks := landmarks_among(len(sources))) < len(sources):
-        return place_among(_embedding(sources.take(landmarks)), inner_products(sources))
-    geometry = geometry_of(sources)
-    return mds(geometry.distances, align_to=geometry.centres * [1, -1])  # y up
+def embedding(metric: Metric) -> Embedding:
+    if len(landmarks := landmarks_among(len(metric))) < len(metric):
+        return place_among(embedding(metric.take(landmarks)), metric.landmark_cosines())
+    distances, bearings = metric.with_bearings()
+    return mds(distances, align_to=bearings)
 
 
 @cached
-def clusters_of(sources: MapSources, number: int, method: str) -> Clustering:
-    """Of a large selection the tree holds the landmarks, and other maps join the nearest centre."""
-    if len(landmarks := landmarks_among(len(sources))) == len(sources):
-        return cluster(distances_of(sources), number, method)
-    sample = sources.take(landmarks)
+def clusters_of(metric: Metric, number: int, method: str) -> Clustering:
+    """Of a large selection the tree holds the landmarks, and the others join the nearest centre."""
+    if len(landmarks := landmarks_among(len(metric))) == len(metric):
+        return cluster(metric.distances(), number, method)
+    sample = metric.take(landmarks)
     found = clusters_of(sample, number, method)
-    centres = centre_weights(np.cos(distances_of(sample)), found.labels)
-    labels = np.argmax(inner_products(sources) @ centres.astype(np.float32), axis=1)
+    labels = metric.nearest_cluster(sample.distances(), found.labels)
     labels[landmarks] = found.labels
     return replace(found, labels=labels)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from heatdash.analyses.maps.point_sets import Points
 from heatdash.analyses.maps.points import Colouring, equal_axes, map_points
 from heatdash.analyses.references import reference
 from heatdash.analyses.selection import Selection
@@ -108,7 +109,7 @@ def scores_figure(
     )
     return Figure(
         "Scores on the modes",
-        map_points(selection, x, y, colouring),
+        map_points(Points.of(selection), x, y, colouring),
         layout,
         size=(640, 560),
     )

@@ -17,6 +17,7 @@ from heatdash.analyses.estimation import (
 from heatdash.analyses.finding import Finding
 from heatdash.analyses.maps import mode_figures as figures
 from heatdash.analyses.maps.mode_figures import REACH, signed
+from heatdash.analyses.maps.point_sets import Points
 from heatdash.analyses.maps.points import Colour, Colouring
 from heatdash.analyses.references import NamedMap, map_kind
 from heatdash.analyses.sample import Sample
@@ -57,7 +58,10 @@ def mode_scores(
     selection: Selection, across: int = 0, up: int = 1, colour: Colour = None
 ) -> Finding[TangentPCA]:
     """`modes`, with the scatter of the scores on two of them, counted from 0."""
-    found, colouring = modes(selection, show=max(across, up)), Colouring.by(selection, colour)
+    found, colouring = (
+        modes(selection, show=max(across, up)),
+        Colouring.by(Points.of(selection), colour),
+    )
     return replace(
         found, draw=lambda: figures.scores_figure(selection, found.value, across, up, colouring)
     )

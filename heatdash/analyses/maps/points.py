@@ -1,17 +1,18 @@
-"""Maps as points that can be clicked and lassoed, wherever they are plotted."""
+"""Maps or people as points that can be clicked and lassoed, wherever they are plotted."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from heatdash.analyses import lasso
 from heatdash.analyses.finding import Finding
-from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import describe_maps, groupings, heading
+from heatdash.analyses.maps.point_sets import Points, groupings_of
+from heatdash.analyses.trial_table import NOT_GIVEN
+from heatdash.analyses.wording import heading
 from heatdash.core.arrays import Floats, Integers
 from heatdash.core.clustering import Clustering
+from heatdash.errors import HeatdashError
 from heatdash.figures.figure import Json, escape
 from heatdash.figures.theme import level_colour, level_symbol
 
@@ -20,39 +21,45 @@ _MOST_IN_LEGEND = 12
 
 @dataclass(frozen=True)
 class Colouring:
-    """A level for each map. Colour follows a level's place among the categories."""
+    """A level for each point. Colour follows a level's place among the categories."""
 
     name: str
     levels: pd.Categorical
 
     @classmethod
-    def by(cls, selection: Selection, colour: "Colour" = None) -> "Colouring":
-        if isinstance(colour, Finding):
-            names = [str(label + 1) for label in range(colour.value.labels.max() + 1)]
-            return cls("cluster", pd.Categorical.from_codes(colour.value.labels, names))
-        column = colour or next(iter(groupings(selection)))
-        return cls(column, selection.levels(column))
+    def by(cls, points: Points, colour: "Colour" = None) -> "Colouring":
+        if not isinstance(colour, Finding):
+            column = colour or next(iter(groupings_of(points.selection, points.are_people)))
+            return cls(column, points.levels(column))
+        clustered, labels = colour.points, colour.value.labels
+        same_maps = len(clustered.of_map) == len(points.of_map)
+        if not same_maps or points.are_people > clustered.are_people:
+            raise HeatdashError(f"These clusters are not of the same {points.plural}.")
+        names = [*(str(label + 1) for label in range(labels.max() + 1)), NOT_GIVEN]
+        codes = np.append(labels, len(names) - 1)[clustered.of_map[points.first_maps]]
+        return cls("cluster", pd.Categorical.from_codes(codes, names))
 
 
 Colour = str | Finding[Clustering] | None  # a factor, or the result of `clusters`
 
 
 def map_points(
-    selection: Selection,
+    points: Points,
     x: Floats,
     y: Floats,
     colouring: Colouring,
     shown: Integers | None = None,
     **marker: object,
 ) -> list[Json]:
-    """A trace a level, of all maps or those `shown`. A click on the page selects one."""
-    sources = selection.sources
-    trials = (sources.trials[start:end] for start, end in pairwise(sources.offsets.tolist()))
-    links = [[name, lasso.runs(its)] for name, its in zip(selection.ids, trials, strict=True)]
-    texts = [escape(text) for text in describe_maps(selection)]
-    lassoed = selection.levels(lasso.COLUMN).codes == 0 if selection.group else None
+    """A trace a level, of all points or those `shown`. A click on the page selects one's map."""
+    selection = points.selection
+    links = list(map(list, zip(points.ids, points.lasso_parts, strict=True)))
+    texts, lassoed = [escape(text) for text in points.texts], None
+    if selection.group:
+        inside = points.of_map[selection.levels(lasso.COLUMN).codes == 0]
+        lassoed = np.isin(np.arange(len(points)), inside)
     stamp = lasso.stamp(selection.study)
-    shown = np.arange(len(selection)) if shown is None else shown
+    shown = np.arange(len(points)) if shown is None else shown
     present = np.unique(colouring.levels.codes[shown]).tolist()
     traces = []
     for code in present:
@@ -69,7 +76,7 @@ def map_points(
             "customdata": [links[member] for member in members],
             "hovertext": [texts[member] for member in members],
             "hoverinfo": "text",
-            "marker": look | {"size": 8 if len(selection) < 500 else 5} | marker,
+            "marker": look | {"size": 8 if len(points) < 500 else 5} | marker,
             "unselected": {"marker": {"opacity": 0.22}},
             "meta": {"maps": True, "stamp": stamp},
         }

@@ -1,6 +1,6 @@
 """Who is like whom: MDS, clusters and distances (Angeles et al. 2023, Figure 6)."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,19 +10,47 @@ from heatdash.analyses.analysis import analysis
 from heatdash.analyses.estimation import MOST_COMPARED
 from heatdash.analyses.finding import Finding
 from heatdash.analyses.maps import similarity_figures as figures
-from heatdash.analyses.maps.clustering import along_tree, approximation, clusters_of, embedding
+from heatdash.analyses.maps.clustering import (
+    along_tree,
+    approximation,
+    checked_method,
+    clusters_of,
+    embedding,
+)
 from heatdash.analyses.maps.landmarks import landmarks_among
 from heatdash.analyses.maps.means import mean_map
+from heatdash.analyses.maps.people import PeopleDistances
+from heatdash.analyses.maps.point_sets import Points
 from heatdash.analyses.maps.points import Colour, Colouring
 from heatdash.analyses.references import NamedMap, map_kind
 from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import describe_selection, groupings, heading
-from heatdash.core.clustering import METHODS, Clustering
+from heatdash.analyses.wording import describe_selection, groupings, heading, numeral
+from heatdash.core.clustering import METHODS, Clustering, agreement
 from heatdash.core.scaling import Embedding
-from heatdash.errors import require_choice
+from heatdash.errors import HeatdashError, require_choice
+from heatdash.study.scores import save_scores
 
 MOST_CLUSTERS = 12
+KEPT, ATTRIBUTE = "clusters", "gaze cluster"  # the source of the kept column, and its usual name
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Clusters(Finding[Clustering]):
+    points: Points = field(kw_only=True)
+
+    def keep(self, attribute: str = ATTRIBUTE) -> None:
+        """Make clusters of people an attribute of the participants, for every page and analysis."""
+        if not self.points.are_people:
+            raise HeatdashError("Only clusters of people can be kept. Ask with `people=True`.")
+        if not 0 < len(name := " ".join(attribute.split())) <= 40 or name == lasso.COLUMN:
+            raise HeatdashError("Give the attribute a name of its own, of 1 to 40 characters.")
+        names = [f"Cluster {label + 1}" for label in range(self.value.labels.max() + 1)]
+        column = pd.Categorical.from_codes(self.value.labels, names)
+        method = " ".join([f"Its sample was: {self.sample.text}.", *self.methods])
+        save_scores(
+            self.study, KEPT, pd.DataFrame({name: column}, self.points.texts), method=method
+        )
 
 
 def usual_cluster_count(selection: Selection) -> int:
@@ -32,20 +60,29 @@ def usual_cluster_count(selection: Selection) -> int:
 
 
 @analysis("Exploration")
-def mds(selection: Selection, colour: Colour = None) -> Finding[Embedding]:
-    """The maps as points in two dimensions. `colour` is a factor, or the result of `clusters`."""
-    found, colouring = embedding(selection), Colouring.by(selection, colour)
+def mds(
+    selection: Selection, colour: Colour = None, *, measure: str = "maps", people: bool = False
+) -> Finding[Embedding]:
+    """The maps as points in two dimensions. `colour` is a factor, or the result of `clusters`.
+
+    The `measure` of distance is between "maps", or between "sequences": of regions if all images
+    have some, or else of the cells of a "grid". With `people`, a point is a person, and a distance
+    is the mean over the images that both saw.
+    """
+    points = Points.of(selection, measure, people)
+    found, colouring = embedding(points.metric), Colouring.by(points, colour)
     x, y = found.coordinates.T
     return Finding(
         found,
-        Sample.of_maps(selection),
-        draw=lambda: figures.mds_figure(selection, found, colouring),
-        frame=lambda: selection.table_by_id.assign(mds_1=x, mds_2=y),
-        notes=[heading(approximation(selection))],
+        points.sample,
+        draw=lambda: figures.mds_figure(points, found, colouring),
+        frame=lambda: points.table.assign(mds_1=x, mds_2=y),
+        notes=[heading(approximation(points.metric)), *points.notes],
         methods=[
+            *points.methods,
             "Distances were shown in two dimensions by metric multidimensional scaling (SMACOF, "
             "started from classical scaling).",
-            _landmark_method(selection),
+            _landmark_method(points),
             *(colour.methods if isinstance(colour, Finding) else []),
         ],
     )
@@ -53,76 +90,134 @@ def mds(selection: Selection, colour: Colour = None) -> Finding[Embedding]:
 
 @analysis("Exploration")
 def clusters(
-    selection: Selection, number: int, method: str = "kmeans", colour: Colour = None
-) -> Finding[Clustering]:
-    """The table numbers the clusters from 1, as the page does. The figure is the dendrogram."""
-    found = clusters_of(selection.sources, number, method)
-    colouring = Colouring.by(selection, colour)
+    selection: Selection,
+    number: int,
+    method: str | None = None,
+    colour: Colour = None,
+    *,
+    measure: str = "maps",
+    people: bool = False,
+) -> Clusters:
+    """The table numbers the clusters from 1, as the page does. The figure is the dendrogram.
+
+    `measure` and `people` are as in `mds`. The `method` is "kmeans" for maps, and otherwise "ward".
+    """
+    points = Points.of(selection, measure, people)
+    method = checked_method(points.metric, method)
+    if number not in range(1, len(points) + 1):
+        raise HeatdashError(
+            f"{points.counted(len(points))} make from 1 to {len(points)} clusters, not {number}."
+        )
+    found, colouring = clusters_of(points.metric, number, method), Colouring.by(points, colour)
     decided = ", so mean distance decided it" * (method == "complete")
-    return Finding(
+    replication = ""
+    if isinstance(points.metric, PeopleDistances) and number > 1:
+        replication = _replication(points.metric, number, method)
+    return Clusters(
         found,
-        Sample.of_maps(selection),
-        draw=lambda: figures.dendrogram_figure(selection, found, method, colouring),
-        frame=lambda: selection.table_by_id.assign(cluster_found=found.labels + 1),
+        points.sample,
+        draw=lambda: figures.dendrogram_figure(points, found, method, colouring),
+        frame=lambda: points.table.assign(cluster_found=found.labels + 1),
         notes=[
             f"The cut falls among merges of equal height{decided}." * found.tied,
-            heading(approximation(selection)),
+            heading(approximation(points.metric)),
+            replication,
         ],
-        methods=[clustering_method(method, f" into {number} groups"), _landmark_method(selection)],
+        methods=[
+            *points.methods,
+            clustering_method(points, method, f" into {number} groups"),
+            replication,
+            _landmark_method(points),
+        ],
+        points=points,
     )
 
 
 @analysis("Exploration")
 def matrix(
-    selection: Selection, method: str = "kmeans", colour: Colour = None
+    selection: Selection,
+    method: str | None = None,
+    colour: Colour = None,
+    *,
+    measure: str = "maps",
+    people: bool = False,
 ) -> Finding[Clustering]:
     """`distances` as the table, with their figure, which is in the order of the method's tree.
 
-    Of over 6,000 maps it has only those that the figure shows, in that order.
+    Of over 6,000 maps it has only those that the figure shows, in that order. `measure` and
+    `people` are as in `mds`.
     """
-    tree, colouring = clusters_of(selection.sources, 1, method), Colouring.by(selection, colour)
+    points = Points.of(selection, measure, people)
+    tree = clusters_of(points.metric, 1, checked_method(points.metric, method))
+    colouring = Colouring.by(points, colour)
 
     def distances() -> pd.DataFrame:
         """Only when asked for, since the figure of a large selection needs few of them."""
-        if len(selection) <= MOST_COMPARED:
-            return pd.DataFrame(selection.distances, selection.ids, selection.ids)
-        shown, apart = along_tree(selection, tree, figures.MOST_IN_MATRIX)
-        names = [selection.ids[index] for index in shown]
-        return pd.DataFrame(apart, names, names)
+        names = points.table.index.astype(str).rename(None)
+        if len(points) <= MOST_COMPARED:
+            return pd.DataFrame(points.metric.distances(), names, names)
+        shown, apart = along_tree(points.metric, tree, figures.MOST_IN_MATRIX)
+        return pd.DataFrame(apart, names[shown], names[shown])
 
-    thinned = len(selection) > figures.MOST_IN_MATRIX
+    thinned = len(points) > figures.MOST_IN_MATRIX
     return Finding(
         tree,
-        Sample.of_maps(selection),
-        draw=lambda: figures.matrix_figure(selection, tree, colouring),
+        points.sample,
+        draw=lambda: figures.matrix_figure(points, tree, colouring),
         frame=distances,
-        notes=["Evenly spaced maps along the tree, not all." * thinned],
+        notes=[f"Evenly spaced {points.plural} along the tree, not all." * thinned],
+        methods=points.methods,
     )
 
 
 @map_kind("cluster")
-def cluster_centre(selection: Selection, label: int, number: int, method: str) -> NamedMap:
+def cluster_centre(
+    selection: Selection,
+    label: int,
+    number: int,
+    method: str,
+    measure: str = "maps",
+    people: bool = False,
+) -> NamedMap:
     require_choice("cluster", label + 1, range(1, number + 1))
-    members = np.flatnonzero(clusters_of(selection.sources, number, method).labels == label)
+    points = Points.of(selection, measure, people)
+    labels = clusters_of(points.metric, number, checked_method(points.metric, method)).labels
+    members = points.maps_of(np.flatnonzero(labels == label))
     trials = np.sort(selection.sources.take(members).trials)
     group = f"{lasso.stamp(selection.study)}.{lasso.runs(trials)}"
     own = replace(selection, filters={lasso.COLUMN: lasso.LEVELS[:1]}, group=group)
     title = f"Centre of cluster {label + 1} of {number} by {METHODS[method]}"
+    if not points.metric.on_sphere:
+        title = f"Mean map of cluster {label + 1} of {number}, of {points.plural}"
     centre = mean_map(own, " · ".join(filter(None, [title, describe_selection(selection, "")])))
     return replace(centre, sample=Sample.of_maps(selection, members))
 
 
-def clustering_method(method: str, into: str = "") -> str:
+def clustering_method(points: Points, method: str, into: str = "") -> str:
+    what = "Participants" if points.are_people else heading(points.plural)
     if method == "kmeans":
         return (
-            f"Maps were clustered{into} by k-means on Karcher means, started from Ward’s linkage."
+            f"{what} were clustered{into} by k-means on Karcher means, started from Ward’s linkage."
         )
-    return f"Maps were clustered{into} hierarchically by {METHODS[method]}."
+    return f"{what} were clustered{into} hierarchically by {METHODS[method]}."
 
 
-def _landmark_method(selection: Selection) -> str:
-    used = len(landmarks_among(len(selection)))
+def _replication(metric: PeopleDistances, number: int, method: str) -> str:
+    """People's clusters would otherwise pass for types, even where they are chance."""
+    caution = "Any tree can be cut, so clusters need not be distinct types."
+    if not (halves := metric.halves()):
+        return caution
+    index = agreement(*(clusters_of(half, number, method).labels for half in halves)).adjusted_rand
     return (
-        f"Scaling and clustering were computed on {used:,} randomly drawn maps; the others were "
-        "placed by their distances to these, and joined the cluster with the nearest mean."
-    ) * (used < len(selection))
+        f"{caution} Those from two random halves of the images agree by an adjusted Rand index of "
+        f"{numeral(index, '.2f')}, where 0 is chance and 1 is the same clusters."
+    )
+
+
+def _landmark_method(points: Points) -> str:
+    used = len(landmarks_among(len(points)))
+    return (
+        f"Scaling and clustering were computed on {used:,} randomly drawn {points.plural}; the "
+        "others were placed by their distances to these, and joined the cluster with the nearest "
+        "mean."
+    ) * (used < len(points))

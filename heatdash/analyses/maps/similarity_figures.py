@@ -4,9 +4,9 @@ import numpy as np
 
 from heatdash.analyses.maps.clustering import along_tree, approximation
 from heatdash.analyses.maps.landmarks import landmarks_among
+from heatdash.analyses.maps.point_sets import Points
 from heatdash.analyses.maps.points import Colouring, equal_axes, map_points
-from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import describe_maps
+from heatdash.analyses.wording import heading
 from heatdash.core.arrays import Integers
 from heatdash.core.clustering import METHODS, Clustering
 from heatdash.core.scaling import Embedding
@@ -17,19 +17,21 @@ MOST_IN_MATRIX = 400
 _NEAR_TO_FAR = ("#0b2a5b", "#1f7fc4", "#a9d6ec", "#f4f8fb")
 
 
-def mds_figure(selection: Selection, embedding: Embedding, colouring: Colouring) -> Figure:
+def mds_figure(points: Points, embedding: Embedding, colouring: Colouring) -> Figure:
     x, y = embedding.coordinates.T
     return Figure(
-        "Fisher–Rao distances in two dimensions",
-        map_points(selection, x, y, colouring),
-        equal_axes(x, y, "MDS 1 (rad)", "MDS 2 (rad)", colouring),
-        _beside(selection, f"stress {embedding.stress:.2f}"),
+        heading(
+            f"{points.measured.name}s{' between people' * points.are_people} in two dimensions"
+        ),
+        map_points(points, x, y, colouring),
+        equal_axes(x, y, points.with_unit("MDS 1"), points.with_unit("MDS 2"), colouring),
+        _beside(points, f"stress {embedding.stress:.2f}"),
         (640, 580),
     )
 
 
 def dendrogram_figure(
-    selection: Selection, clustering: Clustering, method: str, colouring: Colouring
+    points: Points, clustering: Clustering, method: str, colouring: Colouring
 ) -> Figure:
     tree, count = clustering.tree, len(clustering.tree) + 1
     places = np.empty(2 * count - 1)
@@ -51,18 +53,18 @@ def dendrogram_figure(
     top = heights.max() or 1
     size = 8 if count < 70 else 6
     leaves = map_points(
-        selection,
+        points,
         places[:count],
         np.zeros(count),
         colouring,
-        landmarks_among(len(selection)),
+        landmarks_among(len(points)),
         size=size,
     )
     linkage = METHODS["ward" if method == "kmeans" else method]
     layout = equal_axes(places, heights, "", "", colouring) | {
         "xaxis": {"visible": False, "range": [-0.02 * count - 0.5, 1.02 * count - 0.5]},
         "yaxis": {
-            "title": {"text": "Height (rad)"},
+            "title": {"text": points.with_unit("Height")},
             "range": [-0.06 * top, 1.03 * top],
             "showgrid": False,
             "fixedrange": True,
@@ -70,34 +72,37 @@ def dendrogram_figure(
         "shapes": _cut_line(clustering),
     }
     return Figure(
-        f"Dendrogram by {linkage}",
+        f"Dendrogram{f' of {points.plural}' * (points.noun != 'map')} by {linkage}",
         [branches, *leaves],
         layout,
-        approximation(selection),
+        approximation(points.metric),
         (960, 400),
     )
 
 
-def matrix_figure(selection: Selection, clustering: Clustering, colouring: Colouring) -> Figure:
+def matrix_figure(points: Points, clustering: Clustering, colouring: Colouring) -> Figure:
     """In the dendrogram's order. Of a large selection it shows evenly spaced maps."""
-    order, distances = along_tree(selection, clustering, MOST_IN_MATRIX)
-    names, count = describe_maps(selection), len(order)
+    order, distances = along_tree(points.metric, clustering, MOST_IN_MATRIX)
+    names, count = points.texts, len(order)
+    unit, nearest, farthest = points.measured.unit, 0, points.measured.largest
+    if points.are_people and count > 2:  # means over images lie close together
+        nearest, farthest = np.quantile(distances[np.triu_indices(count, 1)], [0, 1]).tolist()
     cells = {
         "type": "heatmap",
         "z": packed(distances),
-        "zmin": 0,
-        "zmax": np.pi / 2,
+        "zmin": nearest,
+        "zmax": farthest,
         "zsmooth": "fast" if count > 120 else False,
         "colorscale": colour_scale(_NEAR_TO_FAR),
         "colorbar": {
             "thickness": 7,
             "outlinewidth": 0,
             "xpad": 2,
-            "title": {"text": "rad"},
-            "tickvals": [0, 0.5, 1, 1.5],
+            "title": {"text": unit},
+            "nticks": 5,
         },
-        "hovertemplate": "%{z:.3f} rad<extra>Click to make these A and B</extra>",
-        "meta": {"pairs": [selection.ids[index] for index in order]},
+        "hovertemplate": f"%{{z:.3f}} {unit}<extra>Click to make these A and B</extra>",
+        "meta": {"pairs": [points.ids[index] for index in order]},
     }
     edge = 0.035 * count
     axis = {"visible": False, "constrain": "domain", "fixedrange": True}
@@ -109,16 +114,16 @@ def matrix_figure(selection: Selection, clustering: Clustering, colouring: Colou
     }
     band = _band(colouring, order, edge, [escape(names[index]) for index in order])
     return Figure(
-        "Distance between every two maps",
+        f"Distance between every two {points.plural}",
         [cells, band],
         layout,
-        _beside(selection, f"top edge: {colouring.name}"),
+        _beside(points, f"top edge: {colouring.name}"),
         (640, 580),
     )
 
 
-def _beside(selection: Selection, words: str) -> str:
-    return " · ".join(filter(None, [approximation(selection), words]))
+def _beside(points: Points, words: str) -> str:
+    return " · ".join(filter(None, [approximation(points.metric), words]))
 
 
 def _walk(children: list[list[int]]) -> Integers:

@@ -143,7 +143,10 @@ def _sentence(table: Table) -> str:
     if route.startswith("any of ") or _NONE in route:
         return said
     tied = " each" * (" or " in route)
-    return f"{said} The commonest opening is {route}, in {whole[_TAKEN]} of trials{tied}."
+    return (
+        f"{said} Passing over gaze elsewhere, the commonest opening is {route}, in "
+        f"{whole[_TAKEN]} of trials{tied}."
+    )
 
 
 def _visits(places: Places, design: Design) -> pd.DataFrame:

@@ -129,7 +129,7 @@ def arrows_figure(moves: Moves, images: Sequence[str]) -> Figure:
     pixel = figure.layout["xaxis"]["range"][1] / figure.size[0]
     rates = np.nan_to_num(moves.per_trial[:, 1:])
     outlines: dict[str, list[Floats]] = {}
-    veils, arrows, names = [], [], []
+    veils, arrows, heads, names = [], [], [], []
     for level, (image, tile) in enumerate(
         zip(stimuli, figure.layout["meta"]["tiles"], strict=True)
     ):
@@ -144,15 +144,16 @@ def arrows_figure(moves: Moves, images: Sequence[str]) -> Figure:
             if place < len(moves.targets)
         }
         made = [(rates[level, a, b], a, b) for a in nodes for b in nodes if rates[level, a, b]]
-        for rate, source, target in sorted(made)[-MOST_ARROWS:]:
+        for rate, source, target in sorted(made, reverse=True)[:MOST_ARROWS]:
             width = max(_WIDEST * rate / rates.max(), _THINNEST)
             way, ends = nodes[target] - nodes[source], [places.names[source], places.names[target]]
-            clearances = np.array([pixel * _across_name(name, way) for name in ends])
+            clearances = np.array([_across_name(name, way) for name in ends])
             halo, shaft, head = curved_arrow(
-                nodes[source], nodes[target], clearances, width, colours[source]
+                nodes[source], nodes[target], clearances, pixel, width, colours[source]
             )
             move = escape(f"{places.names[source]} → {places.names[target]}: {rate:.2f} a trial")
-            arrows += [halo, shaft | {"hovertext": move, "hoverinfo": "text"}, head]
+            arrows += [halo, shaft | {"hovertext": move, "hoverinfo": "text"}]
+            heads.append(head)
         names += [
             {"text": _short(places.names[place]), "x": x, "y": y, "bordercolor": colours[place]}
             | {"bgcolor": "white", "font": {"color": "black", "size": 11}, "borderwidth": 1.5}
@@ -164,7 +165,7 @@ def arrows_figure(moves: Moves, images: Sequence[str]) -> Figure:
         for colour, curves in outlines.items()
     ]
     labels = [*figure.layout["annotations"], *names]
-    data = [_joined(veils) | _VEIL, *regions, *arrows]
+    data = [_joined(veils) | _VEIL, *regions, *arrows, *heads]
     return replace(figure, data=data, layout=figure.layout | {"annotations": labels})
 
 

@@ -17,7 +17,7 @@ from heatdash.errors import HeatdashError
 from heatdash.hmm.storage import SavedModels, from_json, to_json
 from heatdash.study.conflicts import ask_first
 from heatdash.study.model import Stimulus, Study
-from heatdash.study.scores import RECORD, participant_table, remove_scores, save_scores
+from heatdash.study.scores import participant_table, remove_scores, save_scores, saved_columns
 
 SOURCE = "strategies"
 LOADED = "loaded_strategies"  # the record of loaded groups' models, and the images of each layout
@@ -47,7 +47,7 @@ def forget(study: Study) -> None:
 
 def kept_columns(study: Study) -> list[str]:
     """The attribute, then the scores, that were last kept."""
-    return list(study.records.read(RECORD, {}).get(SOURCE, {}).get("columns", ()))
+    return saved_columns(study, SOURCE)
 
 
 def _kept_column(study: Study) -> pd.Series:

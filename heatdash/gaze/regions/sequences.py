@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from heatdash.core.arrays import Floats, Integers
 from heatdash.gaze.regions.hits import Timeline
@@ -50,9 +48,3 @@ class Sequences:
         shape = self.trials, 1 + self.places, self.places
         cells = np.ravel_multi_index((self.trial, source, self.place), shape)
         return np.bincount(cells, minlength=np.prod(shape)).reshape(shape).astype(np.float32)
-
-    def strings(self) -> NDArray[np.object_]:
-        """A letter a visit."""
-        letters = "".join(map(chr, (ord("A") + self.place).tolist()))
-        ends = [0, *self.lengths.cumsum().tolist()]
-        return np.array([letters[start:end] for start, end in pairwise(ends)], object)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from heatdash.analyses.maps.point_sets import Points
 from heatdash.analyses.references import resolve
 from heatdash.errors import HeatdashError
 from heatdash.export import animations, arrays, code, pictures, tables
@@ -15,6 +16,7 @@ from heatdash.web.export.requests import (
     number,
     upload,
 )
+from heatdash.web.linked import compared
 from heatdash.web.view import View
 
 _DPI_RANGE = (72, 600)
@@ -68,7 +70,12 @@ def save_labels(view: View, values: Values) -> Download:
 @action("export.distances", needs="view")
 def save_distances(view: View, values: Values) -> Download:
     kind = chosen_format(values, [*tables.WRITERS, *arrays.FORMATS])
-    return _download(view, "distances", kind, arrays.distances_file(view.selection, kind))
+    # A card exports what it shows, and the header's menu the maps' own distances.
+    points = Points.of(view.selection, **compared(view) if values.get("panel") else {})
+    title = (
+        "distances" if points.metric.on_sphere else f"{points.measured.name}s of {points.plural}"
+    )
+    return _download(view, title, kind, arrays.distances_file(points, kind))
 
 
 @action("export.shown", needs="view")

@@ -9,48 +9,69 @@ from heatdash.analyses.maps import agreement as agreements
 from heatdash.analyses.maps import similarity, single
 from heatdash.analyses.maps import smoothing as width_curve
 from heatdash.analyses.maps.means import typical_pair
+from heatdash.analyses.maps.point_sets import groupings_of
 from heatdash.analyses.maps.points import Colour
 from heatdash.analyses.references import resolve
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import groupings
-from heatdash.web import controls
+from heatdash.web import controls, linked
 from heatdash.web.choices import own_factor
-from heatdash.web.linked import CLUSTER, clustering, overlay, selected_map
+from heatdash.web.kept_clusters import keeping_form
+from heatdash.web.linked import CLUSTER, clustering, compared, overlay, selected_map
 from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import FILTER, View
-from heatdash.words import counted
 
 _METHOD_LABELS = {"kmeans": "k-means", "complete": "Complete", "average": "Average", "ward": "Ward"}
 
 
+def _groupings(view: View) -> dict[str, str]:
+    return groupings_of(view.selection, compared(view)["people"])
+
+
 def _factor(view: View) -> str:
     """The factor that clusters are set against: the colour's, unless that is the clusters."""
-    return own_factor(view, "colour", groupings(view.selection))
+    return own_factor(view, "colour", _groupings(view))
+
+
+def _colours(view: View) -> tuple[dict[str, str], str]:
+    """People open coloured by cluster, since that is what they are compared for."""
+    options = _groupings(view) | {CLUSTER: "Cluster"}
+    if compared(view)["people"]:
+        return options, view.choice("colour", options, CLUSTER)
+    return options, own_factor(view, "colour", options)
 
 
 def _colour(view: View) -> Colour:
-    if view.text("colour") == CLUSTER:
-        return similarity.clusters(view.selection, *clustering(view))
-    return _factor(view)
+    if (chosen := _colours(view)[1]) == CLUSTER:
+        return similarity.clusters(view.selection, *clustering(view), **compared(view))
+    return chosen
 
 
-def _colour_control(view: View) -> list[Any]:
-    options = groupings(view.selection) | {CLUSTER: "Cluster"}
-    return [controls.select("colour", "Colour", options, own_factor(view, "colour", options), 120)]
+def _scatter_controls(view: View) -> list[Any]:
+    points, measure = view.choice(linked.POINTS, linked.POINTS_ARE), compared(view)["measure"]
+    kinds = linked.POINTS_ARE | ({} if measure == "maps" else {"maps": "Sequences"})
+    return [
+        controls.select("colour", "Colour", *_colours(view), 120),
+        controls.row(
+            controls.segmented(linked.POINTS, "What a point is", kinds, points),
+            controls.select(linked.MEASURE, "Alike in", linked.measures(view), measure, 136),
+        ),
+    ]
 
 
 @panel(
     "explore.mds",
     "Who is like whom",
-    "Each point is a map, placed by multidimensional scaling so that near points are similar in "
-    "Fisher–Rao distance. Stress is the share of the distances that a flat picture gets wrong.",
-    controls=_colour_control,
+    "Near points are alike: in their heat maps (Fisher–Rao distance) or in the order of their gaze "
+    "(edit distance), and people over the images that both saw. Stress is the share of the "
+    "distances that this flat picture, by multidimensional scaling, gets wrong.",
+    controls=_scatter_controls,
 )
 def scatter(view: View) -> Content:
-    found = similarity.mds(view.selection, _colour(view))
-    hint = f"Click a map, or drag around several for their mean · stress {found.stress:.2f}"
-    return Content.of(found, notes=[hint, *found.notes])
+    found = similarity.mds(view.selection, _colour(view), **compared(view))
+    one = "person" if compared(view)["people"] else "map"
+    hint = f"Click a {one}, or drag around several for their mean · stress {found.stress:.2f}"
+    return Content.of(found, notes=[hint, " ".join(found.notes)])
 
 
 @panel(
@@ -82,9 +103,10 @@ def geodesic(view: View) -> Content:
 
 def _cluster_controls(view: View) -> list[Any]:
     number, method = clustering(view)
+    methods = {name: _METHOD_LABELS[name] for name in linked.methods(view)}
     limits = {"min": 1, "max": similarity.MOST_CLUSTERS, "allowDecimal": False}
     return [
-        controls.select("method", "Method", _METHOD_LABELS, method, 100),
+        controls.select("method", "Method", methods, method, 100),
         controls.number("k", "Clusters", number, width=54, **limits),
     ]
 
@@ -98,27 +120,32 @@ def _cluster_controls(view: View) -> list[Any]:
     controls=_cluster_controls,
 )
 def tree(view: View) -> Content:
-    found = similarity.clusters(view.selection, *clustering(view), _colour(view))
+    found = similarity.clusters(view.selection, *clustering(view), _colour(view), **compared(view))
     sizes = np.bincount(found.labels).tolist()
     centres = [
         controls.button(
-            f"{label + 1}: {counted(size, 'map')}" if len(sizes) <= 4 else str(label + 1),
+            f"{label + 1}: {found.points.counted(size)}" if len(sizes) <= 4 else str(label + 1),
             {"map": f"{CLUSTER}{label}"},
-            title=f"Show the mean of cluster {label + 1} ({counted(size, 'map')})",
+            title=f"Show the mean of cluster {label + 1} ({found.points.counted(size)})",
         )
         for label, size in enumerate(sizes)
     ]
-    return Content.of(found, body=[controls.row("Show the centre of cluster", *centres)])
+    body = [controls.row("Show the centre of cluster", *centres)]
+    if found.points.are_people and len(sizes) > 1 and view.may("edit"):
+        body.append(keeping_form(view))
+    return Content.of(found, body=body)
 
 
 @panel(
     "explore.matrix",
     "Distances",
-    "The Fisher–Rao distance between every two maps, in the order of the tree, so dark squares are "
-    "groups of similar maps. Click a cell to see the geodesic between its two maps.",
+    "The distance between every two points, in the order of the tree, so dark squares are groups "
+    "of similar ones. Click a cell to see the geodesic between its two maps.",
 )
 def matrix(view: View) -> Content:
-    return Content.of(similarity.matrix(view.selection, clustering(view)[1], _colour(view)))
+    return Content.of(
+        similarity.matrix(view.selection, clustering(view)[1], _colour(view), **compared(view))
+    )
 
 
 @panel(
@@ -129,7 +156,9 @@ def matrix(view: View) -> Content:
     "and 1 at best.",
 )
 def agreement(view: View) -> Content:
-    found = agreements.agreement(view.selection, _factor(view), clustering(view)[1])
+    found = agreements.agreement(
+        view.selection, _factor(view), clustering(view)[1], **compared(view)
+    )
     filters = [
         {FILTER + name: [level] for name, level in zip(found.by, levels, strict=True)}
         for levels in found.levels
@@ -171,15 +200,20 @@ def bandwidths(view: View) -> Content:
     return Content.of(single.bandwidths(view.selection, selected_map(view)))
 
 
+def _lower(view: View) -> list[Any]:
+    """The clusters of people need room for the form that keeps them."""
+    people = view.choice(linked.POINTS, linked.POINTS_ARE) == "people"
+    height = "max(350px, var(--lower))" if people else "var(--lower)"
+    return [tree.card(5, height), matrix.card(3, height), agreement.card(4, height)]
+
+
 PAGE = Page(
     "Explore",
     "Who looked where, and who is like whom?",
     order=10,
     layout=lambda view: [
         *(one.card(4, "var(--upper)") for one in (scatter, overlay, geodesic)),
-        tree.card(5, "var(--lower)"),
-        matrix.card(3, "var(--lower)"),
-        agreement.card(4, "var(--lower)"),
+        *_lower(view),
         smoothing.card(beside=True),
         bandwidths.card(),
     ],

@@ -33,12 +33,16 @@ def _chosen(view: View) -> list[str]:
     return [name for name in _names(view) if name in view.values(_REGIONS)]
 
 
+def _is_crowded(view: View, most_levels: int) -> bool:
+    by = choices.factor(view)
+    return by is not None and view.selection.level_count(by) > most_levels
+
+
 def _found(
     view: View, analysis: Callable[..., Finding[Any]], most_levels: int, **options: Any
 ) -> Finding[Any]:
     """Levels that are too many to show are pooled."""
-    by = choices.factor(view)
-    crowded = by is not None and view.selection.level_count(by) > most_levels
+    by, crowded = choices.factor(view), _is_crowded(view, most_levels)
     found = analysis(view.selection, None if crowded else by, _chosen(view) or None, **options)
     pooled = f"The levels are pooled. Choose up to {most_levels} in the filter to compare them."
     return replace(found, notes=[*found.notes, pooled * crowded])
@@ -126,4 +130,5 @@ def arrows(view: View) -> Content:
 
 
 def cards(view: View) -> list[Any]:
-    return [scarf.card(), matrix.card(), arrows.card()]
+    span = 12 if choices.factor(view) and not _is_crowded(view, moves.MOST_LEVELS) else 6
+    return [scarf.card(), matrix.card(span), arrows.card(span)]

@@ -7,11 +7,11 @@ from heatdash.analyses.sequences import replay as replays
 from heatdash.analyses.sequences.scanpath import scanpath
 from heatdash.errors import HeatdashError
 from heatdash.web import controls
-from heatdash.web.choices import labelled
+from heatdash.web.choices import image_names, labelled
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import NOTHING, View
 
-_KEYS = {"participant": "scanpath.who", "stimulus": "scanpath.image", "trial": "scanpath.trial"}
+_KEYS = {"stimulus": "scanpath.image", "participant": "scanpath.who", "trial": "scanpath.trial"}
 _LABELS = {"participant": ("Who", 96), "stimulus": ("Image", 150), "trial": ("Trial", 68)}
 _SHOW, _BY, _SPEED, _AT = (f"replay.{name}" for name in ("show", "by", "speed", "at"))
 _SHOWS = {"all": "Everyone", "one": "This trial"}
@@ -29,34 +29,36 @@ def _choices(view: View) -> dict[str, tuple[list[str], str]]:
     return found
 
 
+def _image(view: View) -> str:
+    return view.choice(_KEYS["stimulus"], image_names(view.selection))
+
+
 def _trial(view: View) -> tuple[str, str, str]:
     """A link to somebody who is no longer in the study shows nobody else."""
     if view.text(_KEYS["participant"]) not in ("", *view.selection.all_levels("participant")):
         raise HeatdashError("This study has no such participant. Choose another.")
-    person, image, trial = (chosen for _, chosen in _choices(view).values())
+    image, person, trial = (chosen for _, chosen in _choices(view).values())
     return person, image, trial
 
 
 def _scanpath_controls(view: View) -> list[Any]:
     choices = _choices(view)
-    fields = [
-        controls.select(_KEYS[column], _LABELS[column][0], *choice, _LABELS[column][1])
-        for column, choice in choices.items()
-        if len(choice[0]) > 1 or column == "participant"
-    ]
+    fields = {
+        column: [controls.select(_KEYS[column], label, *choices[column], width)]
+        * (len(choices[column][0]) > 1 or column == "participant")
+        for column, (label, width) in _LABELS.items()
+    }
     everyone, person = choices["participant"]
-    shown = {_KEYS["stimulus"]: choices["stimulus"][1]}
     steps = [
         controls.button(
             sign,
-            shown
-            | {_KEYS["participant"]: everyone[(everyone.index(person) + step) % len(everyone)]},
+            {_KEYS["participant"]: everyone[(everyone.index(person) + step) % len(everyone)]},
             title=words,
             **{"aria-label": words},
         )
         for sign, step, words in [("←", -1, "The person before"), ("→", 1, "The next person")]
-    ]
-    return [fields[0], *steps * (len(everyone) > 1), *fields[1:]]
+    ] * (len(everyone) > 1)
+    return [*fields["stimulus"], *fields["participant"], *steps, *fields["trial"]]
 
 
 @panel(
@@ -96,7 +98,7 @@ def replay(view: View) -> Content:
         person, image, trial = _trial(view)
         found = replays.replay(view.selection, image, participant=person, trial=trial)
     else:
-        by, image = view.choice(_BY, _factors(view)), _choices(view)["stimulus"][1]
+        by, image = view.choice(_BY, _factors(view)), _image(view)
         found = replays.replay(view.selection, image, None if by == NOTHING else by)
     axis = found.value.axis
     seconds = (axis.right - axis.left) * (_SECONDS_A_FIXATION if axis.by_order else 1)

@@ -54,8 +54,8 @@ def test_scarves_sort_and_their_table_counts_visits_and_openings(tmp_path):
     ]:
         assert study.scarf(**options).chart.layout["yaxis"]["ticktext"] == expected
     assert study.scarf().sentence == (
-        "On average a trial has 3.0 visits to regions (4 trials of 4 people). The commonest "
-        "opening is C → B → A, in 50% of trials."
+        "On average a trial has 3.0 visits to regions (4 trials of 4 people). Passing over gaze "
+        "elsewhere, the commonest opening is C → B → A, in 50% of trials."
     )
 
 

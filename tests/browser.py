@@ -23,7 +23,7 @@ _SETTLED = """() => {
         && panels.every((panel) => panel.ariaBusy === "false"
             || (!panel.ariaBusy && panel.getBoundingClientRect().top >= innerHeight - 24))
         && ![...heatdash.panels.values()].some((panel) => panel.unconfirmed)
-        && [...document.images].every((image) => image.complete);
+        && [...document.images].every((image) => image.complete || image.loading === "lazy");
 }"""
 
 

@@ -17,6 +17,6 @@ addEventListener("click", requireReason, { capture: true });
 
 document.addEventListener("heatdash:shown", ({ detail: { name, result } }) => {
   if (name !== "data.saving" || !result.data?.open) return;
-  view.set({ open: result.data.open, page: "means" }, { history: "replace", only: true });
+  view.set({ open: result.data.open, page: "means", "means.tab": "gallery" }, { history: "replace", only: true });
   dispatchEvent(new Event("heatdash:changed")); // the open study may be the one that has grown
 });

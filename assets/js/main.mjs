@@ -7,6 +7,8 @@ import { mountSlider } from "./lib/slider.js";
 import { applyTheme, toggleTheme } from "./lib/theme.js";
 import { view } from "./lib/view.js";
 
+const KEPT_ON_OPENING = ["page", "means.tab", "look", "grey"];
+
 window.heatdash = { act, call, panels, view }; // for tests and the console
 
 applyTheme();
@@ -38,7 +40,7 @@ following("data-filtered", ({ dataset: { page, filtered } }) => {
 document.addEventListener("heatdash:shown", ({ detail: { name, result } }) => {
   if (name !== "shell.page" || !result.data) return;
   const { start, page, title } = result.data;
-  if (start) return view.set({ ...start, page: view.get("page") }, { history: "replace", only: true });
+  if (start) return view.set({ ...start, ...Object.fromEntries(KEPT_ON_OPENING.map((key) => [key, view.get(key)])) }, { history: "replace", only: true });
   document.title = `${title} · heatdash`;
   for (const link of document.querySelectorAll("[data-page]")) link.ariaCurrent = link.dataset.page === page ? "page" : null;
 });

@@ -8,7 +8,7 @@ import { PRESETS } from "./lib/export/presets.js";
 import { pictureFor } from "./lib/export/report-pictures.js";
 import { SavedText } from "./lib/history/saved-text.js";
 import { panels } from "./lib/panel.js";
-import { Picture } from "./lib/picture.js";
+import { Picture, inPresentLook } from "./lib/picture.js";
 import { Recent } from "./lib/recent.js";
 import { isWorking } from "./lib/status.js";
 import { view } from "./lib/view.js";
@@ -23,7 +23,7 @@ const thumbnails = new Recent(60);
 async function thumbnailOf(result, query, across) {
   const key = JSON.stringify([result, query, across]);
   if (!thumbnails.get(key)) {
-    const picture = await Picture.of(result, query, { preset: { ...PRESETS.slide, pixels: 640, height: 360, padding: 12 } });
+    const picture = await Picture.of(result, query, { preset: { ...PRESETS.slide, pixels: 640, height: 360, padding: 12, sharpestDpi: 72 } });
     thumbnails.set(key, await picture.toCanvas([across, (across * 9) / 16]));
   }
   const canvas = element("canvas", { width: across, height: (across * 9) / 16 });
@@ -97,7 +97,7 @@ class Row {
       this.#about.textContent = shown.subtitle;
       if (result.lead !== shown.title) this.node.querySelector("p.caption:empty")?.append(result.lead);
       const across = 16 * Math.ceil(((this.#picture.clientWidth || 320) * Math.max(devicePixelRatio, 1.5)) / 16);
-      this.#picture.replaceChildren(await thumbnailOf(result, query, across));
+      this.#picture.replaceChildren(await thumbnailOf(result, inPresentLook(query), across));
       this.node.ariaBusy = "false";
       return result;
     }
@@ -121,7 +121,7 @@ class Row {
   }
 
   #open() {
-    const keys = new URLSearchParams(this.pin.query);
+    const keys = new URLSearchParams(inPresentLook(this.pin.query));
     view.set(Object.fromEntries([...keys.keys()].map((key) => [key, keys.getAll(key)])), { only: true });
     const until = performance.now() + 3000;
     const reveal = () => {
@@ -202,7 +202,7 @@ delegate("click", "[data-report]", async (button) => {
       button.style.setProperty("--done", done / listed.length);
       // Asked anew, since the text beside the picture will be: the study may have changed.
       const result = await row.load();
-      if (result.figure) values[`picture:${row.pin.id}`] = await pictureFor(format, result, row.pin.query);
+      if (result.figure) values[`picture:${row.pin.id}`] = await pictureFor(format, result, inPresentLook(row.pin.query));
     }
     await saving;
     await call("report.save", values, { query });

@@ -12,6 +12,7 @@ from heatdash.analyses.effects import Effect
 from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
 from heatdash.figures.figure import SIMULATED, Figure
+from heatdash.figures.looks import Painting
 from heatdash.figures.table import Table
 from heatdash.study.model import Study
 
@@ -132,10 +133,14 @@ class Finding(Generic[Value]):
         subject = self.chart or self.summary_table
         return subject.title if subject else ""
 
-    def figure(self, theme: str = "light") -> "go.Figure":
-        """The dashboard's figure, as a Plotly figure. `theme` is "light" or "dark"."""
+    def figure(self, theme: str = "light", **painting: Any) -> "go.Figure":
+        """The dashboard's figure, as a Plotly figure. `theme` is "light" or "dark".
+
+        Maps are painted with a `look` ("plasma", "classic", "contours" or "reveal"), with a
+        `share` of the attention shown, at an `opacity`, on an image that is so `grey`: all 0 to 1.
+        """
         table = self.shown or Table(self.call.name, self.table, self.sample.text)
-        return (self.chart or table.figure()).to_plotly(self.study, theme)
+        return (self.chart or table.figure()).to_plotly(self.study, theme, Painting(**painting))
 
     def _subtitle(self, own: str) -> str:
         return " · ".join(filter(None, [self.sample.text, own]))

@@ -8,12 +8,12 @@ import json
 import os
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 from choreographer import Browser, Tab
 from choreographer.browsers import Chromium
@@ -23,6 +23,7 @@ from plotly.io.json import to_json_plotly
 from heatdash import paths, progress
 from heatdash.errors import HeatdashError
 from heatdash.export.entries import Entry
+from heatdash.figures.looks import Painting
 from heatdash.figures.stimuli import image_file
 from heatdash.figures.theme import TEMPLATES
 from heatdash.study.aligned import stimulus_at
@@ -57,10 +58,14 @@ def find_browser() -> str:
     return found
 
 
-def draw(browser: str, study: Study, entries: Sequence[Entry]) -> dict[str, Drawing]:
+def draw(
+    browser: str, study: Study, entries: Sequence[Entry], painting: Painting
+) -> dict[str, Drawing]:
     """By the id of the entry."""
+    look = urlencode({"look": painting.look, "grey": painting.greyness})
+    in_look = [replace(one, painting=f"{look}&{one.painting}") for one in entries]
     try:
-        return asyncio.run(_draw(browser, study, entries))
+        return asyncio.run(_draw(browser, study, in_look))
     except (BrowserFailedError, BrowserClosedError, TimeoutError) as error:
         raise HeatdashError(
             f"The browser {browser} failed to draw the figures. Set BROWSER_PATH to another, or "
@@ -123,7 +128,8 @@ def _resource(address: str, study: Study) -> tuple[bytes, str]:
         for path in (paths.ASSETS / "js").rglob("*js")
     }
     if url.path == "/stimulus":
-        return image_file(stimulus_at(study, parse_qs(url.query)["name"][0]), full_size=True)
+        asked = parse_qs(url.query)
+        return image_file(stimulus_at(study, asked["name"][0]), asked["size"][0])
     if url.path == "/plotly.js":
         return (files("plotly") / "package_data/plotly.min.js").read_bytes(), "text/javascript"
     if font := font_file(url.path.removeprefix("/fonts/")):

@@ -20,6 +20,12 @@ def command(
     pinned: Annotated[
         bool, typer.Option("--pinned", help="The views pinned in the dashboard.")
     ] = False,
+    look: Annotated[
+        str | None, typer.Option(metavar="NAME", help="plasma, classic, contours or reveal.")
+    ] = None,
+    grey: Annotated[
+        float | None, typer.Option(metavar="SHARE", help="How grey images are: 0 to 1.")
+    ] = None,
 ) -> None:
     """Write a study's report: report.html, slides.pptx, methods.txt, figures/ and tables/."""
     from heatdash import progress
@@ -27,14 +33,16 @@ def command(
     from heatdash.cli._drawing import draw, find_browser
     from heatdash.cli._terminal import progress_bar
     from heatdash.export.standard import standard_entries
+    from heatdash.figures.looks import USUAL, Painting
 
+    painting = Painting(look or USUAL.look, grey)
     source, browser = locate(study), find_browser()
     opened = source.open()
     with progress_bar():
         with progress.part(0, 0.5):
             entries, left_out = _pinned(source) if pinned else standard_entries(opened)
         with progress.part(0.5, 1):
-            drawings = draw(browser, opened, entries)
+            drawings = draw(browser, opened, entries, painting)
         out.mkdir(parents=True, exist_ok=True)
         _write(out, _files(opened, entries, left_out, drawings))
     for reason in left_out:

@@ -122,7 +122,7 @@ class Mentions:
             return self._lasso(value)
         if value.startswith(quote(self.participant, safe=" ") + "/"):  # one of their maps
             return ERASED
-        if value == self.participant and key.endswith(_KEYS_OF_PEOPLE):
+        if value == self.participant and (key.endswith(_KEYS_OF_PEOPLE) or "hidden." in key):
             return ERASED
         with suppress(ValueError, TypeError, AttributeError):  # a map that is made of others
             kind, filters, group, *details = old = json.loads(value)

@@ -7,6 +7,7 @@ from dataclasses import fields
 from heatdash.analyses.finding import Call
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import Settings
+from heatdash.figures.looks import USUAL, Painting
 
 
 def script(study: str, call: Call) -> str:
@@ -25,6 +26,13 @@ def script(study: str, call: Call) -> str:
     if selection.filters:
         lines.append(f"study = study.select({_levels(selection)})")
     return "\n".join(["import heatdash as hd", *lines, f"result = {call!r}", "print(result)"])
+
+
+def figure_lines(painting: Painting) -> list[str]:
+    """What gives the figure in this look, unless it is the usual one."""
+    usual = vars(USUAL)
+    chosen = [f"{name}={value!r}" for name, value in vars(painting).items() if value != usual[name]]
+    return [f"figure = result.figure({', '.join(chosen)})"] if chosen else []
 
 
 def _levels(selection: Selection) -> str:

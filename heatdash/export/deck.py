@@ -29,9 +29,11 @@ from heatdash.figures.figure import SIMULATED
 from heatdash.figures.table import Table
 
 # Lengths are in inches and type in points. IN_DECK in assets/js/lib/export/presets.js is the room
-# between a one-line heading and a one-line caption.
+# between a heading and a caption of two lines.
 _WIDTH, _HEIGHT, _MARGIN = 40 / 3, 7.5, 0.52
 _TITLE_TOP, _TITLE_HEIGHT, _BOTTOM = 0.28, 0.62, 7.05
+_COLUMN, _BESIDE_COLUMN = 4.3, 7.48  # of words beside an upright picture, and what that leaves it
+_UPRIGHT = 5.9  # a picture that can be this tall beside them is larger there than beneath a heading
 _MOST_SPARE_IN_ROW = 0.22
 _MOST_TABLE_SLIDES = 4
 _MOST_ROWS = 100
@@ -81,13 +83,20 @@ class _Deck:
         _write(subtitle.text_frame, list(filter(None, lines)), 18, _MUTED, gap=10)
 
     def figure(self, section: Section, picture: bytes) -> None:
-        slide, top, bottom = self._captioned(
-            section, section.title, section.labels[0], section.subtitle
-        )
         with opened(picture) as image:
-            scale = min(INSIDE / image.width, (bottom - top) / image.height)
-            width, height = image.width * scale, image.height * scale
-        left, top = (_WIDTH - width) / 2, (top + bottom - height) / 2
+            tallness = image.height / image.width
+        beneath = section.labels[0], section.subtitle
+        if tallness * _BESIDE_COLUMN >= _UPRIGHT:
+            height = min(_BOTTOM - _MARGIN, tallness * _BESIDE_COLUMN)
+            width = height / tallness
+            start = (_WIDTH - _COLUMN - _MARGIN - width) / 2
+            slide = self._with_column(section, start, *beneath)
+            left, top = start + _COLUMN + _MARGIN, (_MARGIN + _BOTTOM - height) / 2
+        else:
+            slide, top, bottom = self._captioned(section, section.title, *beneath)
+            width = min(INSIDE, (bottom - top) / tallness)
+            height = width * tallness
+            left, top = (_WIDTH - width) / 2, (top + bottom - height) / 2
         shape = slide.shapes.add_picture(BytesIO(picture), *map(Inches, (left, top, width, height)))
         shape.element.nvPicPr.cNvPr.set("descr", _plain(f"{section.title}. {section.lead}"))
 
@@ -138,9 +147,9 @@ class _Deck:
                     paragraph.runs[0].text, paragraph.runs[0].font.bold = f"{heading}. ", True
                     _run(paragraph, text, size, _INK, False)
 
-    def _slide(self, title: str) -> Any:
+    def _slide(self, title: str, size: float | None = None) -> Any:
         slide = self.file.slides.add_slide(self.file.slide_layouts[_TITLE_ONLY_LAYOUT])
-        size = next(
+        size = size or next(
             (size for size in (26, 22, 18) if line_count(title, INSIDE / 1.1, size) == 1), 16
         )
         _write(slide.shapes.title.text_frame, [title], size, bold=True, anchor=MSO_ANCHOR.MIDDLE)
@@ -155,13 +164,33 @@ class _Deck:
         if subtitle := " · ".join(filter(None, beneath)):
             _text_box(slide, [subtitle], top, 14, _MUTED)
             top += text_height(subtitle, INSIDE, 14)
-        if caption := section.caption or (section.lead if section.lead != title else ""):
-            size = 16 if line_count(caption, INSIDE, 16) <= 2 else 14
+        if caption := _caption(section, title):
+            size = next(
+                (size for size in (16, 14) if text_height(caption, INSIDE, size) < 0.72), 12
+            )
             bottom -= text_height(caption, INSIDE, size) + 0.08
             _text_box(slide, [caption], bottom, size)
-        spoken = [section.lead, *section.notes, section.code]
-        slide.notes_slide.notes_text_frame.text = _plain("\n\n".join(filter(None, spoken)))
+        _add_notes(slide, section)
         return slide, top + 0.12, bottom - 0.1
+
+    def _with_column(self, section: Section, left: float, *beneath: str) -> Any:
+        """A slide with its heading and caption in a column, at the largest type that fits."""
+        texts = section.title, " · ".join(filter(None, beneath)), _caption(section, section.title)
+        for sizes in [(28, 14, 18), (24, 14, 16), (20, 13, 14), (16, 11, 12)]:
+            heights = [
+                bool(text) * (text_height(text, _COLUMN / 1.1, size) + 0.16)
+                for text, size in zip(texts, sizes, strict=True)
+            ]
+            if sum(heights) <= _BOTTOM - _MARGIN:
+                break
+        slide, top = self._slide(section.title, sizes[0]), (_MARGIN + _BOTTOM - sum(heights)) / 2
+        _place(slide.shapes.title, left, top, _COLUMN, heights[0])
+        for part, colour in [(1, _MUTED), (2, _INK)]:
+            if texts[part]:
+                at = top + sum(heights[:part])
+                _text_box(slide, [texts[part]], at, sizes[part], colour, left=left, width=_COLUMN)
+        _add_notes(slide, section)
+        return slide
 
     def _widen(self) -> None:
         """The library's template is 4:3. Slides that a user adds should be wide too."""
@@ -176,6 +205,15 @@ class _Deck:
                 offset.x, extent.cx = round(offset.x * stretch), round(extent.cx * stretch)
         title = self.file.slide_layouts[_TITLE_ONLY_LAYOUT].placeholders[0]
         _place(title, _MARGIN, _TITLE_TOP, INSIDE, _TITLE_HEIGHT)
+
+
+def _caption(section: Section, title: str) -> str:
+    return section.caption or (section.lead if section.lead != title else "")
+
+
+def _add_notes(slide: Any, section: Section) -> None:
+    spoken = [section.lead, *section.notes, section.code]
+    slide.notes_slide.notes_text_frame.text = _plain("\n\n".join(filter(None, spoken)))
 
 
 def _fill(cell: Any, text: str, size: float, row: int, strong: bool, is_number: bool) -> None:

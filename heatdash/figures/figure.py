@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from heatdash.figures.looks import USUAL, Painting
 from heatdash.figures.theme import TEMPLATES
-from heatdash.study.aligned import stimulus_at
 from heatdash.study.model import Study
 
 if TYPE_CHECKING:
@@ -60,18 +60,16 @@ class Figure:
         """For the browser's scripts, which draw it on a page or for a file."""
         return vars(self) | {"study": study_json(study)}
 
-    def to_plotly(self, study: Study, theme: str = "light") -> "go.Figure":
+    def to_plotly(
+        self, study: Study, theme: str = "light", painting: Painting = USUAL
+    ) -> "go.Figure":
         """A Plotly figure that needs no server, with its images inside it."""
         import plotly.graph_objects as go
 
-        from heatdash.figures.stimuli import data_uri
+        from heatdash.figures.painting import painted
 
-        images = [
-            image | {"source": data_uri(stimulus_at(study, image["name"]))}
-            for image in self.layout.get("images", [])
-        ]
-        layout = {**self.layout, **self.frame(study), "images": images}
-        return go.Figure(self.data, layout | {"template": TEMPLATES[theme]})
+        data, layout = painted(self.data, self.layout | self.frame(study), study, painting)
+        return go.Figure(data, layout | {"template": TEMPLATES[theme]})
 
 
 def study_json(study: Study) -> Json:

@@ -2,9 +2,14 @@
 
 All tiles share one pair of axes, because Plotly slows with every subplot. The first tile starts
 at the origin and is measured in its image's pixels, y down, so a figure of one tile can be drawn
-on in image coordinates. On a page, `assets/js/heat.js` paints the tiles from the traces' `meta`.
+on in image coordinates.
+
+These places are those of Python's figure. A page or an export arranges the tiles anew for the room
+that it has (`assets/js/lib/mosaic`), and whatever is drawn on a tile goes with it.
 """
 
+import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -12,17 +17,15 @@ from typing import NamedTuple
 import numpy as np
 
 from heatdash.core.arrays import Floats
-from heatdash.core.density import attention_threshold
+from heatdash.figures import looks
 from heatdash.figures.figure import Figure, Json, escape, packed
-from heatdash.figures.theme import HEAT, colour_scale, rgba
 from heatdash.study.model import Stimulus
 
-SHARE, OPACITY = 0.8, 0.7
-_FADE_FROM = 0.5  # of the root density at the edge of the share shown
 _MOST_BLENDED = 12
 MOST_POINTS = 3000
 _GAP = 0.02  # of a tile's width
-_LINE = 17  # pixels of a line of text
+_LINE, _LETTER = 17, 6.6  # pixels of a line of text, and of a letter
+_LEAST_TILE = 130  # pixels across
 _SCALE_HEIGHT = 44
 
 
@@ -79,10 +82,15 @@ def grid(
     peak: float | None = None,
     width: int = 960,
 ) -> Figure:
-    """Tiles in rows, on one colour scale that ends at `peak`, by default the highest density."""
+    """Tiles in rows, on one colour scale that ends at `peak`, by default the highest density.
+
+    Without titles for the rows or columns, the tiles may be wrapped into other rows.
+    """
     tiles = [tile for row in rows for tile in row if tile]
     first, columns = tiles[0].images[0], max(map(len, rows))
-    lines = max(len(tile.title.splitlines()) for tile in tiles)
+    width = max(width, _LEAST_TILE * columns)
+    letters = int(width / columns / _LETTER)
+    lines = max(len(_wrapped(tile.title, letters).splitlines()) for tile in tiles)
     step_x = first.width * (1 + _GAP)
     pixel = columns * step_x / width
     step_y = first.height + first.width * _GAP + (lines and (lines * _LINE + 8) * pixel)
@@ -92,7 +100,11 @@ def grid(
         for column, tile in enumerate(members)
         if tile
     ]
-    figure = mosaic(title, tiles, boxes, subtitle=subtitle, peak=peak, width=width)
+    figure = mosaic(title, tiles, boxes, subtitle=subtitle, peak=peak, width=width, letters=letters)
+    if row_titles or column_titles:
+        cells = [[x, y] for y, row in enumerate(rows) for x, tile in enumerate(row) if tile]
+        titles = {"rows": list(row_titles), "columns": list(column_titles)}
+        figure.layout["meta"]["table"] = titles | {"cells": cells}
     bold = {"font": {"size": 13, "weight": 600}}
     figure.layout["annotations"] += [
         _label(text, column * step_x + first.width / 2, 0, yshift=lines * _LINE + 2) | bold
@@ -109,7 +121,11 @@ def grid(
     return _sized(figure, width)
 
 
-def wrap(tiles: Sequence[Tile], columns: int) -> list[Sequence[Tile]]:
+def wrap(tiles: Sequence[Tile], columns: int | None = None) -> list[Sequence[Tile]]:
+    """By default, up to three in a row, and more in a block a little wider than it is tall."""
+    image = tiles[0].images[0]
+    block = math.ceil(math.sqrt(1.3 * len(tiles) * image.height / image.width))
+    columns = columns or (len(tiles) if len(tiles) <= 3 else block)
     return [tiles[start : start + columns] for start in range(0, len(tiles), columns)]
 
 
@@ -133,6 +149,8 @@ def with_strip(
         _label(tile.title, box.x + box.width / 2, box.y + box.height, yanchor="top")
         for tile, box in zip(strip, boxes, strict=True)
     ]
+    for drawn, tile in zip(figure.layout["meta"]["tiles"][1:], strip, strict=True):
+        drawn |= {"label": tile.title, "minor": True}
     figure.layout["margin"]["b"] += _LINE
     return _sized(figure, 720)
 
@@ -145,8 +163,9 @@ def mosaic(
     subtitle: str = "",
     peak: float | None = None,
     width: int = 960,
+    letters: int = 200,
 ) -> Figure:
-    """Each tile centred in its box, with its image's proportions."""
+    """Each tile centred in its box, with its image's proportions. Titles wrap at `letters`."""
     peaks = [float(tile.density.max()) for tile in tiles if tile.density is not None]
     top = np.sqrt(peak or max(peaks, default=1))
     data: list[Json] = []
@@ -170,10 +189,10 @@ def mosaic(
         images += _layers(shown, weights, box)
         data += [] if tile.density is None else [_heat(tile.density, box, top)]
         data += [] if tile.gaze is None else [_gaze(tile.gaze, box)]
-        labels += [_label(tile.title, box.x + box.width / 2, box.y)] if tile.title else []
+        if tile.title:
+            labels.append(_label(_wrapped(tile.title, letters), box.x + box.width / 2, box.y))
     axis = {"visible": False, "fixedrange": True, "constrain": "domain"}
-    heat = {"top": top, "colours": HEAT, "share": SHARE, "opacity": OPACITY, "fadeFrom": _FADE_FROM}
-    lines = max(len(tile.title.splitlines()) for tile in tiles)
+    lines = max((label["text"].count("<br>") + 1 for label in labels), default=0)
     layout = {
         "xaxis": axis | {"range": [0, max(box.x + box.width for box in boxes)]},
         "yaxis": axis
@@ -182,7 +201,7 @@ def mosaic(
         "images": images,
         "annotations": labels,
         "showlegend": False,
-        "meta": {"tiles": painted, "heat": heat},
+        "meta": {"tiles": painted, "heat": looks.rules(top)},
     }
     return _sized(Figure(title, data + ([_scale(top)] if peaks else []), layout, subtitle), width)
 
@@ -214,12 +233,7 @@ def _layers(images: Sequence[Stimulus], weights: Sequence[float], box: Box) -> l
 
 
 def _heat(density: Floats, box: Box, top: float) -> Json:
-    """Colour follows the root density, which the geometry measures and which shows weak looks."""
-    edge = min(np.sqrt(attention_threshold(density, SHARE)) / top, 1)
-    stops = np.unique([*np.linspace(0, 1, len(HEAT)), _FADE_FROM * edge, edge])
-    channels = np.array([list(bytes.fromhex(colour[1:])) for colour in HEAT]).T
-    colours = np.array([np.interp(stops, np.linspace(0, 1, len(HEAT)), one) for one in channels])
-    opacities = np.interp(stops, [_FADE_FROM * edge, edge], [0, OPACITY])
+    """`figures.painting` colours it."""
     step_y, step_x = box.height / density.shape[0], box.width / density.shape[1]
     return {
         "type": "heatmap",
@@ -231,12 +245,6 @@ def _heat(density: Floats, box: Box, top: float) -> Json:
         "zmin": 0,
         "zmax": top,
         "zsmooth": "best",
-        "colorscale": [
-            [stop, rgba(bytes(colour).hex(), opacity)]
-            for stop, colour, opacity in zip(
-                stops.tolist(), colours.T.astype(np.uint8), opacities, strict=True
-            )
-        ],
         "showscale": False,
         "hoverinfo": "skip",
     }
@@ -285,7 +293,6 @@ def _scale(top: float) -> Json:
         "color": [0],
         "cmin": 0,
         "cmax": top,
-        "colorscale": colour_scale(HEAT),
         "colorbar": bar,
     }
     return {
@@ -299,6 +306,12 @@ def _scale(top: float) -> Json:
     }
 
 
+def _wrapped(text: str, letters: int) -> str:
+    return "\n".join(textwrap.fill(line, letters) or " " for line in text.splitlines())
+
+
 def _label(text: str, x: float, y: float, **placing: object) -> Json:
+    """Its name tells the browser, which writes titles where it puts the tiles, to leave it out."""
     lines = "<br>".join(map(escape, text.splitlines()))
-    return {"text": lines, "x": x, "y": y, "yanchor": "bottom", "showarrow": False} | placing
+    place = {"x": x, "y": y, "yanchor": "bottom"} | placing
+    return {"name": "title", "text": lines, "showarrow": False} | place

@@ -16,7 +16,7 @@ from werkzeug.exceptions import NotFound
 from heatdash import catalog, paths
 from heatdash.cache import compartment, digest, shared_cache
 from heatdash.errors import HeatdashError
-from heatdash.figures.stimuli import image_file
+from heatdash.figures.stimuli import SIZES, image_file
 from heatdash.lab.access import Access, Right
 from heatdash.study import store
 from heatdash.study.aligned import stimulus_at
@@ -113,7 +113,7 @@ def create_app(
         try:
             with viewing(request.query_string.decode(errors="replace"), "view") as view:
                 image = stimulus_at(view.study, view.text("name"))
-                content, media_type = image_file(image, full_size=view.flag("full"))
+                content, media_type = image_file(image, view.choice("size", SIZES, "screen"))
         except HeatdashError:
             abort(404)
         return Response(

@@ -14,9 +14,9 @@ from heatdash.analyses.maps.similarity import MOST_CLUSTERS, usual_cluster_count
 from heatdash.analyses.references import frozen, is_a_persons, reference
 from heatdash.analyses.sequences.edit_distance import all_have_regions
 from heatdash.web import controls
+from heatdash.web.looks_menu import paint_sliders
 from heatdash.web.markup import attributes
 from heatdash.web.panels import Content, panel
-from heatdash.web.settings_menu import paint_sliders
 from heatdash.web.view import View
 
 CLUSTER = "~cluster"  # no column's name, and no map's

@@ -1,4 +1,4 @@
-"""The header's menu of how gaze becomes maps, and how maps are painted."""
+"""The header's menu of how gaze becomes maps."""
 
 from typing import Any
 
@@ -10,19 +10,11 @@ from heatdash.analyses.kernel_width import rule_of
 from heatdash.analyses.settings import BANDWIDTHS, WIDTH_UNITS, Settings
 from heatdash.analyses.wording import heading
 from heatdash.core.density import GRID_RANGE
-from heatdash.figures.mosaic import OPACITY, SHARE
 from heatdash.web import aligning, controls
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import View
 
 _KEYS = ("bandwidth", "width", "unit", "grid", "saccades", "loss", "pool", "within", "trials")
-
-
-def paint_sliders() -> list[html.Div]:
-    return [
-        controls.slider("share", "Attention shown", 0.1, 0.99, SHARE, shows="{:%}"),
-        controls.slider("opacity", "Opacity", 0, 1, OPACITY, shows="{:%}"),
-    ]
 
 
 @panel("shell.settings")
@@ -37,11 +29,7 @@ def settings_menu(view: View) -> Content:
         html.H3("Gaze"),
         *_gaze(view, settings),
         *aligning.alignment_fields(view, settings),
-        html.H3("Colours"),
-        *paint_sliders(),
-        controls.button(
-            "Back to the defaults", dict.fromkeys([*_KEYS, *aligning.KEYS, "share", "opacity"])
-        ),
+        controls.button("Back to the defaults", dict.fromkeys([*_KEYS, *aligning.KEYS])),
     ]
     return Content(body=[controls.menu(label, fields, "settings", "quiet", title="Settings")])
 

@@ -11,6 +11,7 @@ from heatdash.web import controls
 from heatdash.web.export.menu import export_menu
 from heatdash.web.filter_bar import filter_bar
 from heatdash.web.history.revision import revision
+from heatdash.web.looks_menu import looks_menu
 from heatdash.web.markup import attributes
 from heatdash.web.pages import pages_shown
 from heatdash.web.panels import Content, panel
@@ -38,6 +39,7 @@ def layout(logins: bool = False) -> dmc.MantineProvider:
             html.Button(
                 controls.icon("history"), id="history", className="button quiet", title="History"
             ),
+            looks_menu.slot(),
             settings_menu.slot(),
             export_menu(),
             html.Button(

@@ -155,7 +155,7 @@ def test_without_access_a_study_is_as_one_that_does_not_exist(lab, name):
                 yield action.name, response.text
         for method, path in requests_for_every_route():
             if method == "GET":
-                response = client.get(f"{path}?study={study}&name=a.png&full=1")
+                response = client.get(f"{path}?study={study}&name=a.png&size=full")
                 assert not leaks(response) and not response.content.startswith(b"\x89PNG")
                 yield path, str(response.status_code)
 

@@ -74,7 +74,7 @@ def import_files(tab, files):
     for place, name in enumerate(["pipe", "label", "placement"], 1):
         tab.page.get_by_label(f"Factor in part {place} of the name").fill(name)
     tab.page.get_by_role("button", name="Save and show heat maps").click()
-    tab.page.locator('[data-panel="means.grid"] .tile').first.wait_for()
+    tab.page.locator('[data-panel="gallery.picture"] .tile').first.wait_for()
 
 
 def exclude_the_worst(tab):

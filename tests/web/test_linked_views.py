@@ -287,5 +287,5 @@ def test_every_view_draws_on_a_real_study(visit, shared, tmp_path, name):
             )
             assert len(cards) >= 3
             for card in cards:
-                assert tab.panel(card).locator(".main-svg, tbody tr").count() > 0, card
+                assert tab.panel(card).locator(".main-svg, .tile img, tbody tr").count() > 0, card
             assert tab.problems() == []

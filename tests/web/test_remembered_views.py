@@ -44,7 +44,7 @@ def test_it_shows_before_the_server_answers(tab):
     hold_back(tab, "**/panel/*")
     go_to_means(tab)
     assert maps_a_side(tab) == {"9"}
-    tab.page.locator("[data-panel='means.grid'] .main-svg").first.wait_for()
+    tab.page.locator("[data-panel='means.grid'] .tile").first.wait_for()
     assert tab.page.get_by_text("Across", exact=True).is_visible()
 
 

@@ -1,7 +1,6 @@
 // Points painted on a canvas. Plotly makes an element of each, and takes 0.2 ms over it.
 
 import { element } from "./dom.js";
-import { unpack } from "./heat.js";
 
 const MANY = 100;
 
@@ -13,12 +12,13 @@ export function penOf(canvas, width, height) {
   return pen;
 }
 
-export function paintGaze(pen, traces, toPixels) {
+export function paintGaze(pen, traces) {
   for (const { x, y, marker } of traces) {
     Object.assign(pen, { fillStyle: marker.color, strokeStyle: marker.line.color, lineWidth: marker.line.width });
-    unpack(x).forEach((across, i) => {
+    x.forEach((across, i) => {
+      if (across === null) return;
       pen.beginPath();
-      pen.arc(...toPixels(across, unpack(y)[i]), marker.size / 2, 0, 2 * Math.PI);
+      pen.arc(across, y[i], marker.size / 2, 0, 2 * Math.PI);
       pen.fill();
       pen.stroke();
     });

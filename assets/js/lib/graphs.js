@@ -2,32 +2,30 @@
 
 import { element } from "./dom.js";
 import { dotsOf, isPainted, withOneDot } from "./dots.js";
-import { withQuickLabels } from "./labels.js";
+import { legendName } from "./legends.js";
 import { roomyMargins } from "./margins.js";
 import { Recent } from "./recent.js";
 import { template, theme } from "./theme.js";
-import { unpainted } from "./tiles.js";
 import { view } from "./view.js";
 
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: "reset", scrollZoom: false };
 const LASSOED = { lasso: ["lassoed"] };
 const MOST_KEPT = 12;
-const FONT_LOADED = document.fonts.load("12px Inter").catch(console.warn); // Plotly measures text only once
+export const FONT_LOADED = document.fonts.load("12px Inter").catch(console.warn); // Plotly measures text only once
 
-/** The drawings of one plot. `onLayout()` hears when the user has moved the axes. */
+/** The drawings of one plot. `onLayout()` hears when the user has moved the axes, and `onHiding(names)` of clicks in the legend. */
 export class Graphs {
   node = element("div", { class: "graph" });
   #kept = new Recent(MOST_KEPT, ({ graph }) => Plotly.purge(graph));
 
-  constructor(onLayout) {
-    this.onLayout = onLayout;
+  constructor(onLayout, onHiding) {
+    Object.assign(this, { onLayout, onHiding });
   }
 
   /** Resolves to Plotly's element, once that shows the figure. */
-  async show(figure, width, height) {
+  async show({ data: traces, layout: { meta, ...rest } }, width, height) {
     await FONT_LOADED;
-    const [data, { meta, ...rest }] = withQuickLabels(unpainted(figure).map(withOneDot), figure.layout);
-    const layout = { ...rest, width, height, ...(meta?.tiles && { images: [] }), paper_bgcolor: "rgba(0,0,0,0)" };
+    const [data, layout] = [traces.map(withOneDot), { ...rest, width, height, paper_bgcolor: "rgba(0,0,0,0)" }];
     // Often only the tiles differ. The text is also the copy that Plotly is free to change.
     const text = JSON.stringify([data, layout, theme()]);
     const kept = this.#kept.get(text);
@@ -37,11 +35,19 @@ export class Graphs {
     return drawing.graph;
   }
 
+  clear() {
+    this.node.replaceChildren();
+  }
+
   async #draw(drawing, data, layout) {
-    const margin = roomyMargins(layout, template().layout.font);
+    const margin = layout.margin?.autoexpand === false ? layout.margin : roomyMargins(layout, template().layout.font);
     const graph = await Plotly.newPlot(drawing.graph, data, { ...layout, margin, template: template() }, CONFIG);
     if (data.some(isPainted)) graph.querySelector(".main-svg").after(dotsOf(graph));
     graph.on("plotly_relayout", this.onLayout);
+    graph.on("plotly_restyle", () => {
+      drawing.isAltered = true;
+      this.onHiding([...new Set(graph.data.filter(({ visible }) => visible === "legendonly").map(legendName))]);
+    });
     graph.on("plotly_click", followClick);
     graph.on("plotly_selected", followLasso);
     for (const change of ["selecting", "deselect"]) graph.on(`plotly_${change}`, () => (drawing.isAltered = true));

@@ -2,7 +2,8 @@
 //
 // A motion takes the `motion` of a tile and gives `root`, the square root of a map with mean 1.
 // It may also give the `weights` of the tile's images, a `caption`, and the map's `reference`.
-// One that shows no map gives `draw(canvas)` in place of `root`, which paints the tile afresh.
+// One that shows no map gives `draw(canvas, box)` in place of `root`, which paints the tile afresh.
+// `box` is the whole image's `[left, top, width, height]` on that canvas, which may show only a part.
 
 import { unpack } from "./heat.js";
 import { view } from "./view.js";

@@ -5,15 +5,32 @@
 
 import { element } from "./dom.js";
 import { drawFigure } from "./export/figure-drawing.js";
+import { heading } from "./export/heading.js";
+import { arrangeIn, drawMosaic } from "./export/mosaic-drawing.js";
 import { LEADING, TEXT_SIZE, dataAddress, loadFont, loadImage, svgDocument, svgImage, tag, text, widthOf, wrap } from "./export/svg.js";
 import { drawTable } from "./export/table-drawing.js";
-import { paint } from "./heat.js";
-import { template } from "./theme.js";
-import { heatStyle, imageAddress, tileState } from "./tiles.js";
+import { withHidden } from "./legends.js";
+import { windowOf } from "./mosaic/frames.js";
+import { inks } from "./theme.js";
+import { heatStyle, imageAddress, paintFrame, sizeFor, tileState } from "./tiles.js";
 import { view } from "./view.js";
 
-const SIMULATED = "Simulated data";
-const LARGEST_HEAT = 1200; // heat is smooth, so a larger tile can stretch it
+const SHARPEST_DPI = 600;
+const [COLUMN, BESIDE_COLUMN] = [256, 32]; // of words, beside an upright picture on a slide
+const NO_KEYS = { height: 0, draw: () => "" };
+const LOOK_KEYS = ["look", "grey"];
+const CARD_KEY = /^(zoom|hidden)\./;
+
+/** The view without what was zoomed or hidden on other cards, as a pin keeps it. */
+export const queryOf = (panel) => String(new URLSearchParams([...new URLSearchParams(view.query())].filter(([key]) => !CARD_KEY.test(key) || key.replace(CARD_KEY, "") === panel)));
+
+/** A kept view, in the look that is chosen now. */
+export function inPresentLook(query, present = view.query()) {
+  const kept = [...new URLSearchParams(query)].filter(([key]) => !LOOK_KEYS.includes(key));
+  return String(new URLSearchParams([...kept, ...[...new URLSearchParams(present)].filter(([key]) => LOOK_KEYS.includes(key))]));
+}
+
+const valuesOf = (query, prefix) => [...new URLSearchParams(query)].flatMap(([key, value]) => (key.startsWith(prefix) ? value : []));
 
 export class Picture {
   #figure;
@@ -29,29 +46,56 @@ export class Picture {
    */
   static async of(result, query, { preset, theme = "light", title = "", subtitle = "", marks = [] }) {
     await loadFont();
-    const { figure, table } = result;
+    const [figure, { table }] = [result.figure && withHidden(result.figure, valuesOf(query, "hidden.")), result];
     const surface = theme === "dark" ? "dark" : "light";
-    const { font, xaxis, paper_bgcolor: paper } = template(surface).layout;
-    const colours = { ink: font.color, muted: xaxis.tickfont.color, rule: xaxis.gridcolor };
-    const { pixels: width, padding } = preset;
-    const head = heading(title, subtitle, (figure ?? table).study.simulated, preset, colours);
-    const room = { width: width - 2 * padding, height: (preset.height ?? preset.tallest) - head.bottom - padding, fill: !!preset.height };
-    const drawn = figure ? await drawFigure(figure, room, surface, marks) : drawTable(table, room, colours);
-    const { zoom } = drawn;
-    const left = (width - drawn.width * zoom) / 2;
-    const top = head.bottom + (figure && room.fill ? (room.height - drawn.height * zoom) / 2 : 0);
+    const colours = inks(surface);
+    const { pixels, padding } = preset;
+    const pointsOfText = (TEXT_SIZE * 72 * preset.inches) / pixels;
+    const words = { title, subtitle, simulated: (figure ?? table).study.simulated };
+    let head = heading(words, pixels - 2 * padding, preset, colours);
+    const whole = { width: pixels - 2 * padding, height: (preset.height ?? preset.tallest) - 2 * padding, fill: !!preset.height, leastZoom: Math.min((preset.leastPoints + 0.05) / pointsOfText, 1) };
+    const room = { ...whole, height: whole.height - head.height };
+    const narrower = room.fill && title && { ...whole, width: whole.width - COLUMN - BESIDE_COLUMN };
+    let [drawn, column] = [null, false];
+    if (figure?.layout.meta?.tiles) {
+      const style = view.under(query, () => heatStyle(figure));
+      const [beneath, beside] = [arrangeIn(figure, room, style), narrower && arrangeIn(figure, narrower, style, { hasKeys: false })];
+      column = beside?.side > 1.08 * beneath.side && beside.zoom >= beneath.zoom;
+      drawn = await drawMosaic(column ? beside : beneath, room, surface, valuesOf(query, "zoom.")[0]);
+      if (column) head = heading(words, COLUMN, preset, colours, beside.arrangement.keys(COLUMN));
+    } else if (figure) {
+      column = !!narrower && !!figure.layout.yaxis?.scaleanchor;
+      if (column) head = heading(words, COLUMN, preset, colours, NO_KEYS);
+      drawn = await drawFigure(figure, column ? narrower : room, surface, marks);
+    } else drawn = drawTable(table, room, colours);
+
+    const { zoom, used = [drawn.width, drawn.height] } = drawn;
+    const { isTrimmed } = preset;
+    const width = isTrimmed ? Math.ceil(used[0] * zoom + 2 * padding) : pixels;
+    const height = isTrimmed || !preset.height ? Math.ceil(head.height + used[1] * zoom + 2 * padding) : preset.height;
+    if (isTrimmed) head = heading(words, width - 2 * padding, preset, colours);
+    const headAt = column ? [(width - COLUMN - BESIDE_COLUMN - used[0] * zoom) / 2, (height - head.height) / 2] : [padding, padding];
+    const left = (width - drawn.width * zoom + (column ? COLUMN + BESIDE_COLUMN : 0)) / 2;
+    const top = figure ? (height - drawn.height * zoom + (column ? 0 : head.height)) / 2 : padding + head.height;
 
     const picture = new Picture();
-    const height = preset.height ?? Math.ceil(top + drawn.height * zoom + padding);
-    Object.assign(picture, { width, height, zoom, inches: preset.inches, points: (TEXT_SIZE * zoom * 72 * preset.inches) / width });
+    Object.assign(picture, { width, height, zoom, inches: (preset.inches * width) / pixels, points: pointsOfText * zoom });
     picture.#figure = figure;
     picture.#query = query;
-    picture.#paper = theme === "transparent" ? null : paper;
-    picture.#markup = head.markup + tag("g", { transform: `translate(${left} ${top}) scale(${zoom})` }, drawn.markup);
-    picture.#tiles = drawn.tiles.map(({ tile, place: [x, y, ...size] }) => ({ tile, place: [left + x * zoom, top + y * zoom, ...size.map((side) => side * zoom)] }));
-    const names = [...new Set(drawn.tiles.flatMap(({ tile }) => tile.images))];
-    picture.#stimuli = new Map(await Promise.all(names.map(async (name) => [name, await loadImage(imageAddress(figure, name, true))])));
+    picture.#paper = theme === "transparent" ? null : colours.paper;
+    picture.#markup = tag("g", { transform: `translate(${headAt.join(" ")})` }, head.markup) + tag("g", { transform: `translate(${left} ${top}) scale(${zoom})` }, drawn.markup);
+    const placed = ([x, y, ...size]) => [left + x * zoom, top + y * zoom, ...size.map((side) => side * zoom)];
+    picture.#tiles = (drawn.tiles ?? []).flatMap(({ tile, frames }) => frames.map(({ clip, image }, piece) => ({ tile, piece, clip: placed(clip), image: placed(image) })));
+    await picture.#loadStimuli(preset.sharpestDpi ?? SHARPEST_DPI);
     return picture;
+  }
+
+  /** Each as large as it can come to be shown: a hundred at full size would exhaust the browser. */
+  async #loadStimuli(dpi) {
+    const areas = new Map();
+    for (const { tile, image } of this.#tiles) for (const name of tile.images) areas.set(name, Math.max(areas.get(name) ?? 0, image[2] * image[3]));
+    const load = (name, area) => loadImage(imageAddress(this.#figure.study, name, sizeFor(area * ((dpi * this.inches) / this.width) ** 2)));
+    this.#stimuli = new Map(await Promise.all([...areas].map(async ([name, area]) => [name, await load(name, area)])));
   }
 
   get hasImages() {
@@ -93,12 +137,11 @@ export class Picture {
     const stored = new Map();
     const layers = [];
     for (const state of states) {
-      const [x, y, width, height] = state.place;
-      const key = JSON.stringify(state.images.flatMap((name, index) => (state.opacities[index] ? [name, state.opacities[index]] : [])));
+      const [[x, y, width, height], part] = [state.clip, windowOf(state)];
+      const key = JSON.stringify([part.map((share) => share.toFixed(4)), state.images.flatMap((name, index) => (state.opacities[index] ? [name, state.opacities[index]] : []))]);
       if (!stored.has(key)) stored.set(key, { id: `stimulus-${stored.size}`, source: await this.#stimulusOf(state) });
       layers.push(tag("use", { "xlink:href": `#${stored.get(key).id}`, transform: `translate(${x} ${y}) scale(${width} ${height})` }));
-      const sharpness = (300 * this.inches) / this.width;
-      if (state.root || state.draw) layers.push(image(heatCanvas(state, width * sharpness, height * sharpness).toDataURL(), { x, y, width, height }));
+      if (state.root || state.draw) layers.push(image(heatCanvas(state, (300 * this.inches) / this.width).toDataURL(), { x, y, width, height }));
     }
     const size = { width: `${this.inches.toFixed(4)}in`, height: `${((this.inches * this.height) / this.width).toFixed(4)}in` };
     return svgDocument(
@@ -114,7 +157,7 @@ export class Picture {
   #states(changes) {
     const query = new URLSearchParams(this.#query);
     for (const [key, value] of Object.entries(changes)) query.set(key, value);
-    return view.under(query, () => this.#tiles.map(({ tile, place }) => ({ ...tileState(this.#figure, tile), place, style: heatStyle(this.#figure) })));
+    return view.under(query, () => this.#tiles.map(({ tile, ...frame }) => ({ ...tileState(this.#figure, tile), ...frame, style: heatStyle(this.#figure) })));
   }
 
   #blank([width, height], colour) {
@@ -127,9 +170,10 @@ export class Picture {
 
   #paintTiles(pen, states) {
     for (const state of states) {
-      const place = state.place.map((length) => Math.round((length * pen.canvas.width) / this.width));
+      const sharpness = pen.canvas.width / this.width;
+      const place = state.clip.map((length) => Math.round(length * sharpness));
       this.#blend(pen, state, place);
-      if (state.root || state.draw) pen.drawImage(heatCanvas(state, ...place.slice(2)), ...place);
+      if (state.root || state.draw) pen.drawImage(heatCanvas(state, sharpness), ...place);
     }
   }
 
@@ -139,34 +183,39 @@ export class Picture {
     if (markup) pen.drawImage(await svgImage(svgDocument(frame, await loadFont(), markup)), 0, 0);
   }
 
-  #blend(pen, { images, opacities }, place) {
+  #blend(pen, state, place) {
+    const { images, opacities, style } = state;
     pen.fillStyle = "white";
     pen.fillRect(...place);
     images.forEach((name, index) => {
       pen.globalAlpha = opacities[index];
-      if (opacities[index]) pen.drawImage(this.#stimuli.get(name), ...place);
+      if (opacities[index]) pen.drawImage(this.#stimuli.get(name), ...pixelsShown(this.#stimuli.get(name), state), ...place);
     });
-    pen.globalAlpha = 1;
+    Object.assign(pen, { globalAlpha: style.grey, globalCompositeOperation: "saturation" });
+    if (style.grey) pen.fillRect(...place);
+    Object.assign(pen, { globalAlpha: 1, globalCompositeOperation: "source-over" });
   }
 
-  /** A lone JPEG goes in untouched. Otherwise PNG stays lossless, and the rest becomes JPEG, which every editor reads. */
+  /** A lone, whole JPEG goes in untouched. Otherwise PNG stays lossless, and the rest becomes JPEG, which every editor reads. */
   async #stimulusOf(state) {
     const shown = state.images.filter((_, index) => state.opacities[index]).map((name) => this.#stimuli.get(name));
     const original = await (await fetch(shown[0].src)).blob();
-    if (original.type === "image/jpeg" && shown.length === 1 && !(await original.slice(0, 64).text()).includes("Exif")) return dataAddress(original);
-    const size = { width: shown[0].naturalWidth, height: shown[0].naturalHeight };
-    const canvas = element("canvas", size);
-    this.#blend(canvas.getContext("2d", { willReadFrequently: true }), state, [0, 0, size.width, size.height]);
+    const [width, height] = pixelsShown(shown[0], state).slice(2).map((side) => Math.max(Math.round(side), 1));
+    const isAsItWas = shown.length === 1 && !state.style.grey && width === shown[0].naturalWidth && height === shown[0].naturalHeight;
+    if (isAsItWas && original.type === "image/jpeg" && !(await original.slice(0, 64).text()).includes("Exif")) return dataAddress(original);
+    const canvas = element("canvas", { width, height });
+    this.#blend(canvas.getContext("2d", { willReadFrequently: true }), state, [0, 0, width, height]);
     return canvas.toDataURL(original.type === "image/png" ? original.type : "image/jpeg", 0.95);
   }
 
   #captions(states) {
     const size = TEXT_SIZE * this.zoom;
-    const drawn = states.flatMap(({ caption, place: [x, y, width] }) => {
-      const lines = caption ? wrap(caption, width - 2 * size, size) : [];
+    const drawn = states.filter(({ caption, piece }) => caption && !piece).flatMap(({ caption, box: own, clip: [x, y] }) => {
+      const right = Math.max(...states.filter(({ box }) => box === own).map(({ clip }) => clip[0] + clip[2]));
+      const lines = wrap(caption, Math.max(right - x - 2 * size, 4 * size), size);
       const box = { x: x + size / 2, y: y + size / 2, width: Math.max(...lines.map((line) => widthOf(line, size))) + size, height: (lines.length * LEADING + 0.3) * size };
       const words = lines.map((line, index) => text(line, x + size, box.y + (index * LEADING + 1.15) * size, "white", { size }));
-      return caption ? [tag("rect", { ...box, rx: size / 3, fill: "#141821", "fill-opacity": 0.72 }), ...words] : [];
+      return [tag("rect", { ...box, rx: size / 3, fill: "#141821", "fill-opacity": 0.72 }), ...words];
     });
     return drawn.join("");
   }
@@ -174,29 +223,10 @@ export class Picture {
 
 const image = (source, place) => tag("image", { ...place, preserveAspectRatio: "none", "xlink:href": source });
 
-function heatCanvas({ root, style, draw }, width, height) {
-  const scale = draw ? 1 : Math.min(1, LARGEST_HEAT / Math.max(width, height));
-  const canvas = element("canvas", { width: Math.ceil(width * scale) || 1, height: Math.ceil(height * scale) || 1 });
-  if (root) paint(canvas, root, style);
-  draw?.(canvas);
-  return canvas;
-}
+const pixelsShown = ({ naturalWidth, naturalHeight }, frame) => windowOf(frame).map((share, at) => share * (at % 2 ? naturalHeight : naturalWidth));
 
-/** The mark of simulated data is there even when the title is not. */
-function heading(title, subtitle, simulated, { pixels, padding, titleSize }, colours) {
-  const room = pixels - 2 * padding;
-  const parts = [];
-  let y = padding;
-  const write = (line, x, fill, look) => parts.push(text(line, x, y + look.size, fill, look));
-  for (const line of title ? wrap(title, room, titleSize, 700) : []) {
-    write(line, padding, colours.ink, { size: titleSize, weight: 700 });
-    y += titleSize * LEADING;
-  }
-  const mark = simulated ? widthOf(SIMULATED, TEXT_SIZE, 700) + TEXT_SIZE : 0;
-  if (simulated) write(SIMULATED, pixels - padding, colours.muted, { size: TEXT_SIZE, weight: 700, anchor: "end" });
-  for (const line of subtitle || simulated ? wrap(subtitle, room - mark) : []) {
-    if (line) write(line, padding, colours.muted, { size: TEXT_SIZE });
-    y += TEXT_SIZE * LEADING;
-  }
-  return { markup: parts.join(""), bottom: y + (title ? 10 : 2) };
+function heatCanvas(state, sharpness) {
+  const canvas = element("canvas");
+  paintFrame(canvas, state, state, sharpness, state.style);
+  return canvas;
 }

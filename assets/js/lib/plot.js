@@ -1,101 +1,176 @@
 // A figure on the page, linked to the view.
 
 import { element } from "./dom.js";
-import { Graphs } from "./graphs.js";
-import { Tiles } from "./tiles.js";
+import { FONT_LOADED, Graphs } from "./graphs.js";
+import { marksOf, withHidden } from "./legends.js";
+import { Arrangement, arrangeFreely } from "./mosaic/arrangement.js";
+import { overlayOf } from "./mosaic/overlay.js";
+import { Zoom } from "./mosaic/zoom.js";
+import { inks, template } from "./theme.js";
+import { Tiles, heatStyle } from "./tiles.js";
 import { view } from "./view.js";
+
+const AROUND_A_PLOT = 180; // pixels of the window that the bars and a card's heading take
+const TALLEST = 20_000;
+const OVERLAY_AFTER_MS = 90;
 
 const plots = new Map();
 
 /** A panel keeps its plot while its page is away, so that coming back draws only what changed. */
 export function plotOf(panelName) {
-  if (!plots.has(panelName)) plots.set(panelName, new Plot());
+  if (!plots.has(panelName)) plots.set(panelName, new Plot(panelName));
   return plots.get(panelName);
 }
 
 class Plot {
   graph = null;
-  #graphs = new Graphs(() => this.figure && this.#place());
+  /** Where the tiles are, if the figure is a mosaic. */
+  arrangement = null;
+  #graphs = new Graphs(() => this.figure && this.#placed(), (names) => this.#hide(names));
   tiles = new Tiles();
   #marks = element("div", { class: "marks" });
-  node = element("div", { class: "plot", role: "img" }, this.tiles.node, this.#graphs.node, this.#marks);
+  node = element("div", { class: "plot" }, this.tiles.node, this.#graphs.node, this.#marks);
   figure = null;
   #size = "";
-  #resizes = new ResizeObserver(() => this.figure && this.#size !== this.#measure() && this.#draw());
+  #resizes = new ResizeObserver(() => this.#fit());
+  #hiddenKey;
+  #isHiding = false;
+  #overlayTimer;
 
-  constructor() {
+  constructor(name) {
+    this.#hiddenKey = `hidden.${name}`;
+    this.zoom = new Zoom(this, `zoom.${name}`);
     this.#resizes.observe(this.node);
+    addEventListener("resize", () => this.#fit());
     addEventListener("heatdash:theme", () => this.figure && this.#draw());
     view.onChange((changed) => this.#follow(changed));
     this.node.addEventListener("click", (event) => {
-      const changes = this.#changesUnder(event);
+      const changes = changesOf(this.#tileUnder(event));
       if (changes) view.set(changes);
     });
-    this.node.addEventListener("pointermove", (event) => this.node.classList.toggle("pointing", !!this.#changesUnder(event)));
+    this.node.addEventListener("pointermove", (event) => {
+      const tile = this.#tileUnder(event);
+      this.node.classList.toggle("pointing", !!changesOf(tile));
+      this.node.title = (this.arrangement?.isComplete === false && tile?.label) || "";
+    });
     this.node.addEventListener("keydown", (event) => this.#step(event));
   }
 
   show(figure) {
     this.figure = figure;
-    const [width, height] = figure.size;
     const isMosaic = !!figure.layout.meta?.tiles;
-    this.node.style.cssText = isMosaic ? `--proportions:${width}/${height}` : `--height:${height}px`;
-    // The titles between rows of tiles need their room, however low the window is.
-    if (isMosaic && figure.layout.meta.tiles.length > 6) this.node.style.setProperty("--room", `${height}px`);
     const steps = this.#choices().length > 1;
-    this.node.ariaLabel = figure.title + (steps ? ". The arrow keys step through its maps." : "");
-    if (steps) this.node.tabIndex = 0;
+    this.tiles.node.ariaLabel = figure.title;
+    this.node.role = isMosaic ? "group" : "img";
+    this.node.ariaLabel = figure.title + (steps ? ". The arrow keys step through its maps." : "") + (isMosaic ? " Plus and minus zoom." : "");
+    if (steps || isMosaic) this.node.tabIndex = 0;
     else this.node.removeAttribute("tabindex");
+    if (!isMosaic) this.zoom.node.remove();
+    else if (!this.zoom.node.parentNode) this.node.append(this.zoom.node);
+    if (!isMosaic) this.node.style.setProperty("--height", `${figure.size[1]}px`);
     return this.#draw();
   }
 
   close() {
-    this.figure = null;
+    this.figure = this.arrangement = null;
     this.node.remove();
+  }
+
+  /** Let a drag draw on the image, which then stays in one piece. */
+  startEditing() {
+    if (this.zoom.isEditing) return;
+    this.zoom.isEditing = true;
+    this.#draw();
   }
 
   /** The figure's coordinates as pixels from the plot's top left, and back. */
   toPixels = (x, y) => {
+    if (this.arrangement) return this.arrangement.toPixels(x, y);
     const { xaxis, yaxis } = this.graph._fullLayout;
     return [xaxis._offset + xaxis.l2p(x), yaxis._offset + yaxis.l2p(y)];
   };
 
   fromPixels = (left, top) => {
+    if (this.arrangement) return this.arrangement.fromPixels(left, top);
     const { xaxis, yaxis } = this.graph._fullLayout;
     return [xaxis.p2l(left - xaxis._offset), yaxis.p2l(top - yaxis._offset)];
   };
 
   /** Where the selected map and the geodesic's ends lie in this figure. */
   marks() {
-    return ["map", "a", "b"].flatMap((key) =>
-      this.figure.data.flatMap(({ meta, customdata, x, y }) => {
-        const names = meta?.pairs ?? (meta?.maps ? customdata.map(([name]) => name) : []);
-        const index = names.indexOf(view.shown(key));
-        if (index < 0 || (meta.pairs && key !== "map")) return [];
-        return { key, x: meta.pairs ? index : x[index], y: meta.pairs ? index : y[index] };
-      }),
-    );
+    return marksOf(withHidden(this.figure, view.all(this.#hiddenKey)), view.shown);
   }
 
-  #measure = () => `${this.node.clientWidth} ${this.node.clientHeight}`;
+  /** The figure of a chart, with the axes as the user has moved them. */
+  asMoved() {
+    if (this.arrangement || !this.graph) return this.figure;
+    const moved = Object.entries(this.graph._fullLayout._preGUI).flatMap(([path]) => path.match(/^([xy]axis\d*)\.range/)?.[1] ?? []);
+    const axes = moved.map((name) => [name, { ...this.figure.layout[name], autorange: false, range: [...this.graph._fullLayout[name].range] }]);
+    return { ...this.figure, layout: { ...this.figure.layout, ...Object.fromEntries(axes) } };
+  }
+
+  /** In a card of its own height, a mosaic takes the height that it needs. */
+  get #isFree() {
+    return !!this.figure.layout.meta?.tiles && !this.node.closest(".card")?.matches(".sized");
+  }
+
+  #measure = () => `${this.node.clientWidth} ${this.#isFree ? innerHeight : this.node.clientHeight}`;
+
+  #fit() {
+    if (this.figure && this.#size !== this.#measure()) this.#draw();
+  }
 
   async #draw() {
     // Plots measure side by side, between two pauses, so the browser lays the page out once for all.
-    await null;
+    await FONT_LOADED;
     const [{ figure }, { clientWidth: width, clientHeight: height }] = [this, this.node];
+    if (!figure) return;
     this.#size = this.#measure();
     await null;
-    if (!width || !figure || this.figure !== figure) return;
-    const graph = await this.#graphs.show(figure, width, height);
-    if (this.figure !== figure || !graph.isConnected) return;
-    this.graph = graph;
-    this.#place();
+    if (!width || this.figure !== figure) return;
+    if (!figure.layout.meta?.tiles) {
+      this.tiles.place((this.arrangement = null));
+      return this.#showGraph(figure, width, height);
+    }
+    const options = { font: template().layout.font.family, style: heatStyle(figure), mayCut: !this.zoom.isEditing };
+    this.arrangement = this.#isFree ? arrangeFreely(figure, width, [Math.max(innerHeight - AROUND_A_PLOT, 360), TALLEST], options) : new Arrangement(figure, width, height, options);
+    this.node.style.setProperty("--height", `${this.arrangement.height}px`);
+    await this.#placeTiles()();
   }
 
-  #place() {
-    this.tiles.place(this.figure, this.toPixels);
+  /** Gives the way to draw what lies on them, which takes Plotly longer than a frame. */
+  #placeTiles() {
+    const { arrangement } = this;
+    clearTimeout(this.#overlayTimer);
+    this.zoom.follow(arrangement);
+    const overlay = overlayOf(arrangement);
+    const isGaze = ({ meta }) => meta?.gaze;
+    this.tiles.place(arrangement, inks(), overlay?.data.filter(isGaze));
+    const rest = overlay && { ...overlay, data: overlay.data.filter((trace) => !isGaze(trace)) };
+    const isEmpty = !rest || (!rest.data.length && (this.zoom.isEditing || rest.layout.shapes.length + rest.layout.annotations.length === 0));
+    return () => (isEmpty ? this.#showGraph(null) : this.#showGraph(rest, arrangement.width, arrangement.height));
+  }
+
+  async #showGraph(drawing, width, height) {
+    const { figure } = this;
+    if (!drawing) this.#graphs.clear();
+    const graph = drawing && (await this.#graphs.show(withHidden(drawing, view.all(this.#hiddenKey)), width, height));
+    if (this.figure !== figure || (graph && !graph.isConnected)) return;
+    this.graph = graph;
+    this.#placed();
+  }
+
+  #placed() {
     this.#mark();
     this.node.dispatchEvent(new CustomEvent("heatdash:drawn", { bubbles: true, detail: this }));
+  }
+
+  /** Plotly has hidden them already. The view keeps them for exports and pins. */
+  #hide(names) {
+    this.#isHiding = true;
+    view.set({ [this.#hiddenKey]: names }, { history: "replace" });
+    this.#isHiding = false;
+    this.#mark();
   }
 
   #mark() {
@@ -109,16 +184,21 @@ class Plot {
   }
 
   #follow(changed) {
-    if (!this.figure || !this.graph?._fullLayout) return;
+    if (!this.figure || !(this.arrangement || this.graph?._fullLayout)) return;
+    if (changed.includes(this.#hiddenKey) && !this.#isHiding) this.#draw();
+    if (changed.includes(this.zoom.key) && this.arrangement) {
+      this.#overlayTimer = setTimeout(this.#placeTiles(), OVERLAY_AFTER_MS);
+      this.#showGraph(null);
+    }
     if (changed.length) this.tiles.paint();
     if (changed.length && !changed.some((key) => ["map", "a", "b"].includes(key))) return;
     this.tiles.mark();
     this.#mark();
   }
 
-  #changesUnder({ clientX, clientY }) {
+  #tileUnder({ clientX, clientY }) {
     const { left, top } = this.node.getBoundingClientRect();
-    return this.tiles.changesAt(clientX - left, clientY - top);
+    return this.tiles.stateAt(clientX - left, clientY - top);
   }
 
   /** The maps that can be selected here, from left to right. */
@@ -133,8 +213,11 @@ class Plot {
   #step(event) {
     const by = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
     const choices = this.#choices();
-    if (!by || choices.length < 2 || event.target !== this.node) return;
+    if (!by || choices.length < 2 || event.target !== this.node || event.defaultPrevented) return;
     event.preventDefault();
     view.set({ map: choices.at((choices.indexOf(view.shown("map")) + by) % choices.length) }, { history: "replace" });
   }
 }
+
+/** The changes to the view that a click on a tile makes, if any. */
+const changesOf = (tile) => tile?.onClick ?? (tile?.reference && tile.reference !== view.shown("map") ? { map: tile.reference } : null);

@@ -13,11 +13,11 @@ const HALO = "rgba(255,255,255,0.8)";
 export function gaze(motion) {
   const time = view.number(KEY, motion.opening, ...motion.range);
   const trials = trialsOf(motion).map((fixations) => fixations.filter(({ start }) => start <= time));
-  const draw = (canvas) => {
+  const draw = (canvas, [left, top, width, height]) => {
     const pen = canvas.getContext("2d");
     pen.reset();
     pen.lineCap = pen.lineJoin = "round";
-    const stage = { pen, time, unit: Math.sqrt(canvas.width * canvas.height) / 100, at: ({ x, y }) => [x * canvas.width, y * canvas.height] };
+    const stage = { pen, time, unit: Math.sqrt(canvas.width * canvas.height) / 100, at: ({ x, y }) => [left + x * width, top + y * height] };
     (trials.length > 1 ? drawDots : drawScanpath)(stage, trials, motion);
   };
   return { draw, caption: motion.byOrder ? `Fixation ${Math.ceil(time - 0.5) || 1}` : `${time.toFixed(1)} s` };

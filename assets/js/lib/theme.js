@@ -11,6 +11,11 @@ export function template(name = theme()) {
   return templates[name];
 }
 
+export function inks(name = theme()) {
+  const { font, xaxis, paper_bgcolor: paper } = template(name).layout;
+  return { ink: font.color, muted: xaxis.tickfont.color, rule: xaxis.gridcolor, paper };
+}
+
 export function applyTheme() {
   document.documentElement.dataset.theme = theme();
   if (document.getElementById("heatdash")) dash_clientside.set_props("mantine", { forceColorScheme: theme() });

@@ -3,14 +3,16 @@
 import { element } from "./dom.js";
 import { paintGaze, penOf } from "./dots.js";
 import { paint, unpack } from "./heat.js";
+import { distanceTo, windowOf } from "./mosaic/frames.js";
 import { motions } from "./motions.js";
 import { view } from "./view.js";
 
-const LARGEST_CANVAS = 720; // heat is smooth, so a larger tile can stretch it
+const SIZES = { small: 360 ** 2, screen: 1600 ** 2, full: Infinity }; // as in heatdash/figures/stimuli.py
 
-export function imageAddress(figure, name, full = false) {
-  const { name: study, version } = figure.study;
-  return `stimulus?${new URLSearchParams({ study, name, version, full: Number(full) })}`;
+export const sizeFor = (pixels) => Object.keys(SIZES).find((size) => pixels <= SIZES[size]);
+
+export function imageAddress({ name: study, version }, name, size) {
+  return `stimulus?${new URLSearchParams({ study, name, version, size })}`;
 }
 
 /** What a tile shows under the present sliders. */
@@ -30,100 +32,100 @@ function liveState(figure, tile) {
   return liveStates.get(tile);
 }
 
-export function heatStyle(figure) {
-  const { heat } = figure.layout.meta;
-  return { ...heat, share: view.number("share", heat.share, 0.01, 1), opacity: view.number("opacity", heat.opacity, 0, 1) };
+/** An image with nothing drawn on it keeps its colours. */
+export function heatStyle({ data, layout }) {
+  const { heat } = layout.meta;
+  const look = Object.hasOwn(heat.colours, view.get("look")) ? view.get("look") : heat.look;
+  return {
+    ...heat,
+    look,
+    grey: data.length && view.number("grey", heat.grey[look], 0, 1),
+    share: view.number("share", heat.share, 0.01, 1),
+    opacity: view.number("opacity", heat.opacity, 0, 1),
+  };
 }
 
-const isScale = (trace) => trace.meta?.scale;
-const isGaze = (trace) => trace.meta?.gaze;
-
-/** The traces that are left for Plotly to draw. */
-export function unpainted({ data, layout }) {
-  const painted = new Set(layout.meta?.tiles?.map((tile) => tile.trace));
-  return data.filter((trace, index) => !painted.has(index) && !isScale(trace) && !isGaze(trace));
+/** Paint what a frame shows of a tile, with `sharpness` pixels to one of its own. Says whether there was anything. */
+export function paintFrame(canvas, { root, draw }, frame, sharpness, style) {
+  const { clip, image } = frame;
+  if (root) paint(canvas, root, windowOf(frame), clip.slice(2), sharpness, style);
+  else if (draw) {
+    const size = { width: Math.ceil(clip[2] * sharpness), height: Math.ceil(clip[3] * sharpness) };
+    draw(Object.assign(canvas, size), [image[0] - clip[0], image[1] - clip[1], ...image.slice(2)].map((length) => length * sharpness));
+  }
+  return !!(root || draw);
 }
+
+const placeOf = ([left, top, width, height]) => `left:${left}px;top:${top}px;width:${width}px;height:${height}px`;
 
 export class Tiles {
-  node = element("div", { class: "tiles" });
-  #figure;
+  node = element("div", { class: "tiles", role: "img" });
+  #arrangement;
+  #colours;
+  /** One for each frame: a long image that is cut up has several. */
   #shown = [];
   #gaze = element("canvas", { class: "gaze" });
-  #scale = this.node.appendChild(element("div"));
+  #words = this.node.appendChild(document.createElementNS("http://www.w3.org/2000/svg", "svg"));
+  #worded;
 
-  /** `toPixels(x, y)` turns the figure's coordinates into the page's. */
-  place(figure, toPixels) {
-    this.#figure = figure;
-    const tiles = figure.layout.meta?.tiles ?? [];
-    for (const { node } of this.#shown.splice(tiles.length)) node.remove();
-    tiles.forEach((tile, index) => {
-      const shown = (this.#shown[index] ??= this.#newTile());
-      const [x, y, width, height] = tile.box;
-      const [[left, top], [right, bottom]] = [toPixels(x, y), toPixels(x + width, y + height)];
-      Object.assign(shown, { left, top, right, bottom, painted: null, stateNow: liveState(figure, tile) });
-      shown.node.style.cssText = `left:${left}px;top:${top}px;width:${right - left}px;height:${bottom - top}px`;
-      const scale = Math.min(devicePixelRatio, LARGEST_CANVAS / Math.max(right - left, bottom - top));
-      shown.canvas.width = Math.max(1, scale * (right - left));
-      shown.canvas.height = Math.max(1, scale * (bottom - top));
-      const sources = tile.images.map((name) => imageAddress(figure, name));
-      if (String(sources) !== String(shown.sources)) {
-        shown.images.replaceChildren(...sources.map((src) => element("img", { src, alt: "", decoding: "sync" })));
-        shown.sources = sources;
-      }
+  /** `gaze` are traces of points in the page's pixels. With no arrangement, there are no tiles. */
+  place(arrangement, colours, gaze = []) {
+    [this.#arrangement, this.#colours, this.#worded] = [arrangement, colours, null];
+    const frames = arrangement?.tiles.flatMap(({ tile, frames }) => frames.map((frame, piece) => ({ ...frame, tile, piece }))) ?? [];
+    for (const { node } of this.#shown.splice(frames.length)) node.remove();
+    this.node.hidden = !arrangement;
+    frames.forEach((frame, index) => {
+      const shown = Object.assign((this.#shown[index] ??= this.#newTile()), frame, { painted: null, stateNow: liveState(arrangement.figure, frame.tile) });
+      const { clip, image } = frame;
+      shown.node.style.cssText = placeOf(clip);
+      shown.images.style.cssText = placeOf([image[0] - clip[0], image[1] - clip[1], ...image.slice(2)]);
+      this.#load(shown, arrangement.figure.study, sizeFor(image[2] * image[3] * devicePixelRatio ** 2));
     });
-    this.#placeScale(toPixels);
-    this.#placeGaze(toPixels);
+    if (gaze.length) paintGaze(penOf(this.node.appendChild(this.#gaze), arrangement.width, arrangement.height), gaze);
+    else this.#gaze.remove();
     this.paint();
   }
 
-  #placeGaze(toPixels) {
-    const traces = this.#figure.data.filter(isGaze);
-    if (!traces.length) return this.#gaze.remove();
-    paintGaze(penOf(this.node.appendChild(this.#gaze), this.node.clientWidth, this.node.clientHeight), traces, toPixels);
-  }
-
-  /** Plotly's own colour bar takes longer to draw than all the rest of a click. */
-  #placeScale(toPixels) {
-    const { data, layout } = this.#figure;
-    const scale = data.find(isScale)?.marker;
-    if (!scale) return this.#scale.replaceChildren();
-    const { tickvals, ticktext, title, x = 0.5 } = scale.colorbar;
-    const bar = element("div", {}, ...tickvals.map((value, i) => element("span", { style: `left:${(100 * value) / scale.cmax}%` }, ticktext[i])));
-    bar.style.background = `linear-gradient(to right, ${scale.colorscale.map(([, colour]) => colour)})`;
-    const [left, top] = toPixels((1 - x) * layout.xaxis.range[0] + x * layout.xaxis.range[1], layout.yaxis.range[0]);
-    this.#scale.replaceChildren(element("div", { class: "scale", style: `left:${left}px;top:${top + layout.margin.b}px` }, title.text, bar));
+  /** An image that is there stays until a sharper one has come, and is not changed for a coarser. */
+  #load(shown, study, size) {
+    const names = JSON.stringify([study, shown.tile.images]);
+    const sources = shown.tile.images.map((name) => imageAddress(study, name, size));
+    if (names !== shown.names) shown.images.replaceChildren(...sources.map((src) => element("img", { src, alt: "", decoding: "sync" })));
+    else if (SIZES[size] > SIZES[shown.size]) sources.forEach((src, index) => (shown.images.children[index].src = src));
+    else return;
+    Object.assign(shown, { names, size });
   }
 
   /** A tile is painted only if its map or its colours are not those that it has. */
   paint() {
-    const style = this.#shown.length && heatStyle(this.#figure);
+    if (!this.#arrangement) return;
+    const style = heatStyle(this.#arrangement.figure);
+    const look = JSON.stringify([style.look, style.share, style.opacity]);
+    this.node.style.setProperty("--grey", style.grey);
+    if (look !== this.#worded) this.#words.innerHTML = this.#arrangement.words(this.#colours, style);
+    this.#worded = look;
     for (const shown of this.#shown) {
       const state = (shown.state = shown.stateNow());
-      const look = JSON.stringify([style, shown.canvas.width, shown.canvas.height]);
       if (state === shown.painted?.state && look === shown.painted.look) continue;
       shown.painted = { state, look };
-      if (state.root) paint(shown.canvas, state.root, style);
-      state.draw?.(shown.canvas);
+      shown.canvas.hidden = !paintFrame(shown.canvas, state, shown, devicePixelRatio, style);
       state.opacities.forEach((opacity, index) => (shown.images.children[index].style.opacity = opacity));
-      shown.caption.value = state.caption ?? "";
+      shown.caption.value = (!shown.piece && state.caption) || "";
     }
     this.mark();
   }
 
   mark() {
-    for (const { node, state } of this.#shown) {
-      node.classList.toggle("selected", this.#shown.length > 1 && !!state.reference && state.reference === view.shown("map"));
-    }
+    const areSeveral = this.#arrangement?.tiles.length > 1;
+    for (const { node, state } of this.#shown) node.classList.toggle("selected", areSeveral && !!state.reference && state.reference === view.shown("map"));
   }
 
   get states() {
-    return this.#shown.map(({ state }) => state);
+    return this.#shown.filter(({ piece }) => !piece).map(({ state }) => state);
   }
 
-  /** The changes to the view that a click here makes, if any. */
-  changesAt(x, y) {
-    const { state } = this.#shown.find((one) => one.left <= x && x <= one.right && one.top <= y && y <= one.bottom) ?? {};
-    return state?.onClick ?? (state?.reference && state.reference !== view.shown("map") ? { map: state.reference } : null);
+  stateAt(x, y) {
+    return this.#shown.find(({ clip }) => !distanceTo(clip, x, y))?.state;
   }
 
   #newTile() {

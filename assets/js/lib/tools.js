@@ -3,6 +3,7 @@
 import { announce, call, complain } from "./actions.js";
 import { element, icon } from "./dom.js";
 import { ExportDialog } from "./export/dialog.js";
+import { inPresentLook, queryOf } from "./picture.js";
 import { view } from "./view.js";
 
 const tool = (name, title, onclick, needs) => element("button", { class: "button quiet", title, "aria-label": title, onclick, "data-needs": needs }, icon(name));
@@ -12,7 +13,7 @@ const shows = ({ result }) => result.figure || result.table;
 async function pin({ name }) {
   view.set({ "report.kind": null }, { history: "replace" }); // the Report page then opens on the pins
   try {
-    announce(await call("report.pin", { panel: name }));
+    announce(await call("report.pin", { panel: name }, { query: inPresentLook(queryOf(name), "") }));
   } catch (error) {
     complain(error);
   }

@@ -1,6 +1,5 @@
 """The means of strata, as a grid of maps and as a table of variances."""
 
-import math
 from dataclasses import dataclass
 
 import pandas as pd
@@ -65,17 +64,8 @@ def means_figure(selection: Selection, found: Means) -> Figure:
         )
     }
     if len(found.by) < 2:
-        image = found.images[0][0]
-        columns = (
-            len(tiles)
-            if len(tiles) <= 3
-            else math.ceil(math.sqrt(1.3 * len(tiles) * image.height / image.width))
-        )
-        return grid(
-            title,
-            wrap(list(tiles.values()), columns),
-            width=min(1000, 640 * columns),
-        )
+        rows = wrap(list(tiles.values()))
+        return grid(title, rows, width=min(1000, 640 * len(rows[0])))
     across, down = (
         [
             level

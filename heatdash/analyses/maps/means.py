@@ -16,11 +16,11 @@ from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import describe_selection, spoken
 from heatdash.core.arrays import Integers
 from heatdash.core.parallel import in_parallel, in_turn
-from heatdash.errors import HeatdashError
+from heatdash.errors import HeatdashError, require_choice
 from heatdash.inference.grouping import combine, rows_of_each
 from heatdash.words import counted
 
-MOST_TILES = 120
+MOST_TILES = 150  # in one part of a grid
 _MOST_SIDE_BY_SIDE = 400  # maps in a stratum; larger ones fill the cores alone
 _UNEVEN_POOLING = 1.25
 _METHOD = (
@@ -45,12 +45,18 @@ def strata(selection: Selection, by: Sequence[str]) -> dict[tuple[str, ...], Int
 
 
 @analysis("Means")
-def means(selection: Selection, by: str | Sequence[str] = ()) -> Finding[Means]:
-    """The Karcher mean and variance of each stratum."""
+def means(
+    selection: Selection, by: str | Sequence[str] = (), *, part: int | None = None
+) -> Finding[Means]:
+    """The Karcher mean and variance of each stratum, or of one `part` of 150, counted from 1."""
     by = [by] if isinstance(by, str) else by
     groups = strata(selection, by)
     if not groups:
         raise HeatdashError(f"No selected map has a value for {' and '.join(map(spoken, by))}.")
+    with_values, parts = sum(map(len, groups.values())), -(-len(groups) // MOST_TILES)
+    if part is not None:
+        require_choice("part", str(part), [str(number + 1) for number in range(parts)])
+        groups = dict(list(groups.items())[(part - 1) * MOST_TILES : part * MOST_TILES])
     found, sample = _means(selection, by, groups), sample_of_strata(selection, groups.values())
     blended = any(len(images) > 1 for images in found.images)
     return Finding(
@@ -60,7 +66,8 @@ def means(selection: Selection, by: str | Sequence[str] = ()) -> Finding[Means]:
         frame=lambda: found.table,
         notes=[
             "A mean over several images is drawn on a blend of them." * blended,
-            _missing_note(len(selection) - sample.maps),
+            f"Part {part} of {parts}. Each has its own colour scale." * bool(part),
+            _missing_note(len(selection) - with_values),
         ],
         methods=[_METHOD],
     )

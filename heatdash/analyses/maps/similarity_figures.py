@@ -11,7 +11,7 @@ from heatdash.core.arrays import Integers
 from heatdash.core.clustering import METHODS, Clustering
 from heatdash.core.scaling import Embedding
 from heatdash.figures.figure import Figure, Json, escape, packed
-from heatdash.figures.theme import NEUTRAL, PALETTE, colour_scale
+from heatdash.figures.theme import NEUTRAL, PALETTE, colour_scale, level_colour
 
 MOST_IN_MATRIX = 400
 _NEAR_TO_FAR = ("#0b2a5b", "#1f7fc4", "#a9d6ec", "#f4f8fb")
@@ -110,12 +110,12 @@ def matrix_figure(points: Points, clustering: Clustering, colouring: Colouring) 
         "xaxis": axis | {"range": [-0.5, count - 0.5]},
         "yaxis": axis | {"range": [count - 0.5, -0.5 - 1.3 * edge], "scaleanchor": "x"},
         "margin": {"r": 44},
-        "showlegend": False,
+        "legend": {"itemclick": False, "itemdoubleclick": False},
     }
     band = _band(colouring, order, edge, [escape(names[index]) for index in order])
     return Figure(
         f"Distance between every two {points.plural}",
-        [cells, band],
+        [cells, band, *_key(colouring, order)],
         layout,
         _beside(points, f"top edge: {colouring.name}"),
         (640, 580),
@@ -176,3 +176,15 @@ def _band(colouring: Colouring, order: Integers, height: float, names: list[str]
         "hovertext": [names],
         "hoverinfo": "text",
     }
+
+
+def _key(colouring: Colouring, order: Integers) -> list[Json]:
+    """The band's levels, unless there are so many that two share a colour."""
+    present = np.unique(colouring.levels.codes[order])
+    is_clear = len(np.unique(present % len(PALETTE))) == len(present)
+    return [
+        {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "showlegend": True}
+        | {"name": escape(colouring.levels.categories[code]), "hoverinfo": "skip"}
+        | {"marker": {"color": level_colour(code), "symbol": "square", "size": 9}}
+        for code in present.tolist() * is_clear
+    ]

@@ -17,6 +17,7 @@ from heatdash.web.export.requests import (
     upload,
 )
 from heatdash.web.linked import compared
+from heatdash.web.looks_menu import painting
 from heatdash.web.view import View
 
 _DPI_RANGE = (72, 600)
@@ -104,7 +105,11 @@ def save_maps_shown(view: View, values: Values) -> Download:
 def write_code(view: View, values: Values) -> Outcome:
     found = content_of(view, str(values.get("panel"))).finding
     place = str(view.source.folder or view.source.name)
-    return Outcome(data=code.script(place, found.call) if found else "")
+    if not found:
+        return Outcome(data="")
+    has_maps = found.chart and "tiles" in found.chart.layout.get("meta", {})
+    drawing = code.figure_lines(painting(view)) if has_maps else []
+    return Outcome(data="\n".join([code.script(place, found.call), *drawing]))
 
 
 def _download(view: View, title: object, extension: str, content: bytes) -> Download:

@@ -4,15 +4,19 @@ from contextlib import suppress
 from typing import Any
 
 from heatdash.analyses.maps import means
-from heatdash.analyses.maps.means import MOST_TILES, strata
+from heatdash.analyses.maps.means import strata
 from heatdash.analyses.wording import groupings
 from heatdash.errors import HeatdashError
-from heatdash.web import controls
+from heatdash.web import controls, gallery
+from heatdash.web.cards import tabbed
 from heatdash.web.choices import own_factor
 from heatdash.web.linked import overlay
 from heatdash.web.pages import Page
 from heatdash.web.panels import Content, panel
 from heatdash.web.view import FILTER, NOTHING, View
+
+_TAB, _PART = "means.tab", "means.part"
+_TABS = {"grid": "Side by side", "gallery": "Gallery"}
 
 
 def _axes(view: View) -> tuple[str, str]:
@@ -29,9 +33,22 @@ def _by(view: View) -> list[str]:
     return [name for name in _axes(view) if name != NOTHING]
 
 
+def _parts(view: View) -> dict[str, str]:
+    count, most = len(strata(view.selection, _by(view))), means.MOST_TILES
+    return {
+        str(start // most + 1): f"{start + 1:,} to {min(start + most, count):,}"
+        for start in range(0, count, most)
+    }
+
+
+def _part(view: View) -> int | None:
+    parts = _parts(view)
+    return int(view.choice(_PART, parts)) if len(parts) > 1 else None
+
+
 def _axis_controls(view: View) -> list[Any]:
     selection, (across, down) = view.selection, _axes(view)
-    options = groupings(selection)
+    options, part = groupings(selection), _part(view)
     narrowed = [name for name in view.filters if name in (across, down, *selection.study.design)]
     return [
         *(
@@ -51,6 +68,7 @@ def _axis_controls(view: View) -> list[Any]:
             | {NOTHING: "Nothing"},
             down,
         ),
+        *([controls.select(_PART, "Means", _parts(view), str(part), 120)] if part else []),
     ]
 
 
@@ -62,12 +80,7 @@ def _axis_controls(view: View) -> list[Any]:
     controls=_axis_controls,
 )
 def mean_grid(view: View) -> Content:
-    if (cells := len(strata(view.selection, _by(view)))) > MOST_TILES:
-        raise HeatdashError(
-            f"That makes {cells:,} means, and the grid holds {MOST_TILES}. "
-            "Narrow the filter, or choose a factor with fewer levels."
-        )
-    return Content.of(means.means(view.selection, _by(view)))
+    return Content.of(means.means(view.selection, _by(view), part=_part(view)))
 
 
 @panel(
@@ -81,7 +94,7 @@ def variances(view: View) -> Content:
     return Content.of(means.variances(view.selection, _by(view)))
 
 
-def _layout(view: View) -> list[Any]:
+def _side_by_side(view: View) -> list[Any]:
     """The table goes under a low grid, and beside a tall one."""
     left, right = [mean_grid.card()], [overlay.card(height="var(--upper)")]
     tall = False
@@ -90,6 +103,11 @@ def _layout(view: View) -> list[Any]:
         tall = len(strata(view.selection, _by(view))) > 3 or image.height > image.width
     (right if tall else left).append(variances.card())
     return [controls.column(8, *left), controls.column(4, *right)]
+
+
+def _layout(view: View) -> list[Any]:
+    tab = view.choice(_TAB, _TABS)
+    return tabbed(_TAB, _TABS, tab, gallery.cards() if tab == "gallery" else _side_by_side(view))
 
 
 PAGE = Page("Means", "Where does attention go on average?", order=20, layout=_layout)

@@ -21,6 +21,7 @@ VIEW = {"f.pipe": "Steel", "f.label": "Text", "grid": 48, "from": 0.2, "method":
 OWN_KEYS = {"strategies.shared": {"strategies.regions": "learned"}}
 # Forms, lists and the steps of an import. Every other panel must give a result in that view.
 NO_NUMBERS = {
+    "gallery.images",
     *(f"data.{name}" for name in ("start", "public", "import", "files", "understood", "questions")),
     *(
         f"data.{name}"

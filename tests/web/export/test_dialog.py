@@ -18,6 +18,7 @@ from heatdash import catalog
 
 A, B = "P01/brass-mouth-bowl", "P02/brass-mouth-stem"
 VIEW = {"study": catalog.DEFAULT, "f.pipe": "Brass", "f.label": "Mouth", "map": A, "a": A, "b": B}
+VIEW |= {"grey": 0}
 
 
 class Dialog:
@@ -42,9 +43,9 @@ def pixels(image):
 
 
 def without_scale(image):
-    """The colour scale is beneath the picture or, on a slide, to its right."""
+    """The colour scale is beneath the picture or, on a slide, to its left."""
     is_slide = 9 * image.width == 16 * image.height
-    return pixels(image)[:, :345] if is_slide else pixels(image)[: -480 // 7]
+    return pixels(image)[:, 175:] if is_slide else pixels(image)[: -480 // 7]
 
 
 def share_of_heat(colours):

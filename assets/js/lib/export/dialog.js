@@ -2,8 +2,7 @@
 
 import { call } from "../actions.js";
 import { element, icon } from "../dom.js";
-import { Picture } from "../picture.js";
-import { view } from "../view.js";
+import { Picture, queryOf } from "../picture.js";
 import { clipboard, saveAndLog } from "./handover.js";
 import { film, journeys } from "./animation.js";
 import { PRESETS, RESOLUTIONS } from "./presets.js";
@@ -25,8 +24,8 @@ export class ExportDialog {
 
   /** It keeps the result and the view as they are now, even if a slider goes on playing. */
   constructor(panel) {
-    const { result } = panel;
-    Object.assign(this, { panel, result, query: view.query(), marks: panel.plot?.marks() ?? [], maps: panel.plot?.tiles.states ?? [] });
+    const result = { ...panel.result, figure: panel.plot?.asMoved() };
+    Object.assign(this, { panel, result, query: queryOf(panel.name), marks: panel.plot?.marks() ?? [], maps: panel.plot?.tiles.states ?? [] });
     this.shown = result.figure ?? result.table;
     this.title = element("input", { type: "text", value: this.shown.title, maxlength: 300, "aria-label": "Title", onchange: () => this.#draw() });
     const close = element("button", { class: "button quiet", title: "Close", "aria-label": "Close", onclick: () => this.node.close() }, icon("close"));
@@ -111,16 +110,13 @@ export class ExportDialog {
   }
 
   async #describe() {
-    const { format, dpi, preset } = this.#choices;
+    const { format, dpi } = this.#choices;
     this.#save.textContent = `Save ${FORMATS[format]}`;
     for (const button of this.resolutions.querySelectorAll("button")) button.disabled = isVector(format);
     const picture = await this.#picture.catch(() => null);
     if (!picture) return;
-    const small = picture.points < PRESETS[preset].leastPoints;
-    const advice = small ? ", which is small: choose a larger size, or show less" : "";
     const sizes = [`${picture.sizeAt(25.4).join(" × ")} mm`, ...(isVector(format) ? [] : [`${picture.sizeAt(dpi).join(" × ")} pixels`])];
-    this.#facts.textContent = [...sizes, `text ${picture.points.toFixed(1)} pt${advice}`].join(" · ");
-    this.#facts.classList.toggle("caution", small);
+    this.#facts.textContent = [...sizes, `text ${picture.points.toFixed(1)} pt`].join(" · ");
   }
 
   async #savePicture() {

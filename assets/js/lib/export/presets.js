@@ -9,10 +9,8 @@ export const PRESETS = {
   narrow: { label: "One column", inches: 85 * MM, pixels: 390, tallest: 1040, padding: 6, titleSize: 14, leastPoints: 6, dpi: 300 },
 };
 
-/** The room under a slide's title, as in heatdash/export/deck.py. */
-export const IN_DECK = { inches: 12.3, pixels: 1050, height: 480, padding: 2, dpi: 200 };
-/** A chart or a strip has room for larger text than a grid of images has. */
-export const CHART_IN_DECK = { ...IN_DECK, pixels: 780, height: 330 };
+/** The room under a slide's title. heatdash/export/deck.py may shrink it by a tenth, for a long caption. */
+export const IN_DECK = { inches: 12.3, pixels: 820, height: 340, padding: 2, leastPoints: 11.1, dpi: 220, isTrimmed: true };
 export const IN_PAGE = { ...PRESETS.wide, tallest: 560, dpi: 240 };
 
 export const RESOLUTIONS = [150, 300, 600];

@@ -1,14 +1,12 @@
 // The pictures of a report's figures, for the Report page and for `heatdash report`.
 
 import { Picture } from "../picture.js";
-import { CHART_IN_DECK, IN_DECK, IN_PAGE, PRESETS } from "./presets.js";
+import { IN_DECK, IN_PAGE, PRESETS } from "./presets.js";
 import { blobOf, dataAddress } from "./svg.js";
 
 /** It has no title, since the deck and the web page set theirs as text. */
 export async function pictureFor(format, result, query) {
-  const { layout, size: [width, height] } = result.figure;
-  const onSlide = layout.meta?.tiles && width < 2 * height ? IN_DECK : CHART_IN_DECK;
-  const preset = format === "pptx" ? onSlide : IN_PAGE;
+  const preset = format === "pptx" ? IN_DECK : IN_PAGE;
   const picture = await Picture.of(result, query, { preset });
   return blobOf(await picture.toCanvas(picture.sizeAt(preset.dpi)), picture.hasImages ? "image/jpeg" : "image/png");
 }

@@ -22,20 +22,22 @@ export function loadFont() {
   }));
 }
 
-export function widthOf(text, size = TEXT_SIZE, weight = 400) {
-  ruler.font = `${weight} ${size}px ${FONT}`;
+export function widthOf(text, size = TEXT_SIZE, weight = 400, font = FONT) {
+  ruler.font = `${weight} ${size}px ${font}`;
   return ruler.measureText(text).width;
 }
 
-/** Lines no wider than `room`. They break at a " · " where they can, else between words or letters. */
-export function wrap(text, room, size, weight, breaks = [" · ", " ", ""]) {
-  const fits = (line) => widthOf(line, size, weight) <= room;
+/** Lines no wider than `room`. */
+export const wrap = (text, room, size, weight) => linesOf(text, (line) => widthOf(line, size, weight) <= room);
+
+/** Lines that fit. They break at a " · " where they can, else between words or letters. */
+export function linesOf(text, fits, breaks = [" · ", " ", ""]) {
   if (fits(text) || !breaks.length) return [text];
   const [between, ...finer] = breaks;
   const lines = [];
   for (const part of between ? text.split(between) : [...text]) {
     if (lines.length && fits(lines.at(-1) + between + part)) lines.push(lines.pop() + between + part);
-    else lines.push(...wrap(part, room, size, weight, finer));
+    else lines.push(...linesOf(part, fits, finer));
   }
   return lines;
 }
@@ -49,8 +51,8 @@ export function tag(name, attributes, ...children) {
   return `<${name}${written.join("")}>${children.join("")}</${name}>`;
 }
 
-export function text(words, x, y, fill, { size = TEXT_SIZE, weight = 400, anchor = "start" } = {}) {
-  return tag("text", { x, y, fill, "font-family": FONT, "font-size": size, "font-weight": weight, "text-anchor": anchor }, escape(words));
+export function text(words, x, y, fill, { size = TEXT_SIZE, weight = 400, anchor = "start", font = FONT } = {}) {
+  return tag("text", { x, y, fill, "font-family": font, "font-size": size, "font-weight": weight, "text-anchor": anchor }, escape(words));
 }
 
 export function svgDocument(attributes, ...children) {

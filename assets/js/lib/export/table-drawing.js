@@ -5,21 +5,32 @@ import { LEADING, TEXT_SIZE, tag, text, widthOf, wrap } from "./svg.js";
 const LINE = TEXT_SIZE * LEADING;
 const PAD = 7;
 const WIDEST_CELL = 300;
-const LEAST_ZOOM_FOR_ROWS = 0.8;
 const MOST_ZOOM_ON_SLIDES = 1.5;
 
-/** Gives what `drawFigure` gives. Rows that find no room are counted in a last line. */
-export function drawTable(table, room, colours) {
-  const natural = table.columns.map(({ name, texts }) => {
-    const widths = [...name.split(" ").map((word) => widthOf(word, TEXT_SIZE, 700)), ...texts.map((cell) => widthOf(cell, TEXT_SIZE, 700))];
-    return Math.min(Math.max(...widths), WIDEST_CELL) + 2 * PAD + 1;
-  });
-  const needed = natural.reduce((total, width) => total + width, 0);
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+/** Each column's width: as its texts need, or wrapped at the widest that lets all fit, down to its longest word. */
+function widthsOf(columns, room) {
+  const widest = (texts) => Math.min(Math.max(...texts.map((words) => widthOf(words, TEXT_SIZE, 700))), WIDEST_CELL) + 2 * PAD + 1;
+  const needs = columns.map(({ name, texts }) => [widest([name, ...texts].flatMap((words) => words.split(" "))), widest([...name.split(" "), ...texts])]);
+  const upTo = (most) => needs.map(([least, whole]) => Math.max(least, Math.min(whole, most)));
+  let most = WIDEST_CELL + 2 * PAD + 1;
+  while (most > 0 && sum(upTo(most)) > room) most -= 5;
+  return upTo(most);
+}
+
+/** Gives what `drawFigure` gives. Rows and columns that find no room are counted in a last line. */
+export function drawTable(whole, room, colours) {
+  const table = { ...whole, columns: [...whole.columns] };
+  let natural;
+  while (sum((natural = widthsOf(table.columns, room.width / room.leastZoom))) > room.width / room.leastZoom && table.columns.length > 1) table.columns.pop();
+  const needed = sum(natural);
   const rows = [table.columns.map(({ name }) => name), ...(table.columns[0]?.texts ?? []).map((_, row) => table.columns.map(({ texts }) => texts[row]))];
-  const forRows = Math.max(room.height / (rows.length * (LINE + PAD) + LINE + 2), LEAST_ZOOM_FOR_ROWS);
-  const zoom = Math.min(room.fill ? MOST_ZOOM_ON_SLIDES : 1, room.width / needed, forRows);
+  const forRows = room.height / (rows.length * (LINE + PAD) + 2 * LINE + 2);
+  const zoom = Math.max(Math.min(room.fill ? MOST_ZOOM_ON_SLIDES : 1, room.width / needed, forRows), room.leastZoom);
   const width = room.width / zoom;
   const widths = natural.map((own) => own + (width - needed) / natural.length);
+  const hasAllColumns = table.columns.length === whole.columns.length;
 
   const rule = (y, stroke) => tag("path", { d: `M0 ${y}H${width}`, stroke, "stroke-width": 0.8 });
   const parts = [rule(0.5, colours.ink)];
@@ -28,7 +39,7 @@ export function drawTable(table, room, colours) {
     const weights = table.columns.map(({ strong }) => (!row || strong.includes(row - 1) ? 700 : 400));
     const lines = cells.map((cell, column) => wrap(cell, widths[column] - 2 * PAD, TEXT_SIZE, weights[column]));
     const height = Math.max(...lines.map(({ length }) => length)) * LINE + PAD;
-    if (y + height + (row < table.rows ? LINE : 0) > room.height / zoom) break;
+    if (y + height + (row < table.rows || !hasAllColumns ? LINE : 0) > room.height / zoom) break;
     if (row) parts.push(rule(y, row === 1 ? colours.ink : colours.rule));
     let x = 0;
     table.columns.forEach(({ numbers }, column) => {
@@ -39,6 +50,7 @@ export function drawTable(table, room, colours) {
     [y, shown] = [y + height, row];
   }
   parts.push(rule(y, colours.ink));
-  if (shown < table.rows) parts.push(text(`The first ${shown} of ${table.rows.toLocaleString("en")} rows`, PAD, (y += LINE) - 2, colours.muted));
-  return { markup: parts.join(""), width, height: y + 2, zoom, tiles: [] };
+  const counts = [shown < table.rows && `${shown} of ${table.rows.toLocaleString("en")} rows`, !hasAllColumns && `${table.columns.length} of ${whole.columns.length} columns`].filter(Boolean);
+  if (counts.length) parts.push(text(`The first ${counts.join(" and ")}`, PAD, (y += LINE) - 2, colours.muted));
+  return { markup: parts.join(""), width, height: y + 2, zoom };
 }

@@ -23,13 +23,19 @@ export class Surface {
   node = svg("svg", { class: "region-surface", tabindex: -1, role: "group", "aria-label": "Regions on the image" });
   #drawing;
   #pixel = 1; // of the screen, in the image's pixels
+  #origin = [0, 0]; // the point of the image at its top left
+  #plot;
+  #revealed;
   #draft = null; // a polygon's last point follows the pointer
   #drag = null;
   #redrawing = false;
 
   constructor(drawing) {
     this.#drawing = drawing;
-    drawing.addEventListener("change", () => this.#draw());
+    drawing.addEventListener("change", () => {
+      this.#revealSelected();
+      this.#draw();
+    });
     this.node.addEventListener("pointerdown", (event) => event.button === 0 && this.#press(event));
     this.node.addEventListener("pointermove", (event) => this.#move(event));
     this.node.addEventListener("pointerup", () => this.#release());
@@ -42,14 +48,17 @@ export class Surface {
     });
   }
 
-  /** Lie exactly over the image of this plot. */
+  /** Lie exactly over the part of the image that this plot shows. */
   cover(plot) {
-    const [width, height] = this.#drawing.about.size;
-    const [[left, top], [right, bottom]] = [plot.toPixels(0, 0), plot.toPixels(width, height)];
-    this.#pixel = width / (right - left);
-    this.node.setAttribute("viewBox", `0 0 ${width} ${height}`);
-    this.node.style.cssText = `left:${plot.node.offsetLeft + left}px;top:${plot.node.offsetTop + top}px;width:${right - left}px;height:${bottom - top}px;--pixel:${this.#pixel}px`;
-    if (this.node.parentNode !== plot.node.parentNode) plot.node.parentNode.append(this.node);
+    this.#plot = plot;
+    plot.startEditing();
+    if (!plot.arrangement) return; // it has no room yet, and will say when it is drawn
+    const [{ clip: [left, top, width, height], image }] = plot.arrangement.tiles[0].frames;
+    this.#pixel = this.#drawing.about.size[0] / image[2];
+    this.#origin = [left - image[0], top - image[1]].map((length) => length * this.#pixel);
+    this.node.setAttribute("viewBox", [...this.#origin, width * this.#pixel, height * this.#pixel].join(" "));
+    this.node.style.cssText = `left:${left}px;top:${top}px;width:${width}px;height:${height}px;--pixel:${this.#pixel}px`;
+    if (this.node.parentNode !== plot.node) plot.zoom.node.before(this.node);
     this.#draw();
   }
 
@@ -64,6 +73,14 @@ export class Surface {
     this.#drawing.revert();
     this.#drawing.arm(null);
     this.#drawing.hold(false);
+  }
+
+  /** A shape that is picked in the list or by Tab may lie outside the part that is zoomed into. */
+  #revealSelected() {
+    const shape = this.#drawing.shapes[this.#drawing.selected];
+    const isNew = shape && shape.id !== this.#revealed;
+    this.#revealed = shape?.id;
+    if (isNew && this.#plot?.arrangement) this.#plot.zoom.reveal(geometry.boxOf(shape));
   }
 
   #draw() {
@@ -117,7 +134,7 @@ export class Surface {
 
   #pointOf({ clientX, clientY }) {
     const { left, top } = this.node.getBoundingClientRect();
-    return geometry.within([(clientX - left) * this.#pixel, (clientY - top) * this.#pixel], this.#drawing.about.size);
+    return geometry.within([clientX - left, clientY - top].map((pixels, axis) => this.#origin[axis] + pixels * this.#pixel), this.#drawing.about.size);
   }
 
   #isNear = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]) < GRAB_PIXELS * this.#pixel;

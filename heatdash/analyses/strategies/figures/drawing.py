@@ -128,6 +128,11 @@ def numbers(model: Placed) -> Json:
     return _badges(places, range(hmm.states), 20) | {"hovertext": texts, "hoverinfo": "text"}
 
 
+def table_pixels(states: int) -> list[float]:
+    """The width and height that the text of `probabilities` needs."""
+    return [36 * (states + 1.2), 19 * (states + 2)]
+
+
 def probabilities(hmm: HMM, box: Box) -> list[Json]:
     """The start and transition probabilities as a table that fills `box`."""
     states = hmm.states

@@ -58,11 +58,7 @@ def gallery_figure(hmms: Mapping[str, HMM], images: Sequence[Stimulus], subtitle
     columns = min(
         len(hmms), math.ceil(math.sqrt(1.15 * len(hmms) * (image.height / image.width + 0.3)))
     )
-    room = 100 // columns
-    tiles = [
-        Tile(images[:1], title=name if len(name) <= room else f"…{name[1 - room :]}")
-        for name in hmms
-    ]
+    tiles = [Tile(images[:1], title=name) for name in hmms]
     figure = mosaic.grid(
         "Each person’s states", mosaic.wrap(tiles, columns), subtitle=subtitle, width=820
     )
@@ -113,9 +109,11 @@ def side_by_side(
         label["font"] = {"size": 13, "weight": 600}
     models = _placed(figure, list(hmms.values()), image)
     data = [*drawing.ellipses(models), *_marked(models)]
-    for model in models if with_probabilities else ():
-        box = table._replace(x=table.x + model.box.x, y=table.y + model.box.y)
-        data += drawing.probabilities(model.hmm, box)
+    for model, tile in zip(models, figure.layout["meta"]["tiles"], strict=True):
+        if with_probabilities:
+            box = table._replace(x=table.x + model.box.x, y=table.y + model.box.y)
+            data += drawing.probabilities(model.hmm, box)
+            tile["aside"] = {"box": list(box), "size": drawing.table_pixels(states)}
     width = round(min(960, 720 * extent[0] / extent[1]))
     return replace(
         figure, data=data, size=(width, round((width - 24) * extent[1] / extent[0]) + 34)

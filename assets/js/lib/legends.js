@@ -1,0 +1,21 @@
+// The levels that a click in a legend has hidden, and the marks on those that are left.
+
+/** Traces of one group are hidden together. */
+export const legendName = ({ legendgroup, name }) => legendgroup ?? name;
+
+export function withHidden(figure, names) {
+  if (!names.length) return figure;
+  return { ...figure, data: figure.data.map((trace) => (names.includes(legendName(trace)) ? { ...trace, visible: "legendonly" } : trace)) };
+}
+
+/** Where the selected map and the geodesic's ends lie. `shown(key)` names each. */
+export function marksOf({ data }, shown) {
+  return ["map", "a", "b"].flatMap((key) =>
+    data.flatMap(({ meta, customdata, x, y, visible }) => {
+      const names = meta?.pairs ?? (meta?.maps ? customdata.map(([name]) => name) : []);
+      const index = names.indexOf(shown(key));
+      if (index < 0 || visible === "legendonly" || (meta.pairs && key !== "map")) return [];
+      return { key, x: meta.pairs ? index : x[index], y: meta.pairs ? index : y[index] };
+    }),
+  );
+}

@@ -7,6 +7,7 @@ from heatdash.core.arrays import Floats, Integers
 from heatdash.core.bandwidth import RULES
 from heatdash.errors import HeatdashError
 from heatdash.study.model import Study, once_per_study
+from heatdash.study.timeline import stimulus_of_trial, stimulus_sizes
 
 Shape = tuple[int, int]  # rows, columns
 
@@ -25,7 +26,9 @@ def grid_shape(study: Study, settings: Settings) -> Shape:
     kernel = degree_pixels(study)
     if settings.bandwidth not in RULES:
         kernel = np.maximum(_kernel_pixels(study, settings), NARROWEST_DEGREES * kernel)
-    needed = (_sizes(study) / kernel[:, None]).max(axis=0)[::-1] * settings.grid / Settings.grid
+    needed = (
+        (stimulus_sizes(study) / kernel[:, None]).max(axis=0)[::-1] * settings.grid / Settings.grid
+    )
     cells = np.maximum(np.ceil(needed.round(6)), settings.grid)
     cells *= min(np.sqrt(_MOST_CELLS / cells.prod()), 1)
     return int(cells[0]), int(cells[1])
@@ -33,14 +36,14 @@ def grid_shape(study: Study, settings: Settings) -> Shape:
 
 def fixed_bandwidths(study: Study, settings: Settings, trials: Integers) -> Floats:
     """(hx, hy) in the unit square, on the image of each trial."""
-    of_images = _kernel_pixels(study, settings)[:, None] / _sizes(study)
-    return of_images[_image_of_trial(study)[trials]]
+    of_images = _kernel_pixels(study, settings)[:, None] / stimulus_sizes(study)
+    return of_images[stimulus_of_trial(study)[trials]]
 
 
 @once_per_study
 def degree_pixels(study: Study) -> Floats:
     """1° on each image or, where the viewing geometry is unknown, 3% of a screenful's width."""
-    width, height = _sizes(study).T
+    width, height = stimulus_sizes(study).T
     screenful = np.minimum(width, np.maximum(2 * height, _SCREEN_WIDTH))
     known = np.array([image.pixels_per_degree or 0 for image in study.stimuli.values()])
     return np.where(known, known, _DEGREE_AS_SHARE_OF_WIDTH * screenful)
@@ -62,15 +65,3 @@ def _kernel_pixels(study: Study, settings: Settings) -> Floats:
             "Give the kernel’s width in pixels."
         )
     return settings.width * degree_pixels(study)
-
-
-@once_per_study
-def _sizes(study: Study) -> Floats:
-    return np.array([(image.width, image.height) for image in study.stimuli.values()], float)
-
-
-@once_per_study
-def _image_of_trial(study: Study) -> Integers:
-    image, names = study.trials["stimulus"].factorize()
-    places = {name: place for place, name in enumerate(study.stimuli)}
-    return np.array([places[name] for name in names], np.intp)[image]

@@ -22,7 +22,7 @@ FEWEST_PEOPLE, FEWEST_ON_AN_IMAGE = 5, 3
 # The more people, the narrower the best kernel, until no two of their maps would overlap.
 _MOST_ON_AN_IMAGE = 100
 _MOST_MAPS = 2500
-_MOST_PAIRS = 25_000_000
+_MOST_PAIRS = 16_000_000
 _WIDEST_DEGREES = 5
 # Round steps, so that one more trial or exclusion seldom moves the choice.
 _WIDTHS = np.outer([0.1, 1, 10, 100, 1000], [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8]).ravel().round(2)

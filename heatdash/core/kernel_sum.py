@@ -70,7 +70,8 @@ def _reflected(profiles: Floats, first: int, grid: int) -> Floats:
 
 
 @njit(inline="always")
-def _add_run(x: Floats, y: Floats, weights: Floats, widths: Floats, density: Floats) -> None:
+def _add_run(x: Floats, y: Floats, weights: Floats, widths: Floats, density: Floats) -> float:
+    """Returns the sum of what it added."""
     across, left = _profiles(x, widths[0], density.shape[1])
     down, top = _profiles(y, widths[1], len(density))
     for point in range(len(x)):
@@ -82,11 +83,13 @@ def _add_run(x: Floats, y: Floats, weights: Floats, widths: Floats, density: Flo
         scale = np.float32(weights[point] / (wide * tall))
         for column in range(across.shape[1]):
             across[point, column] *= scale
-    patch = np.dot(down.T, across)
+    patch, total = np.dot(down.T, across), 0.0
     for row in range(patch.shape[0]):
         for column in range(patch.shape[1]):
             # Unsigned indices spare numba its check for negative ones.
             density[np.uint64(top + row), np.uint64(left + column)] += patch[row, column]
+            total += patch[row, column]
+    return total
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -101,7 +104,7 @@ def sum_kernels(
     rows, columns = maps.shape[1:]
     density = np.zeros((rows, columns))
     for index in range(len(maps)):
-        start, end = offsets[index], offsets[index + 1]
+        start, end, total = offsets[index], offsets[index + 1], 0.0
         while start < end:
             stop = start + 1
             while (
@@ -110,12 +113,10 @@ def sum_kernels(
                 and abs(y[stop] - y[start]) < _RUN_RADIUS + widths[index, 1]
             ):
                 stop += 1
-            _add_run(x[start:stop], y[start:stop], weights[start:stop], widths[index], density)
+            total += _add_run(
+                x[start:stop], y[start:stop], weights[start:stop], widths[index], density
+            )
             start = stop
-        total = 0.0
-        for row in range(rows):
-            for column in range(columns):
-                total += density[row, column]
         for row in range(rows):
             for column in range(columns):
                 maps[index, row, column] = density[row, column] * (rows * columns / total)

@@ -18,6 +18,7 @@ from heatdash.errors import HeatdashError
 
 _TOLERANCE = 1e-10  # radians
 _STREAMED_TOLERANCE = 1e-6  # each round makes the maps anew
+_START_TOLERANCE = 1e-2
 _MOST_ROUNDS = 2000
 _UNSETTLED = "The Karcher mean did not settle. Are these distances between heat maps?"
 
@@ -34,17 +35,18 @@ class KarcherMean:
         return float(np.mean(self.distances**2))
 
 
-def karcher_mean(maps: ArrayLike | MapStream) -> KarcherMean:
+def karcher_mean(maps: ArrayLike | MapStream, *, tolerance: float = _TOLERANCE) -> KarcherMean:
     """The map with the least mean squared Fisher–Rao distance to the given ones."""
     from heatdash.core.root_sum import sum_roots
 
     if isinstance(maps, MapStream):
-        stream, start, tolerance = maps, karcher_mean(maps.sample()).density, _STREAMED_TOLERANCE
+        stream, tolerance = maps, max(tolerance, _STREAMED_TOLERANCE)
+        start = karcher_mean(maps.sample(), tolerance=_START_TOLERANCE).density
     else:
         stack = as_maps(maps)
         stack = np.require(stack, np.float32 if stack.dtype == np.float32 else float, ["C", "W"])
         stream = MapStream(stack.shape, lambda rows: stack[rows[0] : rows[-1] + 1])
-        start, tolerance = stack.sum(axis=0, dtype=float), _TOLERANCE
+        start = stack.sum(axis=0, dtype=float)
     (root,), cosines = to_roots([start]), np.empty(len(stream))
 
     def pull(rows: Integers, cells: Floats) -> Floats:

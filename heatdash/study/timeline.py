@@ -66,9 +66,20 @@ def timeline_of(study: Study, trials: NDArray[np.intp]) -> Timeline:
 
 def image_sizes(study: Study, trials: Integers) -> Floats:
     """The width and height of each trial's image."""
-    image, names = study.trials["stimulus"].iloc[trials].factorize()
-    sizes = [(study.stimuli[name].width, study.stimuli[name].height) for name in names]
-    return np.array(sizes, dtype=float).reshape(-1, 2)[image]
+    return stimulus_sizes(study)[stimulus_of_trial(study)[trials]]
+
+
+@once_per_study
+def stimulus_sizes(study: Study) -> Floats:
+    """The width and height of each of `study.stimuli`."""
+    sizes = [(image.width, image.height) for image in study.stimuli.values()]
+    return np.array(sizes, float).reshape(-1, 2)
+
+
+@once_per_study
+def stimulus_of_trial(study: Study) -> Integers:
+    """Each trial's place among `study.stimuli`."""
+    return pd.Index(list(study.stimuli)).get_indexer(study.trials["stimulus"].astype("str"))
 
 
 def _is_complete(column: Floats | None, fixations: Gaze) -> bool:

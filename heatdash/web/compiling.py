@@ -13,6 +13,7 @@ import numpy as np
 
 from heatdash.catalog import Source
 from heatdash.core.scaling import mds, place_among
+from heatdash.core.stream import Sums
 from heatdash.errors import HeatdashError
 from heatdash.hmm.fitting import fit_hmm
 from heatdash.hmm.likelihood import expected_visits
@@ -35,6 +36,7 @@ def compile_kernels() -> None:
     _find_fixations()
     # What no panel needs until a study is large, or is scored against saved models.
     place_among(mds(1 - np.eye(3)), np.eye(3))
+    Sums(1, 1).add(np.zeros(1, int), np.ones((1, 1)))
     sequences = [np.random.default_rng(0).normal(size=(20, 2))]
     expected_visits(fit_hmm(sequences, states=[1], tune=False), sequences)
 

@@ -18,7 +18,7 @@ from heatdash.web.panels import Content, panel
 from heatdash.web.settings_menu import settings_menu
 from heatdash.web.view import FILTER, View
 
-_IMAGES_TO_OPEN_ON = 6
+_IMAGES_TO_OPEN_ON, _TRIALS_TO_OPEN_ON, _MOST_TRIALS_TO_OPEN_WHOLE = 6, 1200, 20_000
 
 
 def layout(logins: bool = False) -> dmc.MantineProvider:
@@ -98,10 +98,14 @@ def page(view: View) -> Content:
 
 
 def opening_filter(study: Study) -> dict[str, list[str]]:
-    if (
-        study.opening_filter
-        or len(study.design.columns)
-        or len(study.stimuli) <= _IMAGES_TO_OPEN_ON
-    ):
+    """Many images open on a few: the first, or of a very large design some of every kind."""
+    if study.opening_filter or len(study.stimuli) <= _IMAGES_TO_OPEN_ON:
         return {column: list(kept) for column, kept in study.opening_filter.items()}
-    return {"stimulus": sorted(study.trials["stimulus"].unique())[:_IMAGES_TO_OPEN_ON]}
+    images = sorted(study.trials["stimulus"].unique())
+    if not len(study.design.columns):
+        return {"stimulus": images[:_IMAGES_TO_OPEN_ON]}
+    if len(study.trials) <= _MOST_TRIALS_TO_OPEN_WHOLE:
+        return {}
+    count = max(_TRIALS_TO_OPEN_ON * len(images) // len(study.trials), _IMAGES_TO_OPEN_ON)
+    by_kind = study.design.loc[images].sort_values(list(study.design), kind="stable").index
+    return {"stimulus": sorted(by_kind[:: max(len(images) // count, 1)])}

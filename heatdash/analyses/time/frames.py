@@ -29,6 +29,7 @@ from heatdash.words import counted
 
 GRID = 64
 MOST_FRAMES = 46
+_TOLERANCE = 1e-4  # radians, which is finer than a frame can show
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,8 @@ def frames_of(selection: Selection, by: str | None = None, width: float | None =
             present, maps = source.between(begin, begin + width, pools)
         for level in np.unique(present // stride):
             theirs = maps[present // stride == level]
-            means[level, frame], people[level, frame] = karcher_mean(theirs).density, len(theirs)
+            means[level, frame] = karcher_mean(theirs, tolerance=_TOLERANCE).density
+            people[level, frame] = len(theirs)
 
     images = tuple(_images(selection, design.rows(code)) for code in range(len(levels)))
     left_out = tuple(design.levels[MOST_CONDITIONS:])

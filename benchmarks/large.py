@@ -1,6 +1,7 @@
-"""Time and memory of every analysis on two large simulated studies, each in a process of its own.
+"""Time and memory on two large simulated studies: each analysis from an empty cache in a process of
+its own, and each page's first card in a browser. It prints the table of docs/performance.md.
 
-`python -m benchmarks.large [WORD ...]` runs the lines that have all of the words.
+`python -m benchmarks.large [WORD ...]` runs the lines that have all of the words, such as `pages`.
 """
 
 import shutil
@@ -13,9 +14,13 @@ import heatdash as hd
 from benchmarks.displays import write_displays
 from benchmarks.timing import empty_home, run_python
 from heatdash.study import store
+from tests.browser import Dashboard, chromium, serving
 
 SIZES = [(60, 1000), (3000, 2)]
-MOST_SECONDS, MOST_GB = 30, 2
+MOST_SECONDS, MOST_GB, MOST_FIRST_CARD_SECONDS = 30, 2, 3
+PAGES = ["explore", "means", "modes", "compare", "regions", "time", "strategies", "plan", "data"]
+_WARM_UP = "difference of two images"  # so that no line waits for numba to compile
+_DRAWN = '''() => document.querySelector("section.card[data-panel]")?.ariaBusy === "false"'''
 REGION = [(140, 90), (260, 210)]
 WORK = {
     "means by group": lambda study: study.means("group"),
@@ -52,15 +57,39 @@ def run(name: str, work: str) -> None:
     print(time.perf_counter() - start)
 
 
+def first_cards(name: str, home: Path) -> None:
+    """The server has opened the study and compiled its loops, but has no result in its cache."""
+    with serving(home) as address, chromium() as browser:
+        tab = Dashboard(browser, address)
+        tab.open("report", {"open": name})
+        view = tab.page.evaluate("location.hash")
+        for page in PAGES:
+            tab.page.goto("about:blank")
+            for file in (home / "cache").iterdir():
+                file.unlink()
+            start = time.perf_counter()
+            tab.page.goto(f"{address}{page}{view}")
+            tab.page.wait_for_function(_DRAWN, polling=50)
+            took = time.perf_counter() - start
+            over = "  OVER" * (took > MOST_FIRST_CARD_SECONDS)
+            print(f"{name:<20}{f'first card of {page}':<34}{took:5.1f} s{over}", flush=True)
+            tab.settle()
+
+
 def main(words: list[str]) -> None:
     with empty_home() as home:
         for people, images in SIZES:
             name = f"simulated-{people}x{images}"
-            chosen = [work for work in WORK if all(word in f"{name} {work}" for word in words)]
+            lines = [*WORK, "pages"]
+            chosen = [line for line in lines if all(word in f"{name} {line}" for word in words)]
             if chosen:
                 prepare(name, home / name, people, images)
+                run_python("-m", "benchmarks.large", "--run", name, _WARM_UP)
             for work in chosen:
                 shutil.rmtree(home / "cache", ignore_errors=True)
+                if work == "pages":
+                    first_cards(name, home)
+                    continue
                 used = run_python("-m", "benchmarks.large", "--run", name, work)
                 took = float(used.printed[-1])
                 over = "  OVER" * (took > MOST_SECONDS or used.peak_gb > MOST_GB)

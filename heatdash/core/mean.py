@@ -7,7 +7,7 @@ mean. Summing them again and again is gradient descent, with steps that suit the
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from heatdash.core.arrays import Floats, Integers, as_distances, as_maps
 from heatdash.core.coordinates import Products
@@ -69,7 +69,7 @@ def karcher_variance(distances: ArrayLike) -> float:
     return float(np.mean(to_mean**2))
 
 
-def mean_weights(gram: Products, members: ArrayLike = True) -> tuple[Floats, Floats]:
+def mean_weights(gram: Products, members: NDArray[np.bool_] | bool = True) -> tuple[Floats, Floats]:
     """From the roots' inner products: the weights that sum them to the mean, and its distances.
 
     `members` marks the maps that the mean is of.

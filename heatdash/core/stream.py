@@ -6,6 +6,7 @@ from threading import Lock
 from typing import TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from heatdash.core.arrays import Floats, Integers
 from heatdash.core.parallel import in_parallel
@@ -38,7 +39,7 @@ Maps: TypeAlias = Floats | MapStream
 
 
 def each_batch(
-    work: Callable[[Integers, Floats], Result],
+    work: Callable[[NDArray[np.intp], Floats], Result],
     maps: Maps,
     activity: str | None,
     together: Integers | None = None,

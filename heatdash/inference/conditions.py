@@ -11,7 +11,7 @@ from heatdash.inference.exact import exchange_p, sign_flip_p
 from heatdash.inference.familywise import cellwise_test, holm
 from heatdash.inference.grouping import Codes, combine, group_means
 from heatdash.inference.image_sample import ImageSample
-from heatdash.inference.repeated import MOST_DENSE, ConditionModel, fit_conditions
+from heatdash.inference.repeated import ConditionModel, fit_conditions
 from heatdash.inference.scheme_choice import scheme_for
 from heatdash.inference.schemes import Scheme
 from heatdash.inference.significance import UntestableError
@@ -19,6 +19,7 @@ from heatdash.inference.slope import slope
 from heatdash.inference.term import Term
 
 MOST_PAIRED_LEVELS = 12
+_MOST_GONE_THROUGH = 10_000  # pairs
 WIDEST_P = 0.3  # beyond it, an interval drawn from an exact p would be absurdly wide
 
 
@@ -94,7 +95,7 @@ def _exact_of_pairs(
     pairs, exact = model.pairs, np.full(len(model.pairs), np.nan)
     chosen = like = np.arange(len(pairs))
     yes, no = (own == 1).astype(float), (own == 0).astype(float)
-    if own.shape[1] > MOST_DENSE and np.array_equal(yes + no, ~np.isnan(own)):
+    if len(pairs) > _MOST_GONE_THROUGH and np.array_equal(yes + no, ~np.isnan(own)):
         shared = ((yes + no).T @ (yes + no))[*pairs.T] * model.within > 0
         changes = (yes.T @ no)[pairs, pairs[:, ::-1]].T * shared
         totals = np.vstack([its.sum(axis=0)[pairs].T for its in (yes, no)]) * ~shared
@@ -102,7 +103,7 @@ def _exact_of_pairs(
             combine(*changes, *totals), return_index=True, return_inverse=True
         )
         like = chosen[like]
-    elif own.shape[1] > MOST_DENSE:
+    elif len(pairs) > _MOST_GONE_THROUGH:
         chosen = np.flatnonzero(holm(differences.p_values()) < 1)
     exact[chosen] = [exact_p(own[:, pair], model.within, yes_or_no) for pair in pairs[chosen]]
     return exact[like]

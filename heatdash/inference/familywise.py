@@ -62,7 +62,9 @@ def cellwise_test(
         observed[start + varies] = np.square(scheme.span.coordinates(scaled)).sum(axis=0)
         if len(varies):
             parts.append(scaled.astype(np.float32))
-    null = (_largest(batch, parts) for batch in scheme.shuffled_contrasts(permutations, seed))
+    null: Iterable[NDArray] = (
+        _largest(batch, parts) for batch in scheme.shuffled_contrasts(permutations, seed)
+    )
     if parts and scheme.span.df > _MOST_CONTRASTS_A_CELL * flat.shape[1]:
         null = _of_shuffled_values(np.hstack(parts), scheme, permutations, seed)
     found = max_statistic(observed.reshape(values.shape[1:]), null)

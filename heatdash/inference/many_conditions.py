@@ -52,7 +52,7 @@ class SparseFit:
 
         coefficients = inverse @ (design.T @ within_blocks(values))
         self.residuals = values - design @ coefficients
-        self._people = distinct_per_group(people, conditions)
+        self._people, self._everyone = distinct_per_group(people, conditions), people.max() + 1
         widening = np.sqrt(self._people / np.maximum(self._people - 1, 1))[conditions]
         parts = sparse_indicators(people, widening * within_blocks(self.residuals))
         # A condition's mean is taken at the average of the other factors.
@@ -87,5 +87,8 @@ class SparseFit:
     def test_equal(self, *, within: bool) -> OverallTest:
         count, df = len(self._means), self._people - 1.0
         f = np.sum((self._means - self._means.mean()) ** 2) / np.trace(self._covariance)
-        df_each = df.mean() if within else df.sum() / (count - 1)
-        return OverallTest.by_box(float(f), self._covariance, float(df_each), count)
+        if not within:
+            return OverallTest.by_box(float(f), self._covariance, df.sum() / (count - 1), count)
+        # The covariance rests on everyone, and each mean only on those who saw its condition.
+        spread = OverallTest.by_box(float(f), self._covariance, self._everyone - 1, count).df[0]
+        return OverallTest.of(float(f), (spread, spread * float(df.mean())))

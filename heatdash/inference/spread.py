@@ -87,6 +87,8 @@ def spread(distances: Floats | Scatter, term: Term, *, seed: Seed = 0) -> Spread
     level, values = combine(term.codes[rows]), np.array([corrected[rows], np.ones(len(rows))])
     counts, person = resample_people(term.people[rows], term.codes[rows], seed=seed)
     people = distinct_per_group(person, level)
+    sums: Floats
+    sizes: Floats
     if term.images is None:
         sums, sizes = (counts @ _table(its, person, level) for its in values)
     else:  # they are drawn too

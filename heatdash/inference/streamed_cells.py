@@ -123,7 +123,9 @@ class _Bundles:
     def effects(self, start: int, end: int) -> Floats:
         if self._totals is None:
             self._totals = self._sums.totals.astype(np.float32)
-        return self._rng.choice(np.float32([-1, 1]), (end - start, _BUNDLES)) @ self._totals
+        return (
+            self._rng.choice(np.array([-1, 1], np.float32), (end - start, _BUNDLES)) @ self._totals
+        )
 
 
 class _Shuffles:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import null_studies
+from benchmarks import large_false_alarms, null_studies
 from benchmarks.false_alarms import outcomes
 from heatdash.analyses import terms
 from tests.alarm_limit import MOST_ALARMS, STUDIES
@@ -44,3 +44,8 @@ def test_the_same_tests_find_a_planted_effect(shared):
 def test_taking_sampled_images_for_fixed_ones_would_be_noticed(shared, monkeypatch):
     monkeypatch.setattr(terms, "_sampled", lambda *_: ())
     assert outcomes("`scenes`, 12 by a coin, 20% missing", 40, PAGES).sum().min() > 10
+
+
+@pytest.mark.parametrize("design", [*large_false_alarms.OF_CONDITIONS, *large_false_alarms.OF_MAPS])
+def test_what_a_large_study_uses_rarely_raises_an_alarm(design, shared):
+    assert large_false_alarms.alarms(design, STUDIES).max() <= MOST_ALARMS

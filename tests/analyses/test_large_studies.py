@@ -139,13 +139,14 @@ def test_many_conditions_are_ranked_as_few_are(tmp_path, measure):
 
     def both(by, **design):
         expected = study.rank("Label", by, measure, **design)
-        with changed("many", (repeated, "MOST_DENSE", 1), (pairs, "MOST_DENSE", 1)):
+        with changed("many", (repeated, "MOST_DENSE", 1), (pairs, "_MOST_GONE_THROUGH", 3)):
             return study.rank("Label", by, measure, **design), expected
 
     for by in ("stimulus", "site"):
         found, expected = both(by, hold=[])
         assert_same_numbers(found.conditions, expected.conditions)
         assert_same_numbers(found.pairs, expected.pairs)
+        assert found.overall.p_value == pytest.approx(expected.overall.p_value, abs=0.02)
     found, expected = both("stimulus")  # allowing for the task
     np.testing.assert_allclose(found.pairs["difference"], expected.pairs["difference"], atol=1e-4)
     np.testing.assert_allclose(found.pairs["p_value"], expected.pairs["p_value"], atol=0.05)

@@ -13,7 +13,6 @@ from heatdash.analyses.estimation import maps_or_stream
 from heatdash.analyses.regions.trials import region_trials, selected_regions, target_of
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import numeral, percent
-from heatdash.core.arrays import Floats
 from heatdash.core.stream import Sums, each_batch
 from heatdash.errors import HeatdashError
 from heatdash.gaze.regions.measures import share
@@ -140,7 +139,7 @@ def regions_at(
         maps_or_stream(selection.sources.take(maps)),
         "Naming the patches",
     )
-    shares: dict[str, Floats] = {}
+    shares: dict[str, np.ndarray] = {}
     for name, attention in zip(names, sums.totals, strict=True):
         image = selection.study.stimuli[name]
         covered = hits(regions.get(name, ()), x * image.width, y * image.height, "smallest")

@@ -1,5 +1,6 @@
 """Counts and lists in messages, and text in a table."""
 
+import re
 from collections.abc import Iterable
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -15,6 +16,11 @@ def listed(names: Iterable[str], most: int = 12, between: str = ", ") -> str:
     names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return between.join(names[:most]) + more
+
+
+def printable(text: str) -> str:
+    """With a space for each control character, which an Office file cannot hold."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
 def no_formula(value: object) -> object:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.terms import TrialCodes
+from heatdash.analyses.terms import FEWEST_PICTURES, TrialCodes
 from heatdash.analyses.wording import joined, people, spoken
 from heatdash.errors import require_choice
 from heatdash.inference.grouping import Codes, combine, distinct_per_group, group_means, indicators
@@ -40,15 +40,18 @@ def comparable(selection: Selection, most_levels: float = np.inf) -> list[str]:
 
 
 def conditions(selection: Selection) -> list[str]:
-    """The factors that the experimenter set, as far as can be told, the likeliest subject first."""
+    """The factors that the experimenter set, as far as can be told, the likeliest subject first.
+
+    Without any, it is the image or else the people's first attribute.
+    """
     study = selection.study
-    factors = [
-        name for name in comparable(selection, _MOST_CONDITIONS) if name in selection.factors
-    ]
+    given = set(selection.factors) - selection.from_gaze
+    factors = [name for name in comparable(selection, _MOST_CONDITIONS) if name in given]
     assigned = [name for name in factors if _ASSIGNED.fullmatch(name)]
     shown = [name for name in factors if name in (*study.design, *study.trial_factors)]
-    found = [name for name in dict.fromkeys([*assigned, *shown]) if name not in selection.from_gaze]
-    return found[:1] + sorted(found[1:], key=selection.level_count)
+    shown = [name for name in shown if selection.level_count(name) < FEWEST_PICTURES]
+    found = dict.fromkeys([*assigned, *sorted(shown, key=selection.level_count)])
+    return list(found) or sorted(factors, key=lambda name: name != "stimulus")[:1]
 
 
 class Crossed(NamedTuple):

@@ -23,7 +23,7 @@ MOST_LEVELS = 12
 ALL = "All"
 _PEOPLE, _TRIALS = "Participants", "Trials"
 _RECORDED, _EXCLUDED, _LOST, _ANALYSED = "Recorded", "Excluded", "Lost too much gaze", "Analysed"
-_MEAN = "M (SD)"
+MEAN_AND_SD = "M (SD)"
 Marks = NDArray[np.bool_]
 
 
@@ -79,7 +79,8 @@ def participant_summary(selection: Selection, by: str | None = None) -> Finding[
         summary_table=_table(by, rows, total),
         frame=tidy.copy,
         notes=[
-            "Characteristics are those of the people analysed, who have at least one trial left.",
+            "Characteristics are those of the people analysed, who have at least one trial left."
+            * bool(described),
             f"A trial lost too much gaze if over {limit} of it was missing or off the image."
             * bool(count[_TRIALS, _LOST]),
             "People who saw several conditions count in each."
@@ -140,7 +141,7 @@ def _describe(selection: Selection, trials: Marks, names: list[str]) -> Iterator
         levels = {code: table.level_names[name][code] for code in np.unique(codes[everyone])}
         if name in selection.scores and table.table[name].nunique() > 2:
             values = table.table[name].iloc[own]
-            yield _Row(label, _MEAN, values.count(), mean=values.mean(), sd=values.std())
+            yield _Row(label, MEAN_AND_SD, values.count(), mean=values.mean(), sd=values.std())
             levels = {code: level for code, level in levels.items() if code < 0}
         for code in sorted(levels, key=lambda code: code < 0):
             count = int(np.sum(codes[own] == code))
@@ -155,7 +156,7 @@ def _table(by: str | None, rows: dict[str, list[_Row]], total: str) -> Table:
         "Level": [row.level for row in whole],
     }
     formats: dict[str, list[Callable[[float], str]]] = {}
-    spanners = {}
+    spanners: dict[str, tuple[str, str]] = {}
     are_means = [not np.isnan(row.mean) for row in whole]
     digits = [2 if abs(row.mean) < 10 else 1 for row in whole]
     for name, its in rows.items():

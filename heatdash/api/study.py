@@ -10,6 +10,7 @@ from heatdash.api.correcting import Corrections
 from heatdash.api.data import DataQuality
 from heatdash.api.history import StudyHistory
 from heatdash.api.regions import Regions
+from heatdash.api.reporting import Reporting
 from heatdash.api.strategies import StrategyFiles
 
 
@@ -18,6 +19,7 @@ class OpenStudy(
     Corrections,
     DataQuality,
     Regions,
+    Reporting,
     StrategyFiles,
     StudyHistory,
 ):

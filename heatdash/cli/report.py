@@ -6,8 +6,9 @@ import typer
 from heatdash.errors import HeatdashError
 
 if TYPE_CHECKING:
+    from heatdash.analyses.selection import Selection
     from heatdash.catalog import Source
-    from heatdash.cli._drawing import Drawing
+    from heatdash.export.drawing import Drawing
     from heatdash.export.entries import Entry
     from heatdash.study.model import Study
 
@@ -27,11 +28,12 @@ def command(
         float | None, typer.Option(metavar="SHARE", help="How grey images are: 0 to 1.")
     ] = None,
 ) -> None:
-    """Write a study's report: report.html, slides.pptx, methods.txt, figures/ and tables/."""
+    """Write a study's report: report.docx, report.html, slides.pptx, figures, tables and data."""
     from heatdash import progress
+    from heatdash.analyses.selection import Selection
     from heatdash.catalog import locate
-    from heatdash.cli._drawing import draw, find_browser
     from heatdash.cli._terminal import progress_bar
+    from heatdash.export.drawing import draw, find_browser
     from heatdash.export.standard import standard_entries
     from heatdash.figures.looks import USUAL, Painting
 
@@ -40,11 +42,12 @@ def command(
     opened = source.open()
     with progress_bar():
         with progress.part(0, 0.5):
-            entries, left_out = _pinned(source) if pinned else standard_entries(opened)
+            entries, left_out = _pinned(source) if pinned else standard_entries(Selection(opened))
         with progress.part(0.5, 1):
             drawings = draw(browser, opened, entries, painting)
         out.mkdir(parents=True, exist_ok=True)
-        _write(out, _files(opened, entries, left_out, drawings))
+        files = _files(opened, entries, left_out, drawings)
+        _write(out, files | _data(Selection(opened), left_out))
     for reason in left_out:
         typer.echo(f"Left out. {reason}", err=True)
     tables = sum(one.finding.shown is not None for one in entries)
@@ -73,6 +76,7 @@ def _files(
     from heatdash.export.names import file_name
     from heatdash.export.report import Report
     from heatdash.export.webpage import to_html
+    from heatdash.export.word import to_docx
 
     report, slides = (
         Report.of(
@@ -81,6 +85,7 @@ def _files(
         for form in ("html", "pptx")
     )
     files = {
+        "report.docx": to_docx(report),
         "report.html": to_html(report),
         "slides.pptx": to_pptx(slides),
         "methods.txt": str(report.methods).encode(),
@@ -98,15 +103,36 @@ def _files(
     return files
 
 
+def _data(selection: "Selection", left_out: list[str]) -> dict[str, bytes]:
+    """The long and the wide table, where there are regions."""
+    from heatdash.analyses.design import conditions
+    from heatdash.analyses.regions.long_table import labelled_long_table
+    from heatdash.analyses.regions.wide_table import wide_table
+    from heatdash.export.tables import to_data_file
+    from heatdash.study.regions import regions_of
+
+    files = {}
+    shapes = {"long": labelled_long_table, "wide": lambda one: wide_table(one, conditions(one)[:2])}
+    for name, make in shapes.items() if regions_of(selection.study) else ():
+        try:
+            table = make(selection)
+        except HeatdashError as error:
+            left_out.append(f"The {name} table: {error}")
+            continue
+        for kind in ("csv", "sav"):
+            files[f"data/{name}.{kind}"] = to_data_file(table, selection.study, kind)
+    return files
+
+
 def _write(folder: Path, files: dict[str, bytes]) -> None:
     """An earlier report's figures go, or two would share a number. Other files stay."""
     listing = folder / _WRITTEN
     earlier = set(listing.read_text("utf-8").splitlines()) if listing.exists() else set()
-    for part in ("figures", "tables"):
-        (folder / part).mkdir(exist_ok=True)
-        for path in (folder / part).iterdir():
+    for part in ("figures", "tables", "data"):
+        for path in (folder / part).glob("*"):
             if f"{part}/{path.name}" in earlier:
                 path.unlink()
     for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content)
     listing.write_text("\n".join(files), "utf-8")

@@ -4,6 +4,7 @@ import math
 import re
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from io import BytesIO
 from typing import Any
@@ -27,6 +28,7 @@ from heatdash.export.typesetting import (
 )
 from heatdash.figures.figure import SIMULATED
 from heatdash.figures.table import Table
+from heatdash.words import printable
 
 # Lengths are in inches and type in points. IN_DECK in assets/js/lib/export/presets.js is the room
 # between a heading and a caption of two lines.
@@ -36,22 +38,23 @@ _COLUMN, _BESIDE_COLUMN = 4.3, 7.48  # of words beside an upright picture, and w
 _UPRIGHT = 5.9  # a picture that can be this tall beside them is larger there than beneath a heading
 _MOST_SPARE_IN_ROW = 0.22
 _MOST_TABLE_SLIDES = 4
-_MOST_ROWS = 100
+_MOST_ROWS, _MOST_COLUMNS = 100, 11
 _MOST_ROWS_AFTER_FIGURE = 14  # a row a person would run over several slides
 _INK, _MUTED, _BAND, _WHITE = map(RGBColor.from_string, ["1C2230", "5B6475", "F3F4F7", "FFFFFF"])
 _COVER_LAYOUT, _TITLE_ONLY_LAYOUT = 0, 5
-_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f]")
 
 
 def to_pptx(report: Report) -> bytes:
     deck = _Deck(report)
     deck.cover()
+    said = [(topic * (not at), one) for topic, its in report.findings for at, one in enumerate(its)]
+    deck.prose("Main findings", said, 17)
     for section in report.sections:
         if section.picture:
             deck.figure(section, section.picture)
         most_rows = _MOST_ROWS_AFTER_FIGURE if section.picture else math.inf
         if section.table and len(section.table.frame) <= most_rows:
-            deck.table(section, section.table)
+            deck.table(section, _for_slides(section.table))
     methods = report.methods
     deck.prose("Methods", methods.paragraphs, 15)
     deck.prose("References", [("", entry) for entry in methods.references], 13)
@@ -62,12 +65,20 @@ def to_pptx(report: Report) -> bytes:
     return content.getvalue()
 
 
+def _for_slides(table: Table) -> Table:
+    """A crowded table of means does without its medians."""
+    table = table.merged()
+    medians = [name for name in table.frame if table.label(name) == "Mdn"]
+    crowded = len(table.frame.columns) > _MOST_COLUMNS
+    return replace(table, frame=table.frame.drop(columns=medians)) if crowded else table
+
+
 class _Deck:
     def __init__(self, report: Report) -> None:
         self.report, self.file = report, Presentation()
         self._widen()
         about = self.file.core_properties
-        about.title, about.author, about.comments = _plain(report.study.name), "", ""
+        about.title, about.author, about.comments = printable(report.study.name), "", ""
         about.last_modified_by = f"heatdash {__version__}"
         about.created = about.modified = datetime.now(UTC)
 
@@ -98,7 +109,7 @@ class _Deck:
             height = width * tallness
             left, top = (_WIDTH - width) / 2, (top + bottom - height) / 2
         shape = slide.shapes.add_picture(BytesIO(picture), *map(Inches, (left, top, width, height)))
-        shape.element.nvPicPr.cNvPr.set("descr", _plain(f"{section.title}. {section.lead}"))
+        shape.element.nvPicPr.cNvPr.set("descr", printable(f"{section.title}. {section.lead}"))
 
     def table(self, section: Section, table: Table) -> None:
         names = list(table.frame.columns)
@@ -213,7 +224,7 @@ def _caption(section: Section, title: str) -> str:
 
 def _add_notes(slide: Any, section: Section) -> None:
     spoken = [section.lead, *section.notes, section.code]
-    slide.notes_slide.notes_text_frame.text = _plain("\n\n".join(filter(None, spoken)))
+    slide.notes_slide.notes_text_frame.text = printable("\n\n".join(filter(None, spoken)))
 
 
 def _fill(cell: Any, text: str, size: float, row: int, strong: bool, is_number: bool) -> None:
@@ -263,7 +274,7 @@ def _write(
 
 def _run(paragraph: Any, text: str, size: float, colour: RGBColor, bold: bool) -> None:
     run = paragraph.add_run()
-    line = " ".join(_plain(text).split())
+    line = " ".join(printable(text).split())
     run.text = re.sub(r"(?<=\bp) ([<=]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", line) or " "
     run.font.name, run.font.size, run.font.bold = "Arial", Pt(size), bold
     run.font.color.rgb = colour
@@ -271,7 +282,3 @@ def _run(paragraph: Any, text: str, size: float, colour: RGBColor, bold: bool) -
 
 def _place(shape: Any, *box: float) -> None:
     shape.left, shape.top, shape.width, shape.height = map(Inches, box)
-
-
-def _plain(text: str) -> str:
-    return _UNWRITABLE.sub(" ", text)

@@ -27,6 +27,7 @@ from heatdash.study.model import Study
 from heatdash.study.timeline import image_sizes
 from heatdash.words import counted
 
+SAMPLES = "Samples"
 _LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "pandas": "pandas", "Numba": "numba"}
 _RULES = {
     "silverman": "Silverman’s rule (Silverman, 1986) on the median absolute deviation",
@@ -41,7 +42,7 @@ _MOST_LEVELS_NAMED = 6
 
 @dataclass(frozen=True)
 class Methods:
-    """Each paragraph is a heading and a text."""
+    """Each paragraph is a heading and a text, with a line for each set of figures and tables."""
 
     paragraphs: list[tuple[str, str]]
     references: list[str]
@@ -68,42 +69,38 @@ def methods(study: Study, entries: Sequence[Entry]) -> Methods:
         together: dict[tuple[int, ...], list[str]] = {}
         for sentence, places in about.items():
             together.setdefault(tuple(dict.fromkeys(places)), []).append(sentence)
-        return _sentences(
-            *(
-                f"{cited([labels[at] for at in places])}: {_sentences(*said)}"
-                for places, said in together.items()
-            )
+        return "\n".join(
+            f"{cited([labels[at] for at in places])}: {_sentences(*said)}"
+            for places, said in together.items()
         )
 
     mapped: dict[Settings, list[tuple[int, Sample]]] = {}
     for at, sample in samples:
         if sample.maps:
             mapped.setdefault(sample.selection.settings, []).append((at, sample))
+    processing = processing_methods(study)
+
+    def of_topic(topic: str) -> tuple[str, str]:
+        own = [(at, one) for at, one in enumerate(findings) if one.call.topic == topic]
+        said = [(at, text) for at, one in own for text in one.methods if text not in processing]
+        return topic, attributed(said)
+
     topics = dict.fromkeys(found.call.topic for found in findings)
+    of_maps = {found.call.topic for found in findings if found.sample.maps}
     paragraphs = [
         ("Data", _data(study)),
         ("Recording", _recording(study)),
-        ("Processing", " ".join(processing_methods(study))),
+        ("Processing", " ".join(processing)),
         ("Exclusions", _exclusions(study, selections)),
-        ("Samples", attributed((at, f"{found.sample.text}.") for at, found in enumerate(findings))),
+        (SAMPLES, attributed((at, f"{found.sample.text}.") for at, found in enumerate(findings))),
+        *(of_topic(topic) for topic in topics if topic not in of_maps),
         *(
             ("Heat maps", attributed((at, text) for at, _ in alike))
             for alike in mapped.values()
             for text in [_maps([sample for _, sample in alike])]
         ),
         *([("Geometry", _GEOMETRY)] if mapped else []),
-        *(
-            (
-                topic,
-                attributed(
-                    (at, text)
-                    for at, one in enumerate(findings)
-                    if one.call.topic == topic
-                    for text in one.methods
-                ),
-            )
-            for topic in topics
-        ),
+        *(of_topic(topic) for topic in topics if topic in of_maps),
         ("Software", _software()),
     ]
     written = [(heading, text) for heading, text in paragraphs if text]

@@ -1,4 +1,4 @@
-"""A list of findings as a report, before it is a deck or a web page."""
+"""A list of findings as a report, before it is a document, a deck or a web page."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from heatdash.errors import HeatdashError
 from heatdash.export import code
 from heatdash.export.checklist import Item, checklist
 from heatdash.export.entries import Entry, labels_of
+from heatdash.export.findings import main_findings
 from heatdash.export.methods import Methods, methods, summary
 from heatdash.figures.table import Table
 from heatdash.study.model import Study
@@ -28,11 +29,13 @@ class Section:
     notes: Sequence[str] = ()
     code: str = ""
     labels: tuple[str, str] = ("", "")
+    topic: str = ""
+    sample: str = ""
 
 
 @dataclass(frozen=True)
 class Report:
-    """`left_out` says which views have no result, and why."""
+    """`left_out` says which views have no result, and why. `findings` are sentences by topic."""
 
     study: Study
     summary: str
@@ -40,6 +43,7 @@ class Report:
     methods: Methods
     checklist: Sequence[Item]
     left_out: Sequence[str] = ()
+    findings: Sequence[tuple[str, Sequence[str]]] = ()
 
     @classmethod
     def of(
@@ -56,9 +60,8 @@ class Report:
             _section(entry, pictures.get(entry.id), labels)
             for entry, labels in zip(entries, labels_of(entries), strict=True)
         ]
-        return cls(
-            study, summary(study), sections, methods(study, entries), checklist(study), left_out
-        )
+        written, findings = methods(study, entries), main_findings(entries)
+        return cls(study, summary(study), sections, written, checklist(study), left_out, findings)
 
 
 def _section(entry: Entry, picture: bytes | None, labels: tuple[str, str]) -> Section:
@@ -75,4 +78,6 @@ def _section(entry: Entry, picture: bytes | None, labels: tuple[str, str]) -> Se
         # A report is passed on, so it names a folder and not where that is.
         code=code.script(found.study.name, found.call),
         labels=labels,
+        topic=found.call.topic,
+        sample=found.sample.text,
     )

@@ -2,6 +2,7 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -19,7 +20,7 @@ def to_sav(table: Labelled, study: Study) -> bytes:
     import pyreadstat
 
     columns, formats = {}, {}
-    value_labels = {name: dict(its) for name, its in table.value_labels.items()}
+    value_labels: dict[str, Any] = {name: dict(its) for name, its in table.value_labels.items()}
     for name, column in table.frame.items():
         if pd.api.types.is_numeric_dtype(column):
             column = column.astype(float)

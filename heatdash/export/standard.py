@@ -1,6 +1,7 @@
-"""The standard report: Figures 4 to 8 and Tables 2 and 3 of Angeles et al. (2023), with tests, on
-as much of that design as the study has."""
+"""The standard report: a paper's results on the regions, if any are drawn, and then Figures 4 to 8
+and Tables 2 and 3 of Angeles et al. (2023), with tests, on as much of that design as there is."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -9,25 +10,37 @@ from typing import Any
 from heatdash.analyses.compare.contrast import difference
 from heatdash.analyses.compare.factor import compare
 from heatdash.analyses.compare.spread import spread
-from heatdash.analyses.design import Design
+from heatdash.analyses.design import Design, conditions
 from heatdash.analyses.estimation import MOST_COMPARED
 from heatdash.analyses.finding import Finding
 from heatdash.analyses.maps import modes, similarity, single
 from heatdash.analyses.maps.agreement import agreement
 from heatdash.analyses.maps.means import MOST_TILES, means, strata, typical_pair, variances
+from heatdash.analyses.models.outcome import outcome_model, outcomes
+from heatdash.analyses.models.region_model import region_model
+from heatdash.analyses.participants import participant_summary, usual_column
+from heatdash.analyses.regions.drawn import show_regions
+from heatdash.analyses.regions.first_look import first_look
+from heatdash.analyses.regions.pair import compare_regions
+from heatdash.analyses.regions.summary import region_summary
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.sequences import moves, scarves
+from heatdash.analyses.sequences.transitions import transitions
 from heatdash.analyses.wording import groupings, heading
 from heatdash.export.entries import Entry, collect
-from heatdash.study.model import Study
+from heatdash.gaze.regions.measure import measures_for
+from heatdash.study.regions import Regions, region_names, regions_of
+from heatdash.study.timeline import clock_of
 
 _MOST_GRIDS = 4
 _MOST_FACTORS_TESTED = 3
+_AGE = re.compile(r"(?<![a-z])(age|birth|born)(?![a-z])", re.IGNORECASE)  # which is no outcome
 Levels = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class Planned:
-    """A finding that has yet to be worked out. `by` are the factors that it is about."""
+    """A finding yet to be worked out. `by` are the factors, or the image, that it is about."""
 
     name: str
     selection: Selection
@@ -36,7 +49,7 @@ class Planned:
     title: str = ""
 
 
-def standard_entries(study: Study) -> tuple[list[Entry], list[str]]:
+def standard_entries(whole: Selection) -> tuple[list[Entry], list[str]]:
     """Also why any part has no result."""
 
     def entry(place: int, planned: Planned) -> Entry:
@@ -44,14 +57,63 @@ def standard_entries(study: Study) -> tuple[list[Entry], list[str]]:
             f"standard-{place}", planned.work(planned.selection, planned.by), planned.title
         )
 
-    parts = enumerate(standard_report(Selection(study)))
+    parts = enumerate(standard_report(whole))
     return collect(
         (one.title or heading(one.name), partial(entry, place, one)) for place, one in parts
     )
 
 
 def standard_report(whole: Selection) -> Iterator[Planned]:
-    opening = whole.study.opening_filter
+    shown = set(whole.trials["stimulus"].unique())
+    drawn = {image: its for image, its in regions_of(whole.study).items() if image in shown}
+    if drawn:
+        yield from _of_regions(whole, drawn)
+    yield from _of_maps(whole)
+
+
+def _of_regions(whole: Selection, drawn: Regions) -> Iterator[Planned]:
+    """The models are of the first region that was drawn."""
+    by, split = tuple(conditions(whole)[:2]), usual_column(whole)
+    timed = "dwell_ms" in measures_for(clock_of(whole.study))
+    amount = "dwell_ms" if timed else "share"
+
+    def model(one: Selection, factors: tuple[str, ...], measure: str = amount) -> Finding[Any]:
+        return region_model(one, None, list(factors), measure)
+
+    def first(most_levels: int) -> tuple[str, ...]:
+        return tuple(name for name in by[:1] if whole.level_count(name) <= most_levels)
+
+    yield Planned(
+        "participants",
+        whole,
+        lambda one, by: participant_summary(one, *by),
+        (split,) if split else (),
+    )
+    fullest = max(drawn, key=lambda image: len(drawn[image]))
+    yield Planned("regions", whole, lambda one, by: show_regions(one, *by), (fullest,))
+    yield Planned("summary", whole, lambda one, by: region_summary(one, list(by)), by)
+    if by:
+        yield Planned("model", whole, model, by)
+        yield Planned("contrasts", whole, lambda one, by: model(one, by).contrasts(), by)
+        yield Planned("model of looks", whole, partial(model, measure="looked"), by)
+    scores = [name for name in outcomes(whole) if name in whole.scores and not _AGE.search(name)]
+    for score in scores[:1]:
+        yield Planned(
+            "outcome", whole, lambda one, by: outcome_model(one, by[0], measure=amount), (score,)
+        )
+    yield Planned("first look", whole, lambda one, by: first_look(one, None, *by), by[:1])
+    if len(region_names(drawn)) > 1:
+        yield Planned("two regions", whole, lambda one, _: compare_regions(one, measure=amount))
+        yield Planned(
+            "scarf", whole, lambda one, by: scarves.scarf(one, *by), first(scarves.MOST_LEVELS)
+        )
+        yield Planned(
+            "transitions", whole, lambda one, by: transitions(one, *by), first(moves.MOST_LEVELS)
+        )
+
+
+def _of_maps(whole: Selection) -> Iterator[Planned]:
+    opening = {**whole.study.opening_filter, **whole.filters}
     sample = whole.where(opening)
     designed = {*whole.study.design, *whole.study.trial_factors}
     factors = whole.varying(name for name in groupings(sample) if name in designed)
@@ -121,5 +183,5 @@ def _grids(
     if not rest or len(whole.all_levels(rest[0])) > _MOST_GRIDS:
         yield "", {name: levels for name, levels in opening.items() if name not in axes}, axes
     else:
-        for level in whole.all_levels(rest[0]):
+        for level in whole.filters.get(rest[0]) or whole.all_levels(rest[0]):
             yield f"{rest[0].replace('_', ' ')} {level}", {rest[0]: level}, axes

@@ -6,6 +6,7 @@ from datetime import date
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from heatdash import __version__
+from heatdash.export.findings import HOW_TO_READ
 from heatdash.export.pictures import opened
 from heatdash.export.report import Report
 
@@ -22,7 +23,11 @@ def to_html(report: Report) -> bytes:
     )
     environment.filters["data_uri"] = _data_uri
     page = environment.get_template("report.html").render(
-        **vars(report), version=__version__, today=date.today(), most_rows=_MOST_ROWS
+        **vars(report),
+        version=__version__,
+        today=date.today(),
+        most_rows=_MOST_ROWS,
+        how_to_read=HOW_TO_READ,
     )
     return page.encode(errors="replace")
 

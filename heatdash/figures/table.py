@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
 from typing import Any
 
 import pandas as pd
@@ -91,6 +91,22 @@ class Table:
         texts = [self.blank if pd.isna(value) else write(value) for write, value in cells]
         return [re.sub("^-", "−", text) for text in texts] if self.is_numeric(column) else texts
 
+    def merged(self) -> "Table":
+        """For print: a column in brackets, such as "(SD)", joins the one to its left."""
+        frame, formats, spanners = self.frame, dict(self.formats), dict(self.spanners)
+        for left, aside in pairwise(self.frame):
+            if aside in self.spanners and self.label(aside).startswith("("):
+                spanner, label = spanners[left][0], f"{self.label(left)} {self.label(aside)}"
+                both = zip(self.texts(left), self.texts(aside), frame[aside].notna(), strict=True)
+                frame = frame.drop(columns=aside).rename(
+                    columns={left: (name := f"{spanner}, {label}")}
+                )
+                formats[name] = [
+                    _constant(f"{one} {other}" if has else one) for one, other, has in both
+                ]
+                spanners[name] = spanner, label
+        return replace(self, frame=frame, formats=formats, spanners=spanners)
+
     def figure(self) -> Figure:
         names = list(self.frame.columns)
         cells = [
@@ -113,3 +129,7 @@ class Table:
         }
         size = max(sum(widths) + 40, 640), (_ROW_HEIGHT + 4) * (len(self.frame) + 1) + 40
         return Figure(self.title, [trace], subtitle=self.subtitle, size=size)
+
+
+def _constant(text: str) -> Callable[[Any], str]:
+    return lambda _: text

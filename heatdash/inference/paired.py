@@ -7,8 +7,7 @@ import numpy as np
 from heatdash.core.arrays import Floats
 from heatdash.inference.clustered import Estimates
 from heatdash.inference.conditions import WIDEST_P, exact_p
-from heatdash.inference.grouping import combine, group_means
-from heatdash.inference.repeated import once_per_person, plain_means
+from heatdash.inference.grouping import Codes, centre, combine, group_means
 from heatdash.inference.significance import UntestableError
 from heatdash.inference.term import Term
 
@@ -38,7 +37,7 @@ def paired_test(
             raise UntestableError(
                 f"A test takes at least {FEWEST_UNITS} {noun}, not {count}, so no p-value is given."
             )
-    found = plain_means(first - second, term, once_per_person(term.codes, people))
+    found = _mean(first - second, people, term.images)
     own = np.column_stack([group_means(second, people), group_means(first, people)])
     exact, by_t = exact_p(own, True, yes_or_no), found.p_values().item()
     spread = np.diff(own).std(ddof=1)
@@ -48,3 +47,22 @@ def paired_test(
         max(by_t, np.nan_to_num(exact)),
         bool(exact > by_t or not found.error.item()),
     )
+
+
+def _mean(values: Floats, people: Codes, images: Codes | None) -> Estimates:
+    """The variances by person and by image both hold the noise, which is taken off once."""
+    weights = 1 / np.bincount(people)[people] / (people.max() + 1)
+    mean = weights @ values
+
+    def variance(deviations: Floats, clusters: Codes) -> tuple[float, float]:
+        shares, influence = (np.bincount(clusters, weights * its) for its in (1, deviations))
+        return float(influence**2 @ (1 / (1 - shares))), max(1 / float(shares @ shares) - 1, 1)
+
+    total, df = variance(values - mean, people)
+    if images is not None:
+        of_images, image_df = variance(values - mean, images := combine(images))
+        noise, _ = variance(centre(centre(values, people), images), np.arange(len(values)))
+        if (added := of_images - noise) > 0:
+            df = (total + added) ** 2 / (total**2 / df + added**2 / image_df)
+            total += added
+    return Estimates(*np.array([[mean], [np.sqrt(total)], [df]]))

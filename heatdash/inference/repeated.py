@@ -89,7 +89,7 @@ def fit_conditions(
     return ConditionModel(means, pairs, differences, overall, adjusted_for, confounded_with, within)
 
 
-def plain_means(values: Floats, term: Term, weights: Floats | None = None) -> Estimates:
+def plain_means(values: Floats, term: Term) -> Estimates:
     """The mean of each level's rows, with its error clustered by person and by any sampled image.
 
     A level without rows has NaN.
@@ -98,12 +98,11 @@ def plain_means(values: Floats, term: Term, weights: Floats | None = None) -> Es
     def of_level(rows: Codes) -> tuple[float, float, float]:
         if not len(rows):
             return np.nan, np.nan, np.nan
-        parts = np.ones(len(rows)) if weights is None else weights[rows]
-        mean, whole = np.average(values[rows], weights=parts), parts.sum()
+        mean = values[rows].mean()
 
         def variance(clusters: Codes) -> tuple[float, float]:
-            shares = np.bincount(cluster := combine(clusters), parts) / whole
-            influence = np.bincount(cluster, parts * (values[rows] - mean)) / whole
+            shares = np.bincount(cluster := combine(clusters)) / len(rows)
+            influence = np.bincount(cluster, values[rows] - mean) / len(rows)
             if len(shares) < 2:
                 return np.nan, np.nan
             return float(influence**2 @ (1 / (1 - shares))), max(1 / float(shares @ shares) - 1, 1)

@@ -19,7 +19,7 @@ DEGREE_AS_SHARE_OF_WIDTH = 0.03  # where the viewing geometry is unknown
 class Method(Enum):
     """Where a person's fixations come from. The values are worded for a methods section."""
 
-    TRACKER = "the tracker’s own fixations"
+    TRACKER = "the tracker’s own software"
     LABELS = "the samples that the tracker labelled as fixation"
     VELOCITY = "a velocity threshold (I-VT, {velocity_deg_s:g}°/s, {rest})"
     DISPERSION = "a dispersion threshold (I-DT, {dispersion_deg:g}°, {rest})"

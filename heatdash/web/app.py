@@ -16,13 +16,13 @@ from werkzeug.exceptions import NotFound
 from heatdash import catalog, paths
 from heatdash.cache import compartment, digest, shared_cache
 from heatdash.errors import HeatdashError
+from heatdash.figures.fonts import font_file
 from heatdash.figures.stimuli import SIZES, image_file
 from heatdash.lab.access import Access, Right
 from heatdash.study import store
 from heatdash.study.aligned import stimulus_at
 from heatdash.study.sharing import ROLES
 from heatdash.web import actions, gate, panel_actions, rendering, shell  # noqa: F401 (declares actions)
-from heatdash.web.fonts import font_file
 from heatdash.web.history import actions as history_actions  # noqa: F401 (declares actions)
 from heatdash.web.owner import Owner
 from heatdash.web.panels import PANELS

@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 import numpy as np
 import pandas as pd
 import pytest
+from docx import Document
 from PIL import Image
 from pptx import Presentation
 from pypdf import PdfReader
@@ -42,8 +43,19 @@ def test_the_standard_report_has_the_papers_figures_tables_and_tests(tmp_path, c
     expected = hd.open_study().means(["pipe", "label", "placement"]).variances
     np.testing.assert_allclose(sorted(variances["Karcher variance"]), sorted(expected), rtol=1e-6)
 
+    paper = Document(tmp_path / "report.docx")
+    texts = [one.text for one in paper.paragraphs]
+    assert texts.index("Main findings") < texts.index("Method") < texts.index("Results")
+    titles = [one.text for one in paper.paragraphs if one.style.name == "Table Title"]
+    leading = ["Participants", "Areas", "Attention to", "Model of dwell", "Recall", "Sequences"]
+    places = [[title.startswith(words) for title in titles].index(True) for words in leading]
+    assert places == sorted(places) and places[:4] == [0, 1, 2, 3]
+    assert len(pd.read_spss(tmp_path / "data/wide.sav")) == 66
+    assert len(pd.read_csv(tmp_path / "data/long.csv")) == 6 * 2376
+
     figures = sorted(tmp_path.glob("figures/*.pdf"))
     assert len(figures) == (tmp_path / "report.html").read_text("utf-8").count("<img ") > 10
+    assert len(figures) == len(paper.inline_shapes)
     for path in figures:
         assert "Simulated data" in PdfReader(path).pages[0].extract_text()
         assert Image.open(path.with_suffix(".png")).width == 2126

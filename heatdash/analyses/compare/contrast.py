@@ -90,7 +90,7 @@ def difference(
         ],
         methods=[]
         if found.refusal
-        else [*places.places_methods(found.places, permutations, seed), *notes],
+        else [*places.places_methods(selection, found.places, permutations, seed), *notes],
         design=design,
     )
 

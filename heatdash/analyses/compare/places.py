@@ -10,7 +10,12 @@ from heatdash.analyses.compare.shuffling import draws
 from heatdash.analyses.design import Design
 from heatdash.analyses.effects import HIGH, LOW, PEOPLE, Effect
 from heatdash.analyses.estimation import maps_or_stream
-from heatdash.analyses.regions.trials import region_trials, selected_regions, target_of
+from heatdash.analyses.regions.trials import (
+    region_trials,
+    rule_methods,
+    selected_regions,
+    target_of,
+)
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import numeral, percent
 from heatdash.core.stream import Sums, each_batch
@@ -38,14 +43,18 @@ _THIRDS = (
 _LEAST_SHARE = 0.4  # of the attention in an area, for a region to give it its name
 
 
-def places_methods(places: pd.DataFrame, permutations: int, seed: int) -> list[str]:
+def places_methods(
+    selection: Selection, places: pd.DataFrame, permutations: int, seed: int
+) -> list[str]:
+    has_regions = bool((places["Area"] == WHOLE).any())
     return [
         f"Root densities were tested in every cell whose mean attention was at least "
         f"{LEAST_ATTENTION:g} of an even spread, with the family-wise error held at 5% by the "
         f"maximum statistic (Nichols and Holmes, 2002; {draws(permutations, seed)}).",
         "Changes in a region are in its whole share of the fixation time, with errors clustered by "
         "participant, and by image where images are a sample, and p-values multiplied by the "
-        "number of regions." * bool((places["Area"] == WHOLE).any()),
+        "number of regions." * has_regions,
+        *(rule_methods(selection, "every") if has_regions else ()),
     ]
 
 

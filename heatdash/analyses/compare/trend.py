@@ -94,7 +94,7 @@ def trend(
             permanova_method(design, design.name, permutations, seed),
             *design.notes(),
             "Fitted maps came from least squares in the tangent space at the Karcher mean.",
-            *places.places_methods(found.places, permutations, seed),
+            *places.places_methods(selection, found.places, permutations, seed),
         ],
         design=design,
     )

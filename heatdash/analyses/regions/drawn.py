@@ -42,7 +42,9 @@ def _figure(selection: Selection, image: str, gaze: bool) -> Figure:
     regions = regions_of(selection.study)
     shapes, names = regions.get(image, ()), region_names(regions)
     tile = Tile([selection.study.stimuli[image]], mean_map(selection).density if gaze else None)
-    figure = grid(f"Regions of {image}", [[tile]], subtitle="their mean" * gaze, width=760)
+    figure = grid(
+        f"Areas of interest on {image}", [[tile]], subtitle="their mean" * gaze, width=760
+    )
     outlines, labels = [], []
     for shape in shapes:
         colour, (left, top, right, bottom) = level_colour(names.index(shape.name)), shape.box

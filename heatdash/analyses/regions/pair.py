@@ -71,7 +71,9 @@ def compare_regions(
     try:
         design.require_independent()
         term = design.term.take(rows)
-        test = paired_test(*values[rows].T, term, yes_or_no=about.kind == "yes or no")
+        test = paired_test(
+            values[rows, 0], values[rows, 1], term, yes_or_no=about.kind == "yes or no"
+        )
         low, high = (end.item() for end in test.difference.interval())
         low, high = (low, high) if high > low else (np.nan, np.nan)
         pair = replace(pair, low=low, high=high, p_value=test.p_value, d=test.d)
@@ -141,7 +143,9 @@ def _table(pair: RegionPair, test: PairedTest | None, measure: Measure, design: 
         if not test.exact:
             row |= {"t": pair.difference / test.difference.error.item()}
             row |= {"df": test.difference.df.item()}
-        row |= {"p": pair.p_value, "d": pair.d}
+        row |= {"p": pair.p_value}
+        # It knows nothing of how images differ, and would overstate a claim about them all.
+        row |= {} if design.images_are_sampled else {"d": pair.d}
     row |= {PEOPLE: len(pair.people)}
     row |= {IMAGES: design.sample().images} if design.images_are_sampled else {}
     formats: dict = dict.fromkeys(means, partial(amount, measure))
@@ -169,8 +173,10 @@ def _sentence(table: Table, measure: Measure, pair: RegionPair) -> str:
 
 def _method(pair: RegionPair, measure: Measure, sampled: bool) -> str:
     images = ", with the variance between images added to its error, and Satterthwaite’s df"
+    size = " Cohen’s d is the mean of participants’ differences over their standard deviation."
     return (
         f"“{pair.first}” and “{pair.second}” were compared in {measure.label.lower()}, in the "
-        f"trials that showed both, by a paired t test of participants’ means{images * sampled}. "
-        "Cohen’s d is the mean of participants’ differences over their standard deviation."
+        f"trials that showed both, by a paired t test of participants’ means{images * sampled}."
+        + size
+        * (not sampled)
     )

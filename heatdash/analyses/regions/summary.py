@@ -84,12 +84,22 @@ def region_summary(
             clock_note(selection.study),
         ],
         methods=[
+            _sizes(trials),
             *counting_methods(selection, overlap),
             "Each measure was averaged over each participant’s trials in a condition, and "
             "described by the mean, standard deviation and median of those averages.",
             *(f"{one.label}: {one.explanation[0].lower()}{one.explanation[1:]}" for one in shown),
             *cells.missing_notes,
         ],
+    )
+
+
+def _sizes(trials: pd.DataFrame) -> str:
+    areas = trials.groupby("region")["region_area"].mean()
+    sizes = joined([f"“{name}” ({area:.1%})" for name, area in areas.items()])
+    return (
+        f"The areas of interest (AOIs), with the mean share of the image that counted for each, "
+        f"were {sizes}."
     )
 
 
@@ -165,8 +175,9 @@ def _sentence(
         return f"{measure.label} is given for {described(means.index[0])}."
     if means.min() == means.max():
         return f"{measure.label} was the same throughout, as for {described(means.index[0])}."
+    subject = f"Groups aside, {measure.label.lower()}" if groups else measure.label
     return (
-        f"{measure.label} was highest for {described(means.idxmax())}, "
+        f"{subject} was highest for {described(means.idxmax())}, "
         f"and lowest for {described(means.idxmin())}."
     )
 

@@ -89,6 +89,12 @@ def target_of(selection: Selection, region: str | None, overlap: str = "every") 
 def counting_methods(selection: Selection, overlap: str) -> list[str]:
     """How gaze became hits on regions."""
     held = "every region that held it" if overlap == "every" else "the smallest shape that held it"
+    counted = f"A fixation counted for {held}."
+    return [fixation_source(selection.study), counted, *rule_methods(selection, overlap)]
+
+
+def rule_methods(selection: Selection, overlap: str) -> list[str]:
+    """The study's margin and groups, if it has any."""
     groups = [
         f"The regions {joined([f'“{one}”' for one in members])} were grouped as “{name}”, "
         "in which a fixation counted once."
@@ -99,7 +105,7 @@ def counting_methods(selection: Selection, overlap: str) -> list[str]:
     rules += ["A margin took only fixations that no shape held, for the nearest shape."] * (
         bool(margin) and overlap == "smallest"
     )
-    return [fixation_source(selection.study), f"A fixation counted for {held}.", *rules, *groups]
+    return [*rules, *groups]
 
 
 def region_trials(selection: Selection, target: Target) -> RegionTrials:

@@ -9,6 +9,7 @@ from heatdash.analyses.analysis import analysis
 from heatdash.analyses.design import Design
 from heatdash.analyses.effects import Effect, bracketed, effects_table
 from heatdash.analyses.finding import Finding
+from heatdash.analyses.regions.trials import rule_methods
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.strategies.figures import known_groups as figures
 from heatdash.analyses.strategies.figures.models import KEY
@@ -24,7 +25,7 @@ from heatdash.analyses.strategies.shared_regions import (
 from heatdash.analyses.wording import at_level, people, spoken
 from heatdash.errors import require_choice
 from heatdash.figures.table import Table
-from heatdash.study.regions import regions_of
+from heatdash.study.region_rules import counted_regions
 
 
 @analysis("Strategies")
@@ -46,9 +47,11 @@ def known_groups(
     chosen, drawn = ModelOptions.of(options), regions == "drawn"
     if drawn:
         selection = selection.with_settings(pool_images=False)
-        found = on_drawn_regions(
-            selection, by, regions_of(selection.study), permutations, chosen.seed
-        )
+        shapes = {  # a fixation is in one place, so a group stands for its members
+            image: tuple(replace(one, name=one.names[-1], group="") for one in its)
+            for image, its in counted_regions(selection.study).items()
+        }
+        found = on_drawn_regions(selection, by, shapes, permutations, chosen.seed)
     else:
         found = on_learned_regions(selection, by, chosen, image, permutations)
     design, rows = design_of(selection, found.offered, by, drawn=drawn), MOVES if moves else SHARES
@@ -70,7 +73,7 @@ def known_groups(
             "p is corrected over all shares, starts and moves, and a star marks p ≤ 0.05."
             * bool(found.permutations),
         ],
-        methods=[_method(found, chosen)],
+        methods=[_method(found, chosen), *rule_methods(selection, "smallest") * drawn],
         design=design,
     )
 

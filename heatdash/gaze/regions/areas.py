@@ -14,7 +14,7 @@ def areas(shapes: tuple[Region, ...], width: int, height: int, overlap: str) -> 
 
     Under the rule "smallest", a place within the margins of two regions adds to both.
     """
-    parts = defaultdict(list)
+    parts: dict[str, list[shapely.Geometry]] = defaultdict(list)
     drawn = shapely.union_all([shape.outline for shape in shapes if overlap == "smallest"])
     smaller = shapely.Polygon()
     for shape in sorted(shapes, key=lambda shape: (shape.area, shape.name)):

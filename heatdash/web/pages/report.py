@@ -6,6 +6,7 @@ from typing import Any
 from dash import html
 
 from heatdash.export.checklist import LONGEST_ANSWER, checklist
+from heatdash.export.documents import DOCUMENTS
 from heatdash.export.methods import methods as methods_of
 from heatdash.web import controls
 from heatdash.web.markup import attributes
@@ -15,8 +16,6 @@ from heatdash.web.report import pins
 from heatdash.web.report.actions import KINDS, kind_of, pin_standard, pins_of
 from heatdash.web.report.assembly import GONE, entries_of, name_of
 from heatdash.web.view import View
-
-_FILES = {"html": ("Web page", ""), "pptx": ("PowerPoint", "primary")}
 
 
 def _view_controls(view: View) -> list[Any]:
@@ -28,11 +27,11 @@ def _view_controls(view: View) -> list[Any]:
         *(
             html.Button(
                 [controls.icon("download"), label],
-                className=f"button {look}",
+                className="button" + " primary" * (extension == "docx"),
                 disabled=nothing,
                 **attributes(data_report=extension),
             )
-            for extension, (label, look) in _FILES.items()
+            for extension, label in DOCUMENTS.items()
         ),
     ]
 
@@ -41,7 +40,8 @@ def _view_controls(view: View) -> list[Any]:
     "report.views",
     "Report",
     "A pin keeps a view and not a picture of it, so its numbers follow the study’s data and "
-    "exclusions. The standard report has the analyses of Angeles et al. (2023), with tests.",
+    "exclusions. The standard report has a paper’s tables and models of the areas of interest, "
+    "and the analyses of heat maps of Angeles et al. (2023).",
     controls=_view_controls,
 )
 def views(view: View) -> Content:
@@ -78,7 +78,11 @@ def views(view: View) -> Content:
 )
 def methods(view: View) -> Content:
     written = methods_of(view.study, entries_of(view, pins_of(view))[0])
-    paragraphs = [html.P([html.B(f"{heading}. "), text]) for heading, text in written.paragraphs]
+    paragraphs = [
+        html.P([html.B(f"{heading}. ") if not place else None, line])
+        for heading, text in written.paragraphs
+        for place, line in enumerate(text.splitlines())
+    ]
     references = [html.P(entry, className="reference") for entry in written.references]
     prose = html.Div(
         [*paragraphs, html.H3("References"), *references], className="prose", tabIndex=0

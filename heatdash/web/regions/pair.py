@@ -14,7 +14,7 @@ _RIVAL, _MEASURE = "regions.rival.name", "regions.rival.measure"
 
 def _measure(view: View) -> str:
     measures = choices.measures(view)
-    return view.choice(_MEASURE, measures, "dwell_ms" if "dwell_ms" in measures else "fixations")
+    return view.choice(_MEASURE, measures, "dwell_ms" if "dwell_ms" in measures else "share")
 
 
 def _rivals(view: View) -> list[str]:

@@ -123,7 +123,7 @@ def data_files(view: View) -> Content:
                     [controls.icon("download"), label],
                     save_data,
                     {"shape": shape, "format": kind},
-                    **{"aria-label": f"Save the {shape} table as {label}"},  # type: ignore[arg-type]
+                    **{"aria-label": f"Save the {shape} table as {label}"},
                 )
                 for kind, label in DATA_FORMATS.items()
             ),

@@ -4,6 +4,7 @@ from werkzeug.datastructures import FileStorage
 
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.export import checklist
+from heatdash.export.documents import DOCUMENTS, to_document
 from heatdash.export.names import file_name
 from heatdash.export.report import Report
 from heatdash.web import jobs
@@ -76,11 +77,7 @@ def answer_item(view: View, values: Values) -> Outcome:
 
 @action("report.save", needs="view")
 def save_report(view: View, values: Values) -> Download:
-    from heatdash.export.deck import to_pptx
-    from heatdash.export.webpage import to_html
-
-    writers = {"pptx": to_pptx, "html": to_html}
-    kind = chosen_format(values, writers)
+    kind = chosen_format(values, DOCUMENTS)
     pictures = {
         name.removeprefix("picture:"): file.read()
         for name, file in values.items()
@@ -92,4 +89,4 @@ def save_report(view: View, values: Values) -> Download:
         raise HeatdashError("A view has no result yet. Wait for it, or run it again.") from error
     report = Report.of(view.study, entries, pictures, left_out)
     name = file_name(view.study.name, "slides" if kind == "pptx" else "report", extension=kind)
-    return Download(name, writers[kind](report))
+    return Download(name, to_document(report, kind))

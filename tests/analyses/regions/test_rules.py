@@ -141,3 +141,25 @@ def test_a_circles_margin_is_a_larger_circle():
     x, y = np.random.default_rng(0).uniform(0, 100, (2, 5000))
     inside = hits([Region("o", "ellipse", ((30, 30), (70, 70)), 7)], x, y)["o"]
     assert np.array_equal(inside, np.hypot(x - 50, y - 50) <= 27)
+
+
+def test_every_analysis_of_regions_follows_the_margin_and_the_groups(empty_home):
+    study = hd.open_study(grid=32).select(pipe="Brass", label="Mouth")
+
+    def findings():
+        return [
+            study.region_summary("placement"),
+            study.compare_regions(),
+            study.region_model(by="placement"),
+            study.share_over_time(permutations=99),
+            study.transitions("placement", permutations=99),
+            study.known_groups("placement", "drawn", permutations=99),
+        ]
+
+    before = findings()
+    study.set_region_margin(1)
+    study.group_regions("tube", ["hose", "mouthpiece"])
+    for plain, found in zip(before, findings(), strict=True):
+        assert not found.table.equals(plain.table), found.call
+        assert "1° margin" in found.sample.text and "margin" not in plain.sample.text
+        assert "grouped as “tube”" in " ".join(found.methods)

@@ -64,7 +64,7 @@ def test_a_pin_of_the_first_release_shows_what_it_did(panel, keys, words):
 def test_the_pages_standard_report_is_that_of_the_command(tmp_path, empty_home):
     source = catalog.locate(two_sided(tmp_path / "study"))
     view = view_of(source)
-    pinned, direct = entries_of(view, standard_pins(view)), standard_entries(view.study)
+    pinned, direct = entries_of(view, standard_pins(view)), standard_entries(view.selection)
     assert pinned[1] == direct[1] == []
     assert len(direct[0]) == 13
     for one, other in zip(pinned[0], direct[0], strict=True):

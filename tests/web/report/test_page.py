@@ -1,4 +1,5 @@
 import pytest
+from docx import Document
 from pptx import Presentation
 
 from heatdash import catalog
@@ -54,6 +55,8 @@ def test_pin_reorder_caption_save_and_reopen(visit, own_address):
     rows = drawn(dashboard.open("report", {"study": catalog.DEFAULT}), 2)
     assert rows.nth(1).get_by_label("Caption").input_value() == CAPTION
     html = dashboard.download(page.get_by_role("button", name="Web page")).read_text()
+    paper = Document(dashboard.download(page.get_by_role("button", name="Word")))
+    assert (len(paper.inline_shapes), len(paper.tables[0].rows)) == (1, 13)
     rows.nth(1).get_by_role("button", name="Open in Explore").click()
     dashboard.settle()
     assert [dashboard.view(key) for key in ("page", "t", "f.pipe")] == ["explore", "0.25", "Steel"]

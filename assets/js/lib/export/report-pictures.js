@@ -11,7 +11,7 @@ export async function pictureFor(format, result, query) {
   return blobOf(await picture.toCanvas(picture.sizeAt(preset.dpi)), picture.hasImages ? "image/jpeg" : "image/png");
 }
 
-/** Every form of a figure that the command line writes (heatdash/cli/_drawing.py). */
+/** Every form of a figure that the command line writes (heatdash.export.drawing.py). */
 export async function everyForm(result, query, title) {
   const preset = PRESETS.wide;
   const alone = await Picture.of(result, query, { preset, title, subtitle: result.figure.subtitle });

@@ -23,12 +23,12 @@ from plotly.io.json import to_json_plotly
 from heatdash import paths, progress
 from heatdash.errors import HeatdashError
 from heatdash.export.entries import Entry
+from heatdash.figures.fonts import font_file
 from heatdash.figures.looks import Painting
 from heatdash.figures.stimuli import image_file
 from heatdash.figures.theme import TEMPLATES
 from heatdash.study.aligned import stimulus_at
 from heatdash.study.model import Study
-from heatdash.web.fonts import font_file
 
 _ORIGIN = "https://heatdash.invalid/"  # a name that is reserved never to resolve
 _PATIENCE_SECONDS = 180

@@ -33,6 +33,8 @@ def comparisons(study, factor, **options):
         "share": lambda: study.share_over_time(by=factor, **FEW, **options),
         "distance": lambda: study.distance_over_time(factor, **FEW, **options),
         "transitions": lambda: study.transitions(factor, **FEW, **options),
+        "model": lambda: study.region_model(by=factor, **options),
+        "logistic": lambda: study.region_model(by=factor, measure="looked", **options),
         "power": lambda: study.power(factor, **options),
     }
     return given_by(calls)
@@ -99,6 +101,13 @@ def test_each_number_of_a_sentence_is_in_its_table(tmp_path, seed):
             "trend": lambda: study.trend("recall", **FEW),
             "predict": lambda: study.predict(["recall", "task"][seed % 2], **FEW),
             "score": lambda: study.against_score("recall"),
+            "crossed": lambda: study.region_model(by=[factor, "smoker"], covariates="recall"),
+            "contrasts": lambda: study.region_model(by=factor).contrasts(),
+            "marginal means": lambda: study.region_model(by=factor).means(),
+            "residuals": lambda: study.region_model(by=factor).residuals(),
+            "outcome": lambda: study.outcome_model(["recall", "task"][seed % 2]),
+            "mediation": lambda: study.mediation("smoker", "recall"),
+            "region power": lambda: study.region_power(factor, difference=[None, 50][seed % 2]),
             "steadiness": lambda: study.steadiness(factor),
             "alone": lambda: study.rank(measure="first_fixation_ms"),
             "scarf": lambda: study.scarf(factor),

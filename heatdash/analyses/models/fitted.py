@@ -12,7 +12,7 @@ from heatdash.analyses.models.rows import ModelRows
 from heatdash.analyses.models.structure import WORSE_BELOW, Simplified, Structure, simplified
 from heatdash.analyses.regions.trials import counting_methods
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import joined, spoken
+from heatdash.analyses.wording import heading, joined, spoken
 from heatdash.core.arrays import Floats
 from heatdash.inference.mixed.formula import Columns
 from heatdash.inference.mixed.model import MixedModel
@@ -133,6 +133,11 @@ class Fitted:
         return [
             *counting_methods(rows.selection, rows.overlap),
             said,
+            *(
+                f"{heading(one.name)} varies {one.kind} people."
+                for name, one in rows.designs.items()
+                if one.kind and (name,) in self.structure.asked
+            ),
             tests,
             self._simplifying,
             f"In lme4’s notation, the model reported is {self.formula}." * bool(fullest),

@@ -24,7 +24,7 @@ from heatdash.analyses.plan.curves import (
 from heatdash.analyses.regions.figures import gap
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.terms import FEWEST_PICTURES
-from heatdash.analyses.wording import spoken
+from heatdash.analyses.wording import heading, spoken
 from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError
 from heatdash.figures.figure import Figure, Json, escape
@@ -150,7 +150,8 @@ def region_power(
         methods=[
             f"Power to find {contrast} at α = {alpha:g} came from the noncentral t distribution "
             "(Westfall et al., 2014), with the variances of a linear mixed model of a pilot of "
-            f"{pilot}: {fitted.formula}. The difference {source}."
+            f"{pilot}: {fitted.formula}. The difference {source}.",
+            f"{heading(spoken(by))} varies {rows.designs[factor].kind} people.",
         ],
         design=rows.designs[factor],
     )

@@ -33,6 +33,8 @@ class Variances:
 
     def power(self, difference: float, people: ArrayLike, images: int, alpha: float) -> Floats:
         """Of the two-sided t test, with Satterthwaite's degrees of freedom."""
+        from scipy.stats import nct
+
         people = np.asarray(people, float)
         fewer, narrower = self.people / people, self.images / images if self.images else 1
         own, shared, noise = (
@@ -47,9 +49,8 @@ class Variances:
                 (own + noise) ** 2 / df + (shared + noise) ** 2 / among + noise**2 / (df * among)
             )
             df = variance**2 / doubt
-        critical = special.fdtri(1, df, 1 - alpha)
-        # Far beyond certainty the distribution's series gives NaN.
-        return 1 - special.ncfdtr(1, df, np.minimum(difference**2 / variance, 1e4), critical)
+        critical, shift = special.stdtrit(df, 1 - alpha / 2), abs(difference) / np.sqrt(variance)
+        return nct.sf(critical, df, shift) + nct.sf(critical, df, -shift)
 
     def people_needed(
         self, difference: float, images: int, target: float, alpha: float

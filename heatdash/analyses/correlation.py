@@ -8,12 +8,14 @@ import pandas as pd
 
 from heatdash.analyses.effects import HIGH, LOW, PEOPLE, Effect, bracketed, effects_table
 from heatdash.analyses.wording import heading
+from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError
 from heatdash.figures.bands import banded_curve
 from heatdash.figures.figure import Figure, escape
 from heatdash.figures.parts import dots
 from heatdash.figures.table import Table
 from heatdash.figures.theme import NEUTRAL, level_colour
+from heatdash.inference.grouping import orthonormal
 
 
 def complete_rows(*columns: pd.Series, least: int) -> pd.DataFrame:
@@ -46,19 +48,41 @@ class Correlation:
     line: pd.DataFrame
 
 
-def correlation(x: pd.Series, y: pd.Series) -> Correlation:
+def basis_of(covariates: pd.DataFrame | None, people: pd.Index) -> Floats:
+    """Orthonormal columns for these people's covariates, about their means."""
+    values = np.empty((len(people), 0)) if covariates is None else covariates.loc[people].to_numpy()
+    return orthonormal(values - values.mean(axis=0)) if values.size else values
+
+
+def nothing_left(*names: object) -> HeatdashError:
+    return HeatdashError(
+        f"What is kept the same leaves too little to test {' against '.join(map(str, names))}. "
+        "Keep less the same."
+    )
+
+
+def correlation(x: pd.Series, y: pd.Series, covariates: pd.DataFrame | None = None) -> Correlation:
+    """With `covariates` it is partial, and `values` are adjusted for them."""
     from scipy import stats
 
     table = complete_rows(x, y, least=4)
+    basis = basis_of(covariates, table.index)
+    adjusted = table - basis @ (basis.T @ table.to_numpy(float))
+    if (df := len(table) - 2 - basis.shape[1]) < 2 or (adjusted.std() < 1e-9 * table.std()).any():
+        raise nothing_left(x.name, y.name)
+    table = adjusted
     across, up = table.to_numpy(float).T
-    pearson, fit = stats.pearsonr(across, up), stats.linregress(across, up)
+    fit = stats.linregress(across, up)
     grid = np.linspace(across.min(), across.max(), 40)
     fitted = fit.intercept + fit.slope * grid
-    reach = stats.t.ppf(0.975, len(table) - 2) * fit.stderr
+    reach = stats.t.ppf(0.975, df) * fit.stderr * np.sqrt((len(table) - 2) / df)
     reach *= np.sqrt(across.var() + (grid - across.mean()) ** 2)
     line = pd.DataFrame({"x": grid, "y": fitted, "low": fitted - reach, "high": fitted + reach})
-    (low, high), rank = pearson.confidence_interval(), stats.spearmanr(across, up).statistic
-    return Correlation(table, pearson.statistic, low, high, pearson.pvalue, rank, line)
+    r, rank = fit.rvalue, stats.spearmanr(across, up).statistic
+    with np.errstate(divide="ignore"):  # of a perfect correlation
+        low, high = np.tanh(np.arctanh(r) + np.array(stats.norm.interval(0.95)) / np.sqrt(df - 1))
+    p = 2 * stats.beta.cdf((1 - abs(r)) / 2, df / 2, df / 2)
+    return Correlation(table, r, low, high, p, rank, line)
 
 
 def correlation_table(title: str, rows: Mapping[str, Correlation]) -> Table:

@@ -35,6 +35,7 @@ def comparisons(study, factor, **options):
         "transitions": lambda: study.transitions(factor, **FEW, **options),
         "model": lambda: study.region_model(by=factor, **options),
         "logistic": lambda: study.region_model(by=factor, measure="looked", **options),
+        "known groups": lambda: study.known_groups(factor, "drawn", **FEW, **options),
         "power": lambda: study.power(factor, **options),
     }
     return given_by(calls)
@@ -88,6 +89,30 @@ def test_all_pages_agree_on_the_people_what_is_held_and_the_kind_of_comparison(
             untested = name == "difference" or (name == "spread" and one.p_value is None)
             assert untested or f"varies {kind} people" in " ".join(one.methods), name
     assert len({one.sample.people for name, one in found.items() if name != "difference"}) == 1
+
+
+@settings(QUICK, max_examples=8)
+@given(seed=SEEDS, hold=st.sampled_from([None, (), ("smoker",), ("recall", "block")]))
+def test_strategies_agree_with_the_other_pages_on_who_uses_which(tmp_path, seed, hold):
+    study = random_study(tmp_path, seed)
+    groups = study.with_settings(pool_images=True).strategies(2, most=2, tuning="fixed", hold=hold)
+    by_attribute = study.rank(by="smoker", hold=hold).design
+    by_score = study.against_score("recall", hold=hold).design
+    calls = {
+        "membership": (by_attribute, lambda: groups.membership("smoker")),
+        "difference": (by_attribute, lambda: groups.difference("AB_scale", "smoker")),
+        "by strategy": (by_score, lambda: groups.difference("recall")),
+        "correlation": (by_score, lambda: groups.correlation("recall")),
+        "regression": (by_score, lambda: groups.regression("recall", ["AB_scale"])),
+    }
+    found = given_by({name: call for name, (_, call) in calls.items()})
+    assert len(found) >= 2
+    for name, one in found.items():
+        theirs, own = calls[name][0], one.design
+        assert (own.people, own.held, own.kind) == (theirs.people, theirs.held, theirs.kind), name
+        assert one.sample.people == theirs.people, name
+        assert "varies between people" in " ".join(one.methods), name
+        assert not unsupported(one), (name, one.sentence)
 
 
 @QUICK

@@ -1,18 +1,20 @@
 """Tests on a table with a row a person."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from heatdash.analyses.correlation import complete_rows, correlation
+from heatdash.analyses.correlation import basis_of, complete_rows, correlation, nothing_left
 from heatdash.analyses.wording import heading
+from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError, require_choice
 from heatdash.inference.familywise import holm
+from heatdash.inference.grouping import combine, indicators, orthonormal
 
 _LEAST_EXPECTED = 5
-_RANDOM_TABLES = 99_999
+_RANDOM_TABLES, _SHUFFLES = 99_999, 9999
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,41 @@ def association(groups: pd.Series, attribute: pd.Series, seed: int = 0) -> Assoc
         p = (rarer.sum() + 1) / (_RANDOM_TABLES + 1)
     strength = np.sqrt(found.statistic / len(table) / (min(observed.shape) - 1))
     return Association(counts, found.statistic, found.dof, float(p), exact, float(strength))
+
+
+def adjusted_association(
+    groups: pd.Series, attribute: pd.Series, covariates: pd.DataFrame, blocks: pd.Series
+) -> Association:
+    """The χ² of what the covariates leave of both, with a p from shuffling within `blocks`."""
+    from heatdash.inference.shuffle import shuffled
+
+    table = complete_rows(attribute, groups, least=2)
+    basis = basis_of(covariates, table.index)
+    levels, members = (_beyond(basis, column) for _, column in table.items())
+    if not (df := levels.shape[1] * members.shape[1]):
+        raise nothing_left(groups.name, attribute.name)
+    shared = np.square(levels.T @ members).sum()
+    within = combine(blocks[table.index].to_numpy())
+    by_chance = shuffled(members.T, within, _SHUFFLES, np.random.default_rng(0))
+    by_chance -= by_chance @ basis @ basis.T
+    as_large = (
+        np.square(np.linalg.qr(by_chance.mT)[0].mT @ levels).sum(axis=(1, 2)) >= shared - 1e-9
+    )
+    return Association(
+        pd.crosstab(table.iloc[:, 0], table.iloc[:, 1]),
+        (len(table) - basis.shape[1]) * shared,
+        df,
+        (as_large.sum() + 1) / (_SHUFFLES + 1),
+        False,
+        float(np.sqrt(shared / min(levels.shape[1], members.shape[1]))),
+    )
+
+
+def _beyond(basis: Floats, levels: pd.Series) -> Floats:
+    """Orthonormal columns for what tells the levels apart, less what the covariates tell."""
+    columns = indicators(levels.factorize()[0])
+    columns -= columns.mean(axis=0)
+    return orthonormal(columns - basis @ (basis.T @ columns))
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,12 +126,52 @@ def difference(levels: pd.Series, score: pd.Series) -> Difference:
     return Difference(table, summary, f.statistic, tuple(f.df), f.pvalue, explained)
 
 
-def correlations(measure: pd.Series, others: pd.DataFrame) -> pd.DataFrame:
-    """A row for each score in `others`, with `p_holm` adjusted over them."""
+def adjusted_difference(
+    levels: pd.Series, score: pd.Series, covariates: pd.DataFrame
+) -> Difference:
+    """Analysis of covariance. Its errors (HC3) let the levels differ in spread, as Welch's do.
+
+    The summary gains `adjusted`: each tested level's mean, were the covariates at theirs.
+    """
+    from scipy import stats
+
+    plain = difference(levels, score)
+    tested = plain.summary.index[plain.summary["people"] > 1]
+    table = plain.values[plain.values.iloc[:, 0].isin(tested)]
+    basis, y = basis_of(covariates, table.index), table.iloc[:, 1].to_numpy(float)
+    matrix = np.c_[indicators(tested.get_indexer(table.iloc[:, 0])), basis]
+    if (df := len(y) - matrix.shape[1]) < 2 or np.linalg.matrix_rank(matrix) < matrix.shape[1]:
+        raise nothing_left(score.name, levels.name)
+    weights = np.linalg.pinv(matrix)
+    residuals, leverage = y - matrix @ (weights @ y), np.einsum("ij,ji->i", matrix, weights)
+    if residuals.std() < 1e-9 * y.std():
+        raise nothing_left(score.name, levels.name)
+    contrasts = -np.diff(weights[: len(tested)], axis=0)
+    influence = contrasts * residuals / np.maximum(1 - leverage, 1e-6)
+    gaps, count = contrasts @ y, len(contrasts)
+    f = gaps @ np.linalg.pinv(influence @ influence.T) @ gaps / count
+    summary = plain.summary.assign(adjusted=pd.Series(weights[: len(tested)] @ y, tested))
+    found, error = (
+        replace(plain, summary=summary, p=stats.f.sf(f, count, df)),
+        residuals @ residuals,
+    )
+    if count == 1:
+        t, d = np.sign(gaps[0]) * np.sqrt(f), gaps[0] / np.sqrt(error / df)
+        return replace(found, statistic=t, df=(df,), effect=d)
+    explained = np.square(_beyond(basis, table.iloc[:, 0]).T @ y).sum()
+    return replace(found, statistic=f, df=(count, df), effect=explained / (explained + error))
+
+
+def correlations(
+    measure: pd.Series, others: pd.DataFrame, covariates: Mapping[str, pd.DataFrame]
+) -> pd.DataFrame:
+    """A row for each score in `others`, with `p_holm` adjusted over them. A score is tested on the
+    people of its `covariates`, and without any it is not tested."""
     rows = []
     for name, column in others.select_dtypes("number").items():
+        own = covariates.get(str(name), pd.DataFrame())
         try:
-            found = correlation(measure, column)
+            found = correlation(measure, column[column.index.isin(own.index)], own)
         except HeatdashError:
             rows.append({"score": name, "people": int(column.reindex(measure.index).count())})
         else:
@@ -120,9 +197,13 @@ class Hierarchy:
 
 
 def hierarchical_regression(
-    table: pd.DataFrame, outcome: str, blocks: Sequence[Sequence[str]]
+    table: pd.DataFrame,
+    outcome: str,
+    blocks: Sequence[Sequence[str]],
+    covariates: pd.DataFrame | None = None,
 ) -> Hierarchy:
-    """Add blocks of predictors in turn. Every step uses the people who have all of the columns."""
+    """Add blocks of predictors in turn. Every step uses the people who have all of the columns,
+    and has the `covariates` in it."""
     from statsmodels.regression.linear_model import OLS
 
     require_choice("score", outcome, table.select_dtypes("number").columns)
@@ -133,7 +214,8 @@ def hierarchical_regression(
     for name in predictors:
         require_choice("predictor", name, table.columns)
     data = complete_rows(*(table[name] for name in [outcome, *predictors]), least=3)
-    design = pd.DataFrame({"intercept": 1.0}, data.index)
+    design = pd.DataFrame(np.c_[np.ones(len(data)), basis_of(covariates, data.index)], data.index)
+    unlisted = design.shape[1]
     fit, rows = OLS(data[outcome], design).fit(), []
     for block in steps:
         added = data[block].apply(_without_absent_levels)
@@ -167,7 +249,7 @@ def hierarchical_regression(
         steps,
         len(data),
         pd.DataFrame(rows, columns=["added", "r_squared", "change", "f", "df1", "df2", "p"]),
-        pd.DataFrame(terms).iloc[1:].rename_axis("term").reset_index(),
+        pd.DataFrame(terms).iloc[unlisted:].rename_axis("term").reset_index(),
     )
 
 

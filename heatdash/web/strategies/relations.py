@@ -7,10 +7,12 @@ from typing import Any
 
 from dash import html
 
+from heatdash.analyses.design import Design
 from heatdash.analyses.strategies import relations, scores
 from heatdash.analyses.strategies.sorting import Strategies
 from heatdash.errors import HeatdashError
 from heatdash.web import controls
+from heatdash.web.cards import design_menu
 from heatdash.web.panels import Content, panel
 from heatdash.web.strategies import state
 from heatdash.web.strategies.d_prime import count_columns, d_prime
@@ -159,6 +161,14 @@ def nothing_known(view: View) -> Content:
         "Nothing else is known that differs among these people. To relate strategies to age, group "
         "or test scores, add a table of participants on the Data page, or widen the filter."
     )
+
+
+def design(view: View) -> list[Any]:
+    """One menu for all the cards, in which any column can be kept the same."""
+    known = relations.known_about_people(view.selection).columns
+    if known.empty:
+        return []
+    return design_menu(view, replace(Design.for_trials(view.selection, known[0]), column=""))
 
 
 def cards(view: View) -> list[Any]:

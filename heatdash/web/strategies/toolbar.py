@@ -9,7 +9,7 @@ from heatdash.analyses.strategies.models import TUNINGS
 from heatdash.errors import HeatdashError
 from heatdash.web import controls
 from heatdash.web.panels import Content, panel
-from heatdash.web.strategies import known, state
+from heatdash.web.strategies import known, relations, state
 from heatdash.web.view import FILTER, View
 
 TABS = {
@@ -65,6 +65,7 @@ def toolbar(view: View) -> Content:
     with suppress(HeatdashError):  # the panels below say what is wrong
         choices += _image_controls(view, tab != "relations") if modelled else []
         choices += known.choices(view) if tab == "known" else []
+        choices += relations.design(view) if tab == "relations" else []
         if tab in ("groups", "relations"):
             counts = state.group_choices(view)
             chosen = view.choice(state.GROUPS, counts)

@@ -50,7 +50,7 @@ def test_people_without_a_value_are_left_out_and_counted(tmp_path):
     groups = hd.open_study(tmp_path, pool_images=True).strategies()
     for found in groups.membership("cohort"), groups.correlation("memory"):
         assert found.sample.people == 17 and "17 people" in found.sentence
-        assert found.notes[-1].endswith(": 3 people.")
+        assert sum(note.endswith(": 3 people.") for note in found.notes) == 1
 
 
 def test_kept_groups_tell_other_pages_how_they_were_made(own_copy):

@@ -30,7 +30,7 @@ def alignment_notes(sample: Sample) -> list[str]:
         rows = counted(outside, "sample" if study.samples else "fixation")
         empty = int(np.count_nonzero((before > 0) & (after == 0)))
         notes.append(
-            f"{rows} of {before.sum():,} ({outside / before.sum():.1%}) fell "
+            f"Of all the selected gaze, {rows} ({outside / before.sum():.1%}) fell "
             "outside the aligned frame, and so out of maps and models"
             + (f", which leaves {counted(empty, 'trial')} with none." if empty else ".")
         )

@@ -49,7 +49,8 @@ class Content:
     @classmethod
     def of(cls, finding: Finding[Any], **parts: Any) -> "Content":
         """A finding's card. `parts` are added, or take the place of the finding's own."""
-        notes = [" ".join(finding.notes)]
+        parts_of_note = (note if note.endswith(".") else f"{note} ·" for note in finding.notes)
+        notes = [" ".join(parts_of_note).removesuffix(" ·")]
         own: dict[str, Any] = {
             "lead": finding.sentence,
             "figure": finding.chart,

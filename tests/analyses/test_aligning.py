@@ -104,7 +104,7 @@ def test_a_finding_says_what_was_done_and_what_it_cost(folder):
     found = hd.open_study(folder, align_on=list(PARTS)).means()
     assert found.chart.subtitle.startswith("Aligned on left eye, right eye and mouth · 24 maps")
     for text in (" ".join(found.notes), " ".join(found.methods)):
-        assert "8 fixations of 296 (2.7%) fell outside" in text and "1 image (none.png)" in text
+        assert "8 fixations (2.7%) fell outside" in text and "1 image (none.png)" in text
     assert "scaled by 0.67 to 2.00, turned by at most 17.2°" in " ".join(found.methods)
     names = {}
     exec(script(str(folder), found.call), names)

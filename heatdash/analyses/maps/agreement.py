@@ -12,7 +12,7 @@ from heatdash.analyses.maps.means import strata
 from heatdash.analyses.maps.point_sets import Points
 from heatdash.analyses.maps.similarity import clustering_method
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import heading, spoken
+from heatdash.analyses.wording import heading, numeral, spoken
 from heatdash.core import clustering
 from heatdash.core.arrays import Integers
 from heatdash.core.parallel import in_parallel, in_turn
@@ -86,9 +86,7 @@ def agreement(
         bars={"Adjusted": 1},
     )
     within = f", within each {' and '.join(map(spoken, found.by))}," if found.by else ""
-    verdict = "the adjusted index is 0 by chance and 1 at best"
-    if found.by:
-        verdict = f"mean adjusted index {found.scores['adjusted_rand'].mean():.2f}"
+    match = numeral(found.scores["adjusted_rand"].mean(), ".2f") + " on average" * bool(found.by)
     return Finding(
         found,
         points.sample_of(found.maps),
@@ -96,7 +94,10 @@ def agreement(
         draw=None if found.by else lambda: _crossing(table.title, points, found, method),
         summary_table=table,
         frame=lambda: found.table,
-        notes=[f"Against {spoken(factor)} · {verdict}"],
+        notes=[
+            f"Clusters match {spoken(factor)} by {match}, where 0 is chance and 1 is perfect "
+            "(adjusted Rand index)."
+        ],
         methods=[
             *points.methods,
             clustering_method(points, method),

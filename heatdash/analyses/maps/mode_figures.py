@@ -104,9 +104,7 @@ def scores_figure(
     selection: Selection, pca: TangentPCA, across: int, up: int, colouring: Colouring
 ) -> Figure:
     x, y = pca.scores[:, across], pca.scores[:, up]
-    layout = equal_axes(
-        x, y, f"{mode_name(pca, across)} (rad)", f"{mode_name(pca, up)} (rad)", colouring
-    )
+    layout = equal_axes(x, y, mode_name(pca, across), mode_name(pca, up), colouring)
     return Figure(
         "Scores on the modes",
         map_points(Points.of(selection), x, y, colouring),

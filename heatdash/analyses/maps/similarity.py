@@ -25,7 +25,7 @@ from heatdash.analyses.maps.points import Colour, Colouring
 from heatdash.analyses.references import NamedMap, map_kind
 from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import describe_selection, groupings, heading, numeral
+from heatdash.analyses.wording import describe_selection, groupings, heading, numeral, percent
 from heatdash.core.clustering import METHODS, Clustering, agreement
 from heatdash.core.scaling import Embedding
 from heatdash.errors import HeatdashError, require_choice
@@ -75,9 +75,14 @@ def mds(
     return Finding(
         found,
         points.sample,
+        "The closer two points, the more alike the gaze.",
         draw=lambda: figures.mds_figure(points, found, colouring),
         frame=lambda: points.table.assign(mds_1=x, mds_2=y),
-        notes=[heading(approximation(points.metric)), *points.notes],
+        notes=[
+            f"A flat picture distorts the distances by {percent(found.stress)} (stress).",
+            heading(approximation(points.metric)),
+            *points.notes,
+        ],
         methods=[
             *points.methods,
             "Distances were shown in two dimensions by metric multidimensional scaling (SMACOF, "

@@ -24,8 +24,8 @@ def mds_figure(points: Points, embedding: Embedding, colouring: Colouring) -> Fi
             f"{points.measured.name}s{' between people' * points.are_people} in two dimensions"
         ),
         map_points(points, x, y, colouring),
-        equal_axes(x, y, points.with_unit("MDS 1"), points.with_unit("MDS 2"), colouring),
-        _beside(points, f"stress {embedding.stress:.2f}"),
+        equal_axes(x, y, "MDS 1", "MDS 2", colouring),
+        _beside(points, f"distances distorted by {embedding.stress:.0%} (stress)"),
         (640, 580),
     )
 

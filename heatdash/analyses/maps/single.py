@@ -13,7 +13,6 @@ from heatdash.analyses.kernel_width import rule_of
 from heatdash.analyses.references import NamedMap, resolve
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.settings import BANDWIDTHS
-from heatdash.analyses.wording import DISTANCE_SCALE
 from heatdash.core import sphere
 from heatdash.core.arrays import Floats
 from heatdash.errors import HeatdashError
@@ -84,7 +83,7 @@ def geodesic(selection: Selection, a: str, b: str, t: float = MIDWAY) -> Finding
     return Finding(
         sphere.geodesic(start.density, end.density, t),
         start.sample.joined_to(end.sample),
-        f"A and B are {apart:.3f} rad apart, {DISTANCE_SCALE}.",
+        f"A and B are {apart:.3f} rad apart, of a possible 1.571.",
         lambda: _geodesic_figure(start, end, t),
         frame=lambda: pd.DataFrame([{"a": start.title, "b": end.title, "distance": apart}]),
         notes=[f"A: {start.title}", f"B: {end.title}"],

@@ -13,6 +13,7 @@ from heatdash.analyses.maps.point_sets import groupings_of
 from heatdash.analyses.maps.points import Colour
 from heatdash.analyses.references import resolve
 from heatdash.analyses.selection import Selection
+from heatdash.analyses.wording import RADIANS
 from heatdash.web import controls, linked
 from heatdash.web.choices import own_factor
 from heatdash.web.kept_clusters import keeping_form
@@ -63,15 +64,15 @@ def _scatter_controls(view: View) -> list[Any]:
     "explore.mds",
     "Who is like whom",
     "Near points are alike: in their heat maps (Fisher–Rao distance) or in the order of their gaze "
-    "(edit distance), and people over the images that both saw. Stress is the share of the "
-    "distances that this flat picture, by multidimensional scaling, gets wrong.",
+    "(edit distance), and people over the images that both saw. Multidimensional scaling (MDS) "
+    f"flattens those distances, and stress is how much that distorts them. {RADIANS}",
     controls=_scatter_controls,
 )
 def scatter(view: View) -> Content:
     found = similarity.mds(view.selection, _colour(view), **compared(view))
     one = "person" if compared(view)["people"] else "map"
-    hint = f"Click a {one}, or drag around several for their mean · stress {found.stress:.2f}"
-    return Content.of(found, notes=[hint, " ".join(found.notes)])
+    hint = f"Click a {one}, or drag around several for their mean."
+    return Content.of(found, notes=[" ".join([hint, *found.notes])])
 
 
 @panel(
@@ -116,7 +117,7 @@ def _cluster_controls(view: View) -> list[Any]:
     "Clusters",
     "The tree joins the most similar maps first, and the dotted line cuts it into clusters. "
     "K-means starts from Ward’s tree and moves each map to its nearest Karcher mean; the paper "
-    "used complete linkage.",
+    f"used complete linkage. Height is how unlike two branches are. {RADIANS}",
     controls=_cluster_controls,
 )
 def tree(view: View) -> Content:
@@ -140,7 +141,8 @@ def tree(view: View) -> Content:
     "explore.matrix",
     "Distances",
     "The distance between every two points, in the order of the tree, so dark squares are groups "
-    "of similar ones. Click a cell to see the geodesic between its two maps.",
+    "of similar ones. Click a cell to see the geodesic between its two maps. "
+    f"{RADIANS}",
 )
 def matrix(view: View) -> Content:
     return Content.of(

@@ -91,7 +91,10 @@ def mean_grid(view: View) -> Content:
     "it is lowest by chance.",
 )
 def variances(view: View) -> Content:
-    return Content.of(means.variances(view.selection, _by(view)))
+    return Content.of(
+        means.variances(view.selection, _by(view)),
+        lead="The lower the variance, the more alike people looked.",
+    )
 
 
 def _side_by_side(view: View) -> list[Any]:

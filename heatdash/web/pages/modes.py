@@ -5,7 +5,7 @@ from typing import Any
 from heatdash.analyses.maps import modes
 from heatdash.analyses.maps.mode_figures import REACH, mode_name
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import describe_size, groupings
+from heatdash.analyses.wording import RADIANS, describe_size, groupings
 from heatdash.core.pca import TangentPCA
 from heatdash.web import controls
 from heatdash.web.choices import own_factor, separate_images
@@ -73,14 +73,18 @@ def mixer(view: View) -> Content:
     sds = [view.unwatched.number(f"sd{k + 1}", 0.0, -10, 10) for k in shown]
     reset = controls.button("Back to the mean", {f"sd{k + 1}": None for k in shown}, "quiet")
     found = modes.along_modes(selection, sds)
-    return Content.of(found, body=[*sliders, controls.row(reset, *end_buttons())])
+    return Content.of(
+        found,
+        lead="Each slider is one way in which people’s maps differ.",
+        body=[*sliders, controls.row(reset, *end_buttons())],
+    )
 
 
 @panel(
     "modes.scores",
-    "Scores",
-    "Each point is a map, placed by how far it lies from the mean along two modes. Click one to "
-    "see it, or drag around several for their mean.",
+    "Where each map lies",
+    "Each point is a map, placed by its scores: how far it lies from the mean along two modes. "
+    f"Click one to see it, or drag around several for their mean. {RADIANS}",
 )
 def scores(view: View) -> Content:
     selection, pca = _sample(view)
@@ -88,8 +92,9 @@ def scores(view: View) -> Content:
     across = view.choice("x", numbers)
     up = view.choice("y", numbers, numbers[:2][-1])
     colour = own_factor(view, "colour", options)
+    found = modes.mode_scores(selection, int(across) - 1, int(up) - 1, colour)
     return Content.of(
-        modes.mode_scores(selection, int(across) - 1, int(up) - 1, colour),
+        found,
         body=[
             controls.row(
                 controls.select("x", "Across", numbers, across, 56),
@@ -97,7 +102,7 @@ def scores(view: View) -> Content:
                 controls.select("colour", "Colour", options, colour, 120),
             )
         ],
-        notes=[describe_size(selection)],
+        notes=[" ".join([f"{describe_size(selection)}.", *found.notes])],
     )
 
 

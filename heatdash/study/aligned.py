@@ -14,7 +14,7 @@ from heatdash.gaze.regions.similarity import Positions, Similarity
 from heatdash.study.model import Gaze, Stimulus, Study
 
 _NOWHERE = -1e9  # gaze that missed its own image must not land in the frame
-_DIVIDER = "\0"  # in no file's name
+_DIVIDER = "|"
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,11 @@ class AlignedStimulus(Stimulus):
 
 def stimulus_at(study: Study, address: str) -> Stimulus:
     """The picture that a figure names by its `address`."""
-    stimuli, (name, _, moved) = study.unaligned.stimuli, address.partition(_DIVIDER)
+    stimuli, (name, _, moved) = study.unaligned.stimuli, address.rpartition(_DIVIDER)
+    if address in stimuli:
+        return stimuli[address]
     try:
         original = stimuli[name]
-        if not moved:
-            return original
         width, height, *numbers = map(float, json.loads(moved))
         a, b, x, y = numbers
         fits = any(1 <= width <= it.width and 1 <= height <= it.height for it in stimuli.values())

@@ -96,6 +96,9 @@ def test_pictures_and_regions_move_with_the_gaze(folder):
         y, x = np.nonzero(np.asarray(picture)[..., 1] < 100)
         assert picture.size == (230, 240)
         assert complex(x.mean() + 0.5, y.mean() + 0.5) == pytest.approx(NOSE - corner, abs=1.5)
+    for damaged in ("gone.png", "a.png|", "a.png|[9999,9999,1,0,0,0]", "a.png|[9,9,0,0,0,0]"):
+        with pytest.raises(HeatdashError, match="no such image"):
+            stimulus_at(study.study, damaged)
     for points in study.regions.query("name == 'mouth'")["points"]:
         assert np.mean(points, axis=0) @ [1, 1j] == pytest.approx(PARTS["mouth"] - corner)
 

@@ -16,7 +16,8 @@ from heatdash.analyses.finding import Finding
 from heatdash.analyses.maps import modes, similarity, single
 from heatdash.analyses.maps.agreement import agreement
 from heatdash.analyses.maps.means import MOST_TILES, means, strata, typical_pair, variances
-from heatdash.analyses.models.outcome import outcome_model, outcomes
+from heatdash.analyses.models.attention import outcomes
+from heatdash.analyses.models.outcome import outcome_model
 from heatdash.analyses.models.region_model import region_model
 from heatdash.analyses.participants import participant_summary, usual_column
 from heatdash.analyses.regions.drawn import show_regions

@@ -160,8 +160,9 @@ def _squares(distances: Floats, own: float, people: Codes) -> tuple[Floats, Floa
     curvature = np.mean(cosines * stretches)  # the mean moves further on a sphere than on a plane
     understated = own / len(people) ** 2 / (1 - concentration) / curvature
     corrected = squares * (1 + understated / max(squares.mean(), 1e-12))
-    # Distances to a shared mean vary less than independent ones would (O'Brien's correction).
-    widening = np.sqrt((len(share) - 1) / (len(share) - 2))
+    # Distances to a shared mean vary less than independent ones would. This makes them the
+    # jackknife's pseudo-values, which do not understate a variance's error.
+    widening = (len(share) - 1) / (len(share) - 2)
     return squares, corrected.mean() + widening * (corrected - corrected.mean())
 
 

@@ -11,15 +11,15 @@ from scipy import special
 from heatdash.analyses.analysis import analysis
 from heatdash.analyses.effects import HIGH, LOW, PEOPLE, Effect, bracketed, effects_table
 from heatdash.analyses.finding import Finding
-from heatdash.analyses.models.details import TOPIC, figure_of
-from heatdash.analyses.models.fitted import Fitted
-from heatdash.analyses.models.outcome import (
+from heatdash.analyses.models.attention import (
     ATTENTION,
     OutcomeModel,
     fit_outcome,
     of_people,
     outcomes,
 )
+from heatdash.analyses.models.details import TOPIC, figure_of
+from heatdash.analyses.models.fitted import Fitted
 from heatdash.analyses.models.rows import r_text, two_levels
 from heatdash.analyses.models.structure import Structure
 from heatdash.analyses.regions.figures import gap, number
@@ -73,7 +73,7 @@ def mediation(
     by: str,
     outcome: str,
     region: str | None = None,
-    measure: str = "dwell_ms",
+    measure: str | None = None,
     *,
     levels: Sequence[str] | None = None,
     covariates: str | Sequence[str] = (),
@@ -103,7 +103,7 @@ def mediation(
     held = tuple(name for name in structure.held if name in trials.columns)
     both = tuple(dict.fromkeys([*held, *trials.held]))
     attention = Fitted(
-        trials, Structure(trials.table, measure, "gaussian", asked, both, trials.units)
+        trials, Structure(trials.table, trials.measure.name, "gaussian", asked, both, trials.units)
     )
     total = Fitted(direct.rows, replace(structure, asked=asked, held=held))
 
@@ -132,7 +132,7 @@ def mediation(
             *(note for design in trials.designs.values() for note in design.missing_notes),
         ],
         methods=[
-            *attention.methods(f"For mediation, {trials.looking}"),
+            *attention.methods(f"For mediation, the {trials.looking}"),
             *direct.description,
             f"The indirect effect of {spoken(by)} ({second} against {first}) was the product of "
             "the two paths, with an interval and a p-value from the distribution of that product "
@@ -160,12 +160,12 @@ def _table(found: Mediation, a: pd.Series, contrast: str) -> Table:
     frame = frame[["estimate", "low", "high", "p_value"]].set_axis(
         ["Estimate", LOW, HIGH, "p"], axis=1
     )
-    names = ["To attention (a)", f"To {outcome}, per {direct.step_text} (b)"]
+    names = ["To attention (a)", f"To {outcome}, {direct.per_step} (b)"]
     frame.insert(0, "Path", [*names, "Through attention (a × b)", "Direct (c′)", "Total (c)"])
     formats = {name: [partial(number, measure), *[figure_of] * 4] for name in (LOW, HIGH)}
     formats["Estimate"] = [partial(gap, measure), *[figure_of] * 4]
     return effects_table(
-        f"{heading(outcome)}, through the {direct.rows.looking}",
+        f"{heading(outcome)}, through {direct.predictor}",
         frame.assign(**{PEOPLE: direct.rows.sample.people}),
         formats,
         contrast + " · in log odds" * direct.is_logistic,
@@ -178,7 +178,7 @@ def _sentence(found: Mediation, table: Table, by: str, first: str, second: str) 
     verdict = "There is an" if indirect.is_clear else "There is no clear"
     return (
         f"{verdict} indirect effect of {spoken(by)} ({second} against {first}) on "
-        f"{model.outcome} through the {model.rows.looking}{found.attention.scope}: "
+        f"{model.outcome} through {model.predictor}{found.attention.scope}: "
         f"{indirect['Estimate']}{' in log odds' * model.is_logistic}{indirect.evidence}. "
         f"The direct effect is {direct['Estimate']}{bracketed(direct.interval, direct.test)}."
     )
@@ -220,7 +220,7 @@ def _figure(table: Table, factor: str, contrast: str, found: Mediation) -> Figur
             "arrowwidth": 1.2 + path.is_clear,
         }
         text = (
-            escape(f"{letter} = {path['Estimate']}" + f" per {model.step_text}" * (row == _B))
+            escape(f"{letter} = {path['Estimate']}" + f" {model.per_step}" * (row == _B))
             + f"<br>{escape(path.test)}"
         )
         notes += [

@@ -16,7 +16,8 @@ from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import spoken
 from heatdash.errors import HeatdashError, require_choice
-from heatdash.gaze.regions.measure import Measure
+from heatdash.gaze.regions.measure import Measure, measures_for
+from heatdash.study.timeline import clock_of
 from heatdash.words import no_formula
 
 # `read.csv` adds a point to these names.
@@ -57,7 +58,9 @@ class ModelRows:
 
     @property
     def looking(self) -> str:
-        """The measure, inside a sentence."""
+        """The measure, inside a sentence and after "the"."""
+        if self.measure.event:
+            return f"chance that “{self.region}” {self.measure.event}"
         among = " in trials with a look" * (self.measure.kind == "wait" or self.measure.needs_look)
         return f"{self.measure.label.lower().removesuffix(' if seen')} for “{self.region}”{among}"
 
@@ -91,7 +94,7 @@ class ModelRows:
 def model_rows(
     selection: Selection,
     region: str | None,
-    measure: str,
+    measure: str | None,
     overlap: str,
     factors: Sequence[str],
     numbers: Sequence[str],
@@ -102,6 +105,7 @@ def model_rows(
     `levels` are those to keep of the first factor, in their order.
     """
     everything, index = selection.trial_table, selection.trials.index.to_numpy()
+    measure = measure or usual_measure(selection)
     about = available_measure(selection, measure)
     trials = region_trials(selection, target_of(selection, region, overlap))
     values, waits = measured(trials, about).round(6), about.kind == "wait"
@@ -170,6 +174,10 @@ def model_rows(
         tuple(names[column] for column in units),
         lines,
     )
+
+
+def usual_measure(selection: Selection) -> str:
+    return "dwell_ms" if "dwell_ms" in measures_for(clock_of(selection.study)) else "share"
 
 
 def long_table_name(selection: Selection) -> str:

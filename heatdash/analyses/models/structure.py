@@ -1,9 +1,9 @@
 """The random effects that a design implies, and how a singular fit is simplified."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -180,16 +180,16 @@ class Structure:
     def _by_kind(self, unit: str, part: Columns) -> tuple[Columns, Columns]:
         return (unit, *filter(self._is_factor, part)), self._numbers(part)
 
-    @cached_property
-    def _cells(self) -> Callable[[Columns], Codes]:
+    def _cells(self, term: Columns) -> Codes:
         """Each trial's combination of a term's factors."""
-        codes, factors, none = self._codes, self._factors, np.zeros(len(self.table), np.intp)
+        if term not in self._known_cells:
+            codes = [self._codes[name] for name in term if self._is_factor(name)]
+            self._known_cells[term] = combine(np.zeros(len(self.table), np.intp), *codes)
+        return self._known_cells[term]
 
-        @cache
-        def cells(term: Columns) -> Codes:
-            return combine(none, *(codes[name] for name in term if name in factors))
-
-        return cells
+    @cached_property
+    def _known_cells(self) -> dict[Columns, Codes]:
+        return {}
 
     def _count(self, group: Columns) -> int:
         return int(self._cells(group).max()) + 1

@@ -76,7 +76,7 @@ def region_power(
     selection: Selection,
     by: str,
     region: str | None = None,
-    measure: str = "dwell_ms",
+    measure: str | None = None,
     *,
     levels: Sequence[str] | None = None,
     difference: float | None = None,
@@ -96,7 +96,8 @@ def region_power(
     rows = model_rows(selection, region, measure, overlap, [by], [], (first, second))
     factor = rows.variable(by)
     fitted = Fitted(
-        rows, Structure(rows.table, measure, "gaussian", ((factor,),), rows.held, rows.units)
+        rows,
+        Structure(rows.table, rows.measure.name, "gaussian", ((factor,),), rows.held, rows.units),
     )
     if refusal := fitted.refusal((factor,)):
         raise UntestableError(refusal)
@@ -123,13 +124,13 @@ def region_power(
     table = _table(
         plan, f"Power for the {rows.looking}", f"{goal} · {aim} · pilot of {pilot}", column
     )
-    contrast = f"{aim} in {rows.looking} between {first} and {second}"
+    contrast = f"{aim} in the {rows.looking} between {first} and {second}"
     sentence = _sentence(plan, table, unit, f"{goal} to find {contrast}{fitted.scope}", pilot)
     source = "was stated" if difference else "was the pilot’s, corrected for sampling noise"
     if is_unknown:
         source = "was the smallest that a study of the pilot’s size would find"
         sentence = (
-            f"This pilot of {pilot} cannot tell whether {first} and {second} differ in "
+            f"This pilot of {pilot} cannot tell whether {first} and {second} differ in the "
             f"{rows.looking}. At its size, {goal} takes {aim}. State the smallest difference that "
             "would matter, to plan for that."
         )

@@ -3,6 +3,7 @@
 from typing import Any
 
 from heatdash.analyses.design import Design
+from heatdash.analyses.models.rows import usual_measure
 from heatdash.gaze.regions.measure import measures_for
 from heatdash.study.timeline import clock_of
 from heatdash.web import controls
@@ -13,8 +14,7 @@ _MEASURE = "model.measure"
 
 
 def measure(view: View) -> str:
-    options = _measures(view)
-    return view.choice(_MEASURE, options, "dwell_ms" if "dwell_ms" in options else "share")
+    return view.choice(_MEASURE, _measures(view), usual_measure(view.selection))
 
 
 def measure_selects(view: View) -> list[Any]:

@@ -3,9 +3,10 @@
 from typing import Any
 
 from heatdash.analyses.design import comparable
+from heatdash.analyses.models.attention import of_people, outcomes
 from heatdash.analyses.models.mediation import mediation
-from heatdash.analyses.models.outcome import of_people, outcome_model, outcomes
-from heatdash.analyses.models.region_model import MOST_LEVELS
+from heatdash.analyses.models.outcome import outcome_model
+from heatdash.analyses.models.region_fit import MOST_LEVELS
 from heatdash.errors import HeatdashError
 from heatdash.web import controls
 from heatdash.web.choices import labelled

@@ -4,13 +4,9 @@ from itertools import combinations
 from typing import Any
 
 from heatdash.analyses.design import Design, comparable
-from heatdash.analyses.models.region_model import (
-    MOST_FACTORS,
-    MOST_LEVELS,
-    RegionModelFinding,
-    region_model,
-    usual_factors,
-)
+from heatdash.analyses.models.marginal import RegionModelFinding
+from heatdash.analyses.models.region_fit import MOST_FACTORS, MOST_LEVELS, usual_factors
+from heatdash.analyses.models.region_model import region_model
 from heatdash.web import controls
 from heatdash.web.cards import design_menu
 from heatdash.web.choices import labelled

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from heatdash.analyses.finding import Finding
+from heatdash.analyses.wording import describe_selection
 from heatdash.export.entries import Entry, labels_of
 
 HOW_TO_READ = (
@@ -29,7 +30,7 @@ def topic_heading(topic: str) -> str:
 
 
 def main_findings(entries: Sequence[Entry]) -> list[tuple[str, list[str]]]:
-    """Sentences under their topics. Each ends with the table or figure that has the evidence."""
+    """Sentences under their topics. Each ends with any filter, and with where the evidence is."""
     labelled = [
         (entry.finding, table or figure)
         for entry, (figure, table) in zip(entries, labels_of(entries), strict=True)
@@ -40,7 +41,8 @@ def main_findings(entries: Sequence[Entry]) -> list[tuple[str, list[str]]]:
     topics: dict[str, dict[str, str]] = {}
     for found, label in [one for one in labelled if _answers(one[0])] or labelled:
         own = topics.setdefault(topic_heading(found.call.topic), {})
-        own.setdefault(plain(found.sentence), label)
+        part = describe_selection(found.sample.selection, "").replace(" · ", ", ")
+        own.setdefault(plain(found.sentence), f"only {part}; " * bool(part) + label)
     return [
         (topic, [pointing(sentence, label) for sentence, label in own.items()])
         for topic, own in topics.items()

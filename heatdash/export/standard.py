@@ -81,6 +81,9 @@ def _of_regions(whole: Selection, drawn: Regions) -> Iterator[Planned]:
     def model(one: Selection, factors: tuple[str, ...], measure: str = amount) -> Finding[Any]:
         return region_model(one, None, list(factors), measure)
 
+    def contrasts(one: Selection, factors: tuple[str, ...], measure: str = amount) -> Finding[Any]:
+        return model(one, factors, measure).contrasts()
+
     def first(most_levels: int) -> tuple[str, ...]:
         return tuple(name for name in by[:1] if whole.level_count(name) <= most_levels)
 
@@ -95,8 +98,9 @@ def _of_regions(whole: Selection, drawn: Regions) -> Iterator[Planned]:
     yield Planned("summary", whole, lambda one, by: region_summary(one, list(by)), by)
     if by:
         yield Planned("model", whole, model, by)
-        yield Planned("contrasts", whole, lambda one, by: model(one, by).contrasts(), by)
+        yield Planned("contrasts", whole, contrasts, by)
         yield Planned("model of looks", whole, partial(model, measure="looked"), by)
+        yield Planned("odds ratios", whole, partial(contrasts, measure="looked"), by)
     scores = [name for name in outcomes(whole) if name in whole.scores and not _AGE.search(name)]
     for score in scores[:1]:
         yield Planned(

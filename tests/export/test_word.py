@@ -14,7 +14,7 @@ import heatdash as hd
 from heatdash.analyses.effects import HIGH, LOW, effects_table
 from heatdash.export import apa, bibliography
 from heatdash.export.entries import Entry
-from heatdash.export.findings import plain
+from heatdash.export.findings import main_findings, plain
 from heatdash.export.report import Report
 from heatdash.export.word import to_docx
 from tests.random_studies import everyone_sees, study_of
@@ -97,6 +97,12 @@ def test_plain_words_lose_the_tests_and_keep_the_direction():
         "p < 0.001), by 3 ms (95% interval 1 to 5; 66 people and 9 images)."
     )
     assert plain(sentence) == "“a (p = 1)” (2,652 ms) depends on place (Stem above Hose), by 3 ms."
+
+
+def test_a_finding_about_a_part_of_the_study_says_so_on_the_first_page():
+    study = hd.open_study().select(pipe="Brass", label="Mouth").with_settings(window_ms=(0, 2000))
+    [(_, [sentence])] = main_findings([Entry("", study.compare_regions())] * 4)
+    assert sentence.endswith("ms (only Brass, Mouth, 0 to 2 s; Table 1).")
 
 
 def test_the_document_has_real_tables_with_the_findings_numbers():

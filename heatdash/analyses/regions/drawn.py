@@ -16,6 +16,8 @@ from heatdash.figures.mosaic import Tile, grid
 from heatdash.figures.theme import level_colour, rgba
 from heatdash.study.regions import region_names, regions_of
 
+_ROOM_FOR_A_NAME = 0.2  # of the image's height
+
 
 def shapes_table(selection: Selection) -> pd.DataFrame:
     shown = set(selection.trials["stimulus"].unique())
@@ -45,7 +47,7 @@ def _figure(selection: Selection, image: str, gaze: bool) -> Figure:
     figure = grid(
         f"Areas of interest on {image}", [[tile]], subtitle="their mean" * gaze, width=760
     )
-    outlines, labels = [], []
+    outlines, labels, height = [], [], selection.study.stimuli[image].height
     for shape in shapes:
         colour, (left, top, right, bottom) = level_colour(names.index(shape.name)), shape.box
         outline = {"type": "rect", "x0": left, "y0": top, "x1": right, "y1": bottom}
@@ -63,11 +65,13 @@ def _figure(selection: Selection, image: str, gaze: bool) -> Figure:
             else (left + right) / 2,
             top,
         )
+        # Above a large shape a name seems to be its neighbour's, and at the top it is cut off.
+        inside = bottom - top > _ROOM_FOR_A_NAME * height or top < _ROOM_FOR_A_NAME * height / 4
         label = {
             "text": escape(shape.name),
             "x": x,
             "y": y,
-            "yanchor": "bottom",
+            "yanchor": "top" if inside else "bottom",
             "showarrow": False,
         }
         labels.append(

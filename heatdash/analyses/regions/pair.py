@@ -61,7 +61,9 @@ def compare_regions(
     if not (known := ~np.isnan(values).any(axis=1)).any():
         raise HeatdashError(
             f"No selected trial has {about.label.lower()} for both “{one.name}” and "
-            f"“{other.name}”. They must be drawn on the same image."
+            f"“{other.name}”."
+            + " That takes a look at each, so choose another measure."
+            * about.needs_look
         )
     design = Design.within_trials(selection, known)
     rows, test, refusal = design.rows(), None, ""

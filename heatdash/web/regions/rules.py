@@ -66,7 +66,9 @@ def fields(view: View) -> list[Any]:
     free = [name for name in drawn if not any(name in members for members in groups.values())]
     if len(free) > 1:
         boxes = [
-            dmc.Checkbox(label=name, size="xs", attributes={"input": {"name": _MEMBER + name}})
+            dmc.Checkbox(
+                label=name, size="xs", radius="xs", attributes={"input": {"name": _MEMBER + name}}
+            )
             for name in free
         ]
         label = {"aria-label": "Name of the group"}

@@ -12,6 +12,7 @@ from heatdash.web.view import FILTER, NOTHING, View
 
 _AXES, _MODELLED, _TAB = ("across", "down"), ("model.by", "model.by"), "regions.tab"
 _TABLES, _MODEL, _ORDER = ({_TAB: name} for name in ("tables", "model", "order"))
+_OF_LOOKS = _MODEL | {"model.measure": "looked"}
 # The page and the card of each part, the keys that take its factors, and its other keys.
 _CARDS: dict[str, tuple[str, str, tuple[str, ...], dict[str, Any]]] = {
     "participants": ("regions", "regions.participants", ("participants.by",), _TABLES),
@@ -19,7 +20,8 @@ _CARDS: dict[str, tuple[str, str, tuple[str, ...], dict[str, Any]]] = {
     "summary": ("regions", "regions.summary", ("summary.by", "summary.and"), _TABLES),
     "model": ("regions", "regions.model", _MODELLED, _MODEL),
     "contrasts": ("regions", "regions.contrasts", _MODELLED, _MODEL),
-    "model of looks": ("regions", "regions.model", _MODELLED, _MODEL | {"model.measure": "looked"}),
+    "model of looks": ("regions", "regions.model", _MODELLED, _OF_LOOKS),
+    "odds ratios": ("regions", "regions.contrasts", _MODELLED, _OF_LOOKS),
     "outcome": ("regions", "regions.outcome", ("outcome",), {_TAB: "outcomes"}),
     "first look": ("regions", "regions.first_look", (FACTOR,), {}),
     "two regions": ("regions", "regions.rival", (), {}),

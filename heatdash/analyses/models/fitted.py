@@ -160,7 +160,7 @@ class Fitted:
             "A singular covariance of slopes was kept, since the model fitted worse without "
             f"it (likelihood ratio, p < {WORSE_BELOW}; Matuschek et al., 2017)."
         )
-        said = [f"The fullest model was singular, so {' and '.join(steps)}."] * bool(steps)
+        said = [f"The fullest model {found.fault}, so {' and '.join(steps)}."] * bool(steps)
         return " ".join([*said, *[kept] * bool(self.model.singular)])
 
     # In R

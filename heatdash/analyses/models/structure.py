@@ -209,6 +209,7 @@ class Simplified:
     fullest: Formula
     uncorrelated: bool
     dropped: Sequence[RandomTerm]
+    fault: str
 
 
 def simplified(structure: Structure) -> Simplified:
@@ -219,7 +220,14 @@ def simplified(structure: Structure) -> Simplified:
     """
 
     def fit(formula: Formula) -> MixedModel:
-        return mixed_model(formula, structure.table, structure.family)
+        model = mixed_model(formula, structure.table, structure.family)
+        if model.runaway:
+            raise HeatdashError(
+                "Nearly all of a person’s, or an image’s, trials in a condition have the same "
+                "answer, so a logistic model cannot be trusted here. The ranking has a test "
+                "that can."
+            )
+        return model
 
     fullest, plain = structure.formula(), structure.formula(correlated=False)
     full = None
@@ -238,4 +246,5 @@ def simplified(structure: Structure) -> Simplified:
         dropped += zero
         kept = tuple(term for term in model.formula.random if term not in zero)
         model = fit(replace(model.formula, random=kept))
-    return Simplified(model, fullest, uncorrelated, dropped)
+    fault = "did not settle" if uncorrelated and not full else "was singular"
+    return Simplified(model, fullest, uncorrelated, dropped, fault)

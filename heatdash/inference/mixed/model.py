@@ -19,6 +19,7 @@ from heatdash.inference.significance import ALPHA
 
 FAMILIES = {"gaussian": fit_linear, "binomial": fit_logistic}
 _NEGLIGIBLE = 1e-3  # a variance, out of that which noise alone gives a level's mean
+_RUNAWAY = 4  # a standard deviation, in log odds
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,6 +32,9 @@ class MixedModel:
         Of each random term's effects.
     singular
         The random terms with a variance of zero or a perfect correlation.
+    runaway
+        Those of a logistic model that vary so much that nearly every group is all yes or all no.
+        Laplace's approximation then fails, and estimates grow far too large.
     residual_sd
         NaN for a logistic model.
     deviance
@@ -48,13 +52,14 @@ class MixedModel:
     parts: Floats
     covariances: Mapping[RandomTerm, pd.DataFrame]
     singular: tuple[RandomTerm, ...]
+    runaway: tuple[RandomTerm, ...]
     residual_sd: float
     deviance: float
     fitted: Floats
     residuals: Floats
 
     def __repr__(self) -> str:
-        mark = " (singular)" * bool(self.singular)
+        mark = " (singular)" * bool(self.singular) + " (runaway variances)" * bool(self.runaway)
         return f"{self.formula}{mark}\n{self.coefficients}\n{self.random_effects}"
 
     @property
@@ -161,13 +166,15 @@ def mixed_model(
     linear = family == "gaussian"
     fitted = fit.predictor if linear else special.expit(fit.predictor)
     information = len(response) if linear else fitted @ (1 - fitted)
-    covariances, singular = {}, []
+    covariances, singular, runaway = {}, [], []
     for term, (grouping, own, names), root in zip(
         formula.random, random, effects.term_roots(fit.theta), strict=True
     ):
         covariances[term] = pd.DataFrame(fit.scale * own @ root @ root.T @ own.T, names, names)
         if np.linalg.eigvalsh(root @ root.T)[0] * information / grouping.levels < _NEGLIGIBLE:
             singular.append(term)
+        if not linear and np.linalg.norm(root) > _RUNAWAY:
+            runaway.append(term)
     return MixedModel(
         formula,
         family,
@@ -178,6 +185,7 @@ def mixed_model(
         change @ fit.parts @ change.T,
         covariances,
         tuple(singular),
+        tuple(runaway),
         np.sqrt(fit.scale) if linear else np.nan,
         fit.deviance - 2 * np.linalg.slogdet(change)[1] * linear,
         fitted,

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -160,3 +161,18 @@ def test_residuals_say_when_they_are_skewed(simulated):
     one = simulated.select(pipe="Brass")
     assert "fairly symmetric" in one.region_model().residuals().sentence
     assert "are skewed" in one.region_model(measure="time_to_look_ms").residuals().sentence
+
+
+def test_rare_misses_give_no_absurd_odds_ratio():
+    """With one miss in twenty, Laplace's approximation can favour variances without bound."""
+    runaways = 0
+    for seed in range(6):
+        rng, table = np.random.default_rng(seed), made_up(24, 18)
+        table = table.assign(
+            y=1 * (rng.random(432) < 0.95), a=np.where(rng.random(432) < 0.3, "b", "a")
+        )
+        own = structure(table, [("a",)], family="binomial")
+        assert abs(simplified(own).model.beta[1]) < 2.5
+        with suppress(hd.HeatdashError):  # or it never settles
+            runaways += bool(hd.mixed_model(own.formula(), own.table, "binomial").runaway)
+    assert runaways

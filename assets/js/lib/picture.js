@@ -76,7 +76,7 @@ export class Picture {
     if (isTrimmed) head = heading(words, width - 2 * padding, preset, colours);
     const headAt = column ? [(width - COLUMN - BESIDE_COLUMN - used[0] * zoom) / 2, (height - head.height) / 2] : [padding, padding];
     const left = (width - drawn.width * zoom + (column ? COLUMN + BESIDE_COLUMN : 0)) / 2;
-    const top = figure ? (height - drawn.height * zoom + (column ? 0 : head.height)) / 2 : padding + head.height;
+    const top = figure ? (height - drawn.height * zoom + (column ? 0 : head.height)) / 2 : padding + head.height + (room.fill ? (room.height - drawn.height * zoom) / 3 : 0);
 
     const picture = new Picture();
     Object.assign(picture, { width, height, zoom, inches: (preset.inches * width) / pixels, points: pointsOfText * zoom });
@@ -96,6 +96,11 @@ export class Picture {
     for (const { tile, image } of this.#tiles) for (const name of tile.images) areas.set(name, Math.max(areas.get(name) ?? 0, image[2] * image[3]));
     const load = (name, area) => loadImage(imageAddress(this.#figure.study, name, sizeFor(area * ((dpi * this.inches) / this.width) ** 2)));
     this.#stimuli = new Map(await Promise.all([...areas].map(async ([name, area]) => [name, await load(name, area)])));
+  }
+
+  /** The square inches that its images take. */
+  get imageArea() {
+    return this.#tiles.reduce((total, { clip }) => total + clip[2] * clip[3], 0) * (this.inches / this.width) ** 2;
   }
 
   get hasImages() {

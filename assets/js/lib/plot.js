@@ -10,7 +10,7 @@ import { inks, template } from "./theme.js";
 import { Tiles, heatStyle } from "./tiles.js";
 import { view } from "./view.js";
 
-const AROUND_A_PLOT = 180; // pixels of the window that the bars and a card's heading take
+const AROUND_A_PLOT = 240; // pixels of the window that the bars and a card's heading take
 const TALLEST = 20_000;
 const OVERLAY_AFTER_MS = 90;
 

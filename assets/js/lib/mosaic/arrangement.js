@@ -1,7 +1,7 @@
 // A mosaic (heatdash/figures/mosaic.py) in the room that a card or an export has, in its pixels.
 
-import { text } from "../export/svg.js";
-import { carried, nearest } from "./frames.js";
+import { tag, text } from "../export/svg.js";
+import { BETWEEN_PIECES, carried, nearest } from "./frames.js";
 import { bestGrid, placed } from "./grids.js";
 import { arrangeKeys, keysOf } from "./keys.js";
 import { Ruler } from "./titles.js";
@@ -97,12 +97,21 @@ export class Arrangement {
     return carried(image, this.tiles[index].tile.box, left, top);
   }
 
-  /** The titles and the keys, as SVG. */
+  /** The titles, the keys and the tiles' edges, as SVG. */
   words({ ink, muted }, style) {
     const { ruler, hasKeys } = this.options;
     const titles = this.#labels.map((label) => text(label.text, label.x, label.y, label.muted ? muted : ink, { ...label, font: ruler.font }));
-    return titles.join("") + (hasKeys ? this.keys(this.width, style).draw(this.width / 2, this.#bottom, muted) : "");
+    return this.tiles.map(({ frames }) => edgesOf(frames, muted)).join("") + titles.join("") + (hasKeys ? this.keys(this.width, style).draw(this.width / 2, this.#bottom, muted) : "");
   }
+}
+
+/** A white page needs an edge on white paper, and the pieces of a cut image one around them all. */
+function edgesOf(frames, stroke) {
+  const [first, last] = [frames[0].clip, frames.at(-1).clip];
+  const outline = { x: first[0] - 0.5, y: first[1] - 0.5, width: last[0] + last[2] - first[0] + 1, height: last[1] + last[3] - first[1] + 1 };
+  const cuts = frames.slice(1).map(({ clip: [x, y, width, height] }) => (x > first[0] ? `M${x - BETWEEN_PIECES / 2} ${y}v${height}` : `M${x} ${y - BETWEEN_PIECES / 2}h${width}`));
+  const edge = tag("rect", { ...outline, rx: cuts.length ? 0 : 2, fill: "none", stroke, "stroke-opacity": cuts.length ? 0.75 : 0.2 });
+  return edge + (cuts.length ? tag("path", { d: cuts.join(""), stroke, "stroke-opacity": 0.6, "stroke-dasharray": "3 3" }) : "");
 }
 
 /** One large tile, with the small ones beneath it or beside it. */

@@ -3,7 +3,7 @@
 // A frame is `{ clip, image }`: the rectangle that shows, and that of the whole image behind it.
 
 const LONG = 3; // times as long as it is wide
-const BETWEEN_PIECES = 3;
+export const BETWEEN_PIECES = 3;
 const WORTH_CUTTING = 1.3;
 
 export const isLong = ([width, height]) => Math.max(width / height, height / width) >= LONG;

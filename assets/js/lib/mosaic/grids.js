@@ -56,7 +56,7 @@ function measured(tiles, plan, [width, height], { ruler, mayCut }, isShort, asid
   if (across < 12 && tiles.length > 1) return null;
   const [titles, over] = [tiles.map(({ label }) => title(label)), plan.over.map(({ text }) => title(text, BOLD))];
   const [above, top] = [titles, over].map((all) => most(all.map(heightOf)));
-  const rowGap = above ? GAP - UNDER_TITLE : gap;
+  const rowGap = above ? gap / 2 + 1 : gap;
   const down = (height - between(blocksDown, top) + rowGap) / rows - rowGap - above;
   const table = aside === null ? [0, 0] : tiles[0].aside.size;
   const room = [across, down].map((length, axis) => length - (axis === aside ? table[axis] + GAP : 0));

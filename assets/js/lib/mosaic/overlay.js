@@ -63,11 +63,13 @@ export function overlayOf(arrangement) {
 
   function movedNote(note) {
     if (note.xref === "paper") return note;
-    return copies(pieceAt(note.x, note.y), (to, [xref, yref], { clip }) => {
-      const [x, y] = to(note.x, note.y);
+    const moved = copies(pieceAt(note.x, note.y), (to, [xref, yref], { clip }) => {
+      const place = to(note.x, note.y);
+      const [x, y] = isClipped ? place.map((at, axis) => Math.min(Math.max(at, clip[axis] + 0.1), clip[axis] + clip[2 + axis] - 0.1)) : place;
       const tail = note.axref === "x" && Object.fromEntries([...to(note.ax, note.ay), xref, yref].map((value, at) => [["ax", "ay", "axref", "ayref"][at], value]));
-      return isClipped && distanceTo(clip, x, y) > 0.5 ? [] : { ...note, x, y, xref, yref, ...tail };
+      return isClipped && distanceTo(clip, ...place) > 0.5 ? [] : { ...note, x, y, xref, yref, ...tail };
     });
+    return moved.slice(-1); // one on a cut is in two frames
   }
 
   function movedShape(shape) {

@@ -19,7 +19,10 @@ widget("data-region-tools", (node) => node.replaceChildren(...sidebar.parts));
 delegate("heatdash:shown", PANEL, (_, { detail: { name } }) => {
   if (name !== NAME) return;
   const { result, plot } = panels.get(NAME);
-  if (!result.data) return surface.node.remove();
+  if (!result.data) {
+    surface.node.remove();
+    return plot?.setEditing(false);
+  }
   drawing.load(result.data);
   surface.cover(plot);
 });

@@ -77,9 +77,9 @@ class Plot {
   }
 
   /** Let a drag draw on the image, which then stays in one piece. */
-  startEditing() {
-    if (this.zoom.isEditing) return;
-    this.zoom.isEditing = true;
+  setEditing(isEditing) {
+    if (this.zoom.isEditing === isEditing) return;
+    this.zoom.isEditing = isEditing;
     this.#draw();
   }
 

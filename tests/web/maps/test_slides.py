@@ -1,14 +1,20 @@
 """Text is legible and apart, and images use the room, whatever their shape and number."""
 
+import re
 from io import BytesIO
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from lxml import etree
 from PIL import Image
+from plotly.io.json import to_json_plotly
 from pptx import Presentation
 
+import heatdash as hd
+from heatdash.analyses.strategies.figures.models import side_by_side
 from heatdash.catalog import DEFAULT
+from tests.shaped_studies import image_name
 
 BY_SITE = {"across": "site", "down": "group", "by": "site"}
 CARDS = [
@@ -83,9 +89,49 @@ def test_no_text_overlaps_or_falls_under_ten_points(tab, study, page, view, pane
             on_page = card.locator(".tiles").evaluate(_MEASURE)
             for drawn in (slide, on_page):
                 assert overlaps(drawn["texts"] + drawn["images"]) == []
-                levels = {"wide": 134}.get(study, 7)
-                assert sum(word.startswith(("adv", "Clinic")) for word in drawn["words"]) == levels
+                numbers = {re.sub(r"\D", "", word) for word in drawn["words"]}
+                levels = {f"{n + 1:03}" for n in range(134)} if study == "wide" else set("1234567")
+                assert levels <= numbers
             assert extent(on_page["images"])[0] > 0.75 * extent([on_page["whole"]])[0]
+
+
+def test_six_models_keep_their_tables_of_transitions_apart(tab, folders):
+    """Each has four states, and so twenty chances."""
+    image = next(iter(hd.open_study(folders["upright"]).study.stimuli.values()))
+    means = np.array([[150, 200], [450, 200], [150, 700], [450, 700]], float)
+    model = SimpleNamespace(
+        states=4,
+        prior=np.full(4, 0.25),
+        transitions=np.full((4, 4), 0.25),
+        means=means,
+        covariances=np.tile(1600 * np.eye(2), (4, 1, 1)),
+    )
+    hmms = {f"Group {name} · 12 people": model for name in "ABCDEF"}
+    figure = side_by_side("Viewing strategies", "", hmms, [image])
+    card = tab.open("means", {"study": "upright", "means.tab": "gallery"}).panel("gallery.picture")
+    tab.page.evaluate(
+        """async (text) => {
+            const panel = heatdash.panels.get("gallery.picture");
+            await panel.plot.show(Object.assign(panel.result.figure, JSON.parse(text)));
+        }""",
+        to_json_plotly(vars(figure)),
+    )
+    slide = tab.page.evaluate(_AS_SLIDE, "gallery.picture")
+    assert min(slide["points"]) >= 10
+    for drawn in (slide, card.locator(".plot").evaluate(_MEASURE)):
+        assert drawn["words"].count("25%") == 6 * 20 and overlaps(drawn["texts"]) == []
+        assert extent(drawn["texts"] + drawn["images"])[0] > 0.75 * extent([drawn["whole"]])[0]
+
+
+def test_each_name_in_a_large_grid_stands_just_above_its_tile(tab):
+    grid = tab.open("means", {"study": "wide", "grid": 40, "across": "stimulus"}).panel(
+        "means.grid"
+    )
+    for index in (0, 77, 133):
+        name = grid.locator("text", has_text=image_name(index)).bounding_box()
+        tile = grid.locator(".tile").nth(index).bounding_box()
+        assert name["x"] + name["width"] / 2 == pytest.approx(tile["x"] + tile["width"] / 2, abs=1)
+        assert 0 < tile["y"] - name["y"] - name["height"] < 40  # its numbers stand between
 
 
 def test_an_upright_picture_has_the_height_of_its_slide_in_the_deck(tab):

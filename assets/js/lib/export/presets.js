@@ -12,7 +12,7 @@ export const PRESETS = {
 /** The room under a slide's title. heatdash/export/deck.py may shrink it by a tenth, for a long caption. */
 export const IN_DECK = { inches: 12.3, pixels: 820, height: 340, padding: 2, leastPoints: 11.1, dpi: 220, isTrimmed: true };
 /** The room beside a column with the title, which the deck gives a picture that is at least so upright. */
-export const BESIDE_IN_DECK = { ...IN_DECK, inches: 7.48, pixels: 500, height: 436, leastTallness: 0.79 };
+export const BESIDE_IN_DECK = { ...IN_DECK, inches: 7.48, pixels: 500, height: 436, leastTallness: 0.8 };
 export const IN_PAGE = { ...PRESETS.wide, tallest: 560, dpi: 240 };
 
 export const RESOLUTIONS = [150, 300, 600];

@@ -49,7 +49,7 @@ export function drawTable(table, room, colours) {
   let [y, shown] = [0, 0];
 
   let end = 0;
-  const spanners = (table.spans ?? []).map(([words, across]) => ({ words, from: starts[end], to: starts[(end += across)] ?? width })).filter(({ words, from }) => words && from !== undefined);
+  const spanners = (table.spans?.length ? table.spans : []).map(([words, across]) => ({ words, from: starts[end], to: starts[(end += across)] ?? width })).filter(({ words, from }) => words && from !== undefined);
   for (const one of spanners) one.lines = wrap(one.words, one.to - one.from - PAD, TEXT_SIZE, BOLD);
   if (spanners.length) y = Math.max(...spanners.map(({ lines }) => lines.length)) * LINE + pad;
   for (const { lines, from, to } of spanners) parts.push(...write(lines, (from + to) / 2, y - pad / 2 - lines.length * LINE, { weight: BOLD, anchor: "middle" }), rule(y, colours.ink, from + PAD, to - PAD));

@@ -1,12 +1,12 @@
 // The ways to put tiles into rows and columns, and the one that shows them largest in a given room.
 
 import { fitted, framesOf, isLong, zoomed } from "./frames.js";
-import { LINE } from "./titles.js";
+import { LINE, differences } from "./titles.js";
 
 const [GAP, GAP_OF_CUT_IMAGES, UNDER_TITLE, BETWEEN_BLOCKS] = [8, 20, 3, 10];
 const BOLD = 600;
 // What an arrangement must gain in size to be worth it.
-const WORTH = { otherRows: 1.15, shortTitles: 1.5, noTables: 100 };
+const WORTH = { otherRows: 1.15, shortTitles: 1.5, cutTitles: 1.15, noTables: 100 };
 const LEAST_BESIDE_TABLE = 56;
 
 const most = (numbers) => Math.max(0, ...numbers);
@@ -43,7 +43,7 @@ function inBlocks({ cells, columns, rows }, moved, block) {
 }
 
 /** What a plan comes to in the room. `side` is that of a square as large as a typical image. */
-function measured(tiles, plan, [width, height], { ruler, mayCut }, isShort, aside) {
+function measured(tiles, plan, [width, height], { ruler, mayCut, briefLabels }, isShort, aside) {
   const [columns, rows] = [0, 1].map((axis) => 1 + most(plan.cells.map((cell) => cell[axis])));
   const starts = (titles, axis) => [...new Set(titles.map(({ cell }) => cell[axis]))];
   const [blocksAcross, blocksDown] = [starts(plan.before, 0), starts(plan.over, 1)];
@@ -52,11 +52,16 @@ function measured(tiles, plan, [width, height], { ruler, mayCut }, isShort, asid
   const gap = mayCut && tiles.some((tile) => isLong(sizeOf(tile))) ? GAP_OF_CUT_IMAGES : GAP;
   const between = (blocks, size) => blocks.length * size + Math.max(blocks.length - 1, 0) * BETWEEN_BLOCKS;
   const across = (width - between(blocksAcross, left) + gap) / columns - gap;
-  const title = (text, weight) => (isShort ? ruler.shortened(text, across, weight) : ruler.wrapped(text, across, weight));
   if (across < 12 && tiles.length > 1) return null;
-  const [titles, over] = [tiles.map(({ label }) => title(label)), plan.over.map(({ text }) => title(text, BOLD))];
+  const titled = (texts, brief, weight) => {
+    if (!isShort) return texts.map((text) => ruler.wrapped(text, across, weight));
+    const areWhole = texts.every((text) => ruler.width((text ?? "").split("\n")[0], weight) <= across);
+    return (areWhole ? texts : brief).map((text) => ruler.shortened(text, across, weight));
+  };
+  const columnTitles = plan.over.map(({ text }) => text);
+  const [titles, over] = [titled(tiles.map(({ label }) => label), briefLabels), titled(columnTitles, differences(columnTitles), BOLD)];
   const [above, top] = [titles, over].map((all) => most(all.map(heightOf)));
-  const rowGap = above ? gap / 2 + 1 : gap;
+  const rowGap = above ? gap / 2 + (isShort ? 0 : 4) : gap;
   const down = (height - between(blocksDown, top) + rowGap) / rows - rowGap - above;
   const table = aside === null ? [0, 0] : tiles[0].aside.size;
   const room = [across, down].map((length, axis) => length - (axis === aside ? table[axis] + GAP : 0));
@@ -66,13 +71,15 @@ function measured(tiles, plan, [width, height], { ruler, mayCut }, isShort, asid
   const isShortened = isShort && tiles.some(({ label }, index) => (label || "") !== (titles[index][0]?.text ?? ""));
   const isNameless = tiles.some(({ label }, index) => label?.trim() && !titles[index].length);
   const isLeftOut = aside === null && !!tiles[0].aside;
-  const cost = (plan.isOwn ? 1 : WORTH.otherRows) * (isShort ? WORTH.shortTitles : 1) * (isLeftOut || isNameless ? WORTH.noTables : 1);
+  const isCutShort = isShort && titles.some(([line]) => line?.text.includes("…"));
+  const cost = (plan.isOwn ? 1 : WORTH.otherRows) * (isShort ? WORTH.shortTitles : 1) * (isCutShort ? WORTH.cutTitles : 1) * (isLeftOut || isNameless ? WORTH.noTables : 1);
   const parts = { columns, rows, blocksAcross, blocksDown, before, over, titles, left, top, above, gap, rowGap, across, aside, table, room, fits };
   const [overCells, beforeCells] = [plan.over, plan.before].map((all) => all.map(({ cell }) => cell));
   return { cells: plan.cells, overCells, beforeCells, ...parts, side, isShortened, isLeftOut, score: isTooTight ? 0 : side / cost };
 }
 
-export function bestGrid(tiles, table, room, options) {
+export function bestGrid(tiles, table, room, given) {
+  const options = { ...given, briefLabels: differences(tiles.map(({ label }) => label)) };
   const asides = tiles[0].aside ? [1, 0, null] : [null]; // the axis along which a tile's table lies
   const tried = plans(tiles, table).flatMap((plan) => [false, true].flatMap((isShort) => asides.map((aside) => measured(tiles, plan, room, options, isShort, aside))));
   return tried.filter(Boolean).reduce((best, grid) => (grid.score > best?.score || !best ? grid : best), null) ?? measured(tiles.slice(0, 1), plans(tiles.slice(0, 1))[0], room, options, true, null);

@@ -4,6 +4,15 @@ import { LEADING, TEXT_SIZE, linesOf, widthOf } from "../export/svg.js";
 
 export const LINE = Math.round(TEXT_SIZE * LEADING);
 
+/** The first lines without the words that all begin or end with: "007" of "advert_007.jpg". */
+export function differences(titles) {
+  const all = titles.map((title) => (title ?? "").split("\n")[0].match(/\p{L}+|\d+|./gu) ?? []);
+  const isShared = (at) => all.every((words) => words.length > 1 && words.at(at) === all[0].at(at));
+  while (all.length > 1 && isShared(-1)) for (const words of all) words.pop();
+  while (all.length > 1 && isShared(0)) for (const words of all) words.shift();
+  return all.map((words) => words.join(""));
+}
+
 /** Measures in one font, and remembers: every arrangement that is tried asks about every title. */
 export class Ruler {
   #widths = new Map();

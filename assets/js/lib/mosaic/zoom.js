@@ -52,7 +52,7 @@ export class Zoom {
     arrangement.zoomTo(zoom?.factor > 1 ? zoom : null);
     this.#plot.node.classList.toggle("zoomed", !!arrangement.zoom);
     for (const button of this.#buttons.slice(1)) button.ariaDisabled = String(!arrangement.zoom);
-    const [left, top, width] = arrangement.frameAt(arrangement.width, 0).clip;
+    const [left, top, width] = this.isEditing ? [0, 0, arrangement.width] : arrangement.frameAt(arrangement.width, 0).clip;
     this.node.style.cssText = `left:${Math.min(Math.max(left + width, 100), arrangement.width)}px;top:${top}px`;
   }
 

@@ -51,7 +51,7 @@ export class Surface {
   /** Lie exactly over the part of the image that this plot shows. */
   cover(plot) {
     this.#plot = plot;
-    plot.startEditing();
+    plot.setEditing(true);
     if (!plot.arrangement) return; // it has no room yet, and will say when it is drawn
     const [{ clip: [left, top, width, height], image }] = plot.arrangement.tiles[0].frames;
     this.#pixel = this.#drawing.about.size[0] / image[2];

@@ -11,7 +11,7 @@ import { Tiles, heatStyle } from "./tiles.js";
 import { view } from "./view.js";
 
 const AROUND_A_PLOT = 240; // pixels of the window that the bars and a card's heading take
-const TALLEST = 20_000;
+const [TALLEST_BY_CHOICE, TALLEST] = [700, 20_000];
 const OVERLAY_AFTER_MS = 90;
 
 const plots = new Map();
@@ -133,7 +133,7 @@ class Plot {
       return this.#showGraph(figure, width, height);
     }
     const options = { font: template().layout.font.family, style: heatStyle(figure), mayCut: !this.zoom.isEditing };
-    this.arrangement = this.#isFree ? arrangeFreely(figure, width, [Math.max(innerHeight - AROUND_A_PLOT, 360), TALLEST], options) : new Arrangement(figure, width, height, options);
+    this.arrangement = this.#isFree ? arrangeFreely(figure, width, [Math.min(Math.max(innerHeight - AROUND_A_PLOT, 360), TALLEST_BY_CHOICE), TALLEST], options) : new Arrangement(figure, width, height, options);
     this.node.style.setProperty("--height", `${this.arrangement.height}px`);
     await this.#placeTiles()();
   }

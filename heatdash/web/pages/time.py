@@ -1,5 +1,6 @@
 """When did they look?"""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -112,7 +113,10 @@ def distance(view: View) -> Content:
 
 
 def _maps(view: View) -> list[Any]:
-    height = None if view.choice(_SHOW, _SHOWS) == "strip" else "max(450px, 100vh - 470px)"
+    takes_rows = view.choice(_SHOW, _SHOWS) == "strip"
+    with suppress(HeatdashError):  # the cards say what is wrong
+        takes_rows |= bool(by := choices.factor(view)) and view.selection.level_count(str(by)) > 3
+    height = None if takes_rows else "max(450px, 100vh - 470px)"
     return [player.card(12, height), share.card(6), distance.card(6)]
 
 

@@ -16,6 +16,7 @@ from heatdash.web.strategies import state
 from heatdash.web.view import View
 
 _BY, _REGIONS = "strategies.by", "strategies.regions"
+_MOST_BESIDE_TABLE = 2  # groups; more need the card's whole width
 _KINDS = {"drawn": "Drawn regions", "learned": "Learned states"}
 
 
@@ -93,6 +94,9 @@ def shared(view: View) -> Content:
 
 
 def cards(view: View) -> list[Any]:
+    beside = True
+    with suppress(HeatdashError):  # the cards say what is wrong
+        beside = view.selection.level_count(_factor(view)) <= _MOST_BESIDE_TABLE
     if uses_drawn(view):
-        return [shares.card(beside=True), moves.card(beside=True)]
-    return [shared.card(7, "440px"), shares.card(5, "440px"), moves.card(beside=True)]
+        return [shares.card(beside=beside), moves.card(beside=beside)]
+    return [shared.card(7, "440px"), shares.card(5, "440px"), moves.card(beside=beside)]

@@ -75,11 +75,12 @@ class Stage {
     };
   }
 
-  /** The texts that lie on an earlier one. Titles and legends come first, then the axes' labels. */
+  /** The texts that lie on an earlier one. Titles and legends come first, then the axes' labels, then the rest from the top down. */
   collisions() {
     const rank = (node) => (node.closest(".infolayer") ? 0 : node.closest("[class$=tick]") ? 1 : 2);
     const clear = [];
-    return this.#texts().sort((a, b) => rank(a) - rank(b)).filter((node) => {
+    const [fixed, rest] = [this.#texts().filter((node) => rank(node) < 2), this.#texts().filter((node) => rank(node) === 2)];
+    return [...fixed.sort((a, b) => rank(a) - rank(b)), ...rest.reverse()].filter((node) => {
       const corners = cornersOf(node);
       return clear.some((other) => meet(corners, other)) || !clear.push(corners);
     });

@@ -3,7 +3,7 @@
 import { fitted, framesOf, isLong, zoomed } from "./frames.js";
 import { LINE, differences } from "./titles.js";
 
-const [GAP, GAP_OF_CUT_IMAGES, UNDER_TITLE, BETWEEN_BLOCKS] = [8, 20, 3, 10];
+const [GAP, GAP_OF_TILES_IN_PARTS, UNDER_TITLE, BETWEEN_BLOCKS] = [8, 24, 3, 10];
 const BOLD = 600;
 // What an arrangement must gain in size to be worth it.
 const WORTH = { otherRows: 1.15, shortTitles: 1.5, cutTitles: 1.15, noTables: 100 };
@@ -49,7 +49,7 @@ function measured(tiles, plan, [width, height], { ruler, mayCut, briefLabels }, 
   const [blocksAcross, blocksDown] = [starts(plan.before, 0), starts(plan.over, 1)];
   const before = plan.before.map(({ text }) => ruler.fitted(text, (0.18 * width) / blocksAcross.length, isShort ? 1 : 3, BOLD));
   const left = before.length && ruler.widest(before.flat()) + GAP;
-  const gap = mayCut && tiles.some((tile) => isLong(sizeOf(tile))) ? GAP_OF_CUT_IMAGES : GAP;
+  const gap = aside === 0 || (mayCut && tiles.some((tile) => isLong(sizeOf(tile)))) ? GAP_OF_TILES_IN_PARTS : GAP;
   const between = (blocks, size) => blocks.length * size + Math.max(blocks.length - 1, 0) * BETWEEN_BLOCKS;
   const across = (width - between(blocksAcross, left) + gap) / columns - gap;
   if (across < 12 && tiles.length > 1) return null;
@@ -61,7 +61,7 @@ function measured(tiles, plan, [width, height], { ruler, mayCut, briefLabels }, 
   const columnTitles = plan.over.map(({ text }) => text);
   const [titles, over] = [titled(tiles.map(({ label }) => label), briefLabels), titled(columnTitles, differences(columnTitles), BOLD)];
   const [above, top] = [titles, over].map((all) => most(all.map(heightOf)));
-  const rowGap = above ? gap / 2 + (isShort ? 0 : 4) : gap;
+  const rowGap = above ? (isShort ? GAP / 2 : GAP) : gap;
   const down = (height - between(blocksDown, top) + rowGap) / rows - rowGap - above;
   const table = aside === null ? [0, 0] : tiles[0].aside.size;
   const room = [across, down].map((length, axis) => length - (axis === aside ? table[axis] + GAP : 0));
@@ -105,7 +105,7 @@ export function placed(tiles, grid, zoom, { ruler }) {
     const [x, y] = cornerOf(grid.cells[index]);
     const slot = aside === 0 ? [x + (cell[0] - body[0]) / 2, images[0]] : [x, cell[0]];
     const corner = [slot[0] + (slot[1] - fit.size[0]) / 2, y + (above ? 0 : (images[1] - fit.size[1]) / 2)];
-    const centre = aside === 0 ? x + cell[0] / 2 : corner[0] + fit.size[0] / 2;
+    const centre = aside === 0 && wordy > images[0] ? x + cell[0] / 2 : corner[0] + fit.size[0] / 2;
     labels.push(...written(grid.titles[index], centre, y - UNDER_TITLE - 3, "middle"));
     const tableAt = aside === 0 ? [slot[0] + images[0] + GAP, y + (cell[1] - table[1]) / 2] : [x + (cell[0] - table[0]) / 2, y + images[1] + GAP];
     return { tile: tiles[index], room, frames: framesOf(sizeOf(tiles[index]), fit, corner, zoom?.centre), aside: aside === null ? null : [...tableAt, ...table] };

@@ -108,10 +108,13 @@ def _badges(places: Floats, regions: Sequence[int], size: int) -> Json:
     }
 
 
-def numbers(model: Placed) -> Json:
-    """Each state's number at its centre, or moved aside where it would hide another's."""
+def numbers(model: Placed, among: int = 1) -> Json:
+    """Each state's number at its centre, or moved aside where it would hide another's.
+
+    The more models it is `among`, the smaller its image is drawn, while numbers keep their size.
+    """
     hmm, places = model.hmm, model.at(model.hmm.means)
-    room = 0.05 * max(model.box[2:])
+    room = 0.05 * np.sqrt(among) * max(model.box[2:])
     for region in range(1, hmm.states):
         centre = places[region].copy()
         for turn in np.arange(24) * np.pi / 4:
@@ -153,8 +156,8 @@ def probabilities(hmm: HMM, box: Box) -> list[Json]:
     texts = [f"{chance:.0%}" for chance in chances.ravel()]
     order = np.arange(states)
     across = origin + step * np.column_stack([order, -np.ones(states)])
-    down = origin + step * np.column_stack([np.full(states, -0.85), order + 1])
-    x, y = (origin + step * [[-0.85, -1], [-0.85, 0]]).T.tolist()
+    down = origin + step * np.column_stack([np.full(states, -1.05), order + 1])
+    x, y = (origin + step * [[-1.05, -1], [-1.05, 0]]).T.tolist()
     return [
         *cells,
         text | {"x": middles[:, 0].tolist(), "y": middles[:, 1].tolist(), "text": texts},

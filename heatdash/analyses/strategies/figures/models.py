@@ -40,7 +40,8 @@ def _placed(figure: Figure, hmms: Sequence[HMM], image: Stimulus) -> list[Placed
 
 
 def _marked(models: Sequence[Placed]) -> list[Json]:
-    return [trace for model in models for trace in [*drawing.arrows(model), drawing.numbers(model)]]
+    marks = ([*drawing.arrows(model), drawing.numbers(model, len(models))] for model in models)
+    return [trace for its in marks for trace in its]
 
 
 def person_figure(person: Person) -> Figure:

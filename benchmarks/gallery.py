@@ -37,8 +37,8 @@ def in_browser(tab: Dashboard) -> None:
     def once(work: Callable[[], object]) -> float:
         return seconds(work, 1, warm_up=False)
 
-    tab.open("report", {"open": NAME})
-    show("Opening the gallery", once(lambda: tab.set({"page": "means", "means.tab": "gallery"})))
+    opening = {"open": NAME, "means.tab": "gallery"}
+    show("Loading the page, as after an import", once(lambda: tab.open("means", opening)))
     steps = sorted(tab.settle().page.evaluate(_NEXT) / 1000 for _ in range(STEPS))
     show("Next, to an image not seen before (median)", steps[STEPS // 2])
     tab.page.get_by_role("searchbox").fill("display-01")

@@ -3,7 +3,9 @@
 /** Traces of one group are hidden together. */
 export const legendName = ({ legendgroup, name }) => legendgroup ?? name;
 
-export function withHidden(figure, names) {
+/** A level that has left the legend shows again, since no click could bring it back. */
+export function withHidden(figure, hidden) {
+  const names = hidden.filter((name) => figure.layout.showlegend !== false && figure.data.some((trace) => trace.showlegend !== false && legendName(trace) === name));
   if (!names.length) return figure;
   return { ...figure, data: figure.data.map((trace) => (names.includes(legendName(trace)) ? { ...trace, visible: "legendonly" } : trace)) };
 }

@@ -64,8 +64,8 @@ def means_figure(selection: Selection, found: Means) -> Figure:
         )
     }
     if len(found.by) < 2:
-        rows = wrap(list(tiles.values()))
-        return grid(title, rows, width=min(1000, 640 * len(rows[0])))
+        wrapped = wrap(list(tiles.values()))
+        return grid(title, wrapped, width=min(1000, 640 * len(wrapped[0])))
     across, down = (
         [
             level

@@ -9,7 +9,7 @@ const SCALE = 2;
 const LONGEST_SIDE = 16000; // of a canvas, in the browser that allows least
 const PATIENCE_MS = 20_000;
 const FONT_FILE = "fonts/inter.ttf";
-const LEFT_OUT = ".tools, .help, .sheet, .top .menu, #theme";
+const LEFT_OUT = ".tools, .zoom, .help, .sheet, .top .menu, #theme";
 
 export async function savePage() {
   toast("Drawing the page…");
@@ -41,7 +41,8 @@ async function snapshot(root) {
     const twin = copies[index];
     // Heights follow the window's, and the picture's window is as tall as the page.
     if (node.matches(".card, .plot")) twin.style.cssText += `;box-sizing:border-box;height:${node.offsetHeight}px;max-height:none;flex:none`;
-    if (node.matches("input")) {
+    if (node.matches("canvas[hidden]") || (node.loading === "lazy" && !node.complete)) twin.remove();
+    else if (node.matches("input")) {
       twin.setAttribute("value", node.value);
       twin.toggleAttribute("checked", node.checked);
     } else if (node.matches("canvas")) {

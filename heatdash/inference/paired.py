@@ -63,6 +63,6 @@ def _mean(values: Floats, people: Codes, images: Codes | None) -> Estimates:
         of_images, image_df = variance(values - mean, images := combine(images))
         noise, _ = variance(centre(centre(values, people), images), np.arange(len(values)))
         if (added := of_images - noise) > 0:
-            df = (total + added) ** 2 / (total**2 / df + added**2 / image_df)
+            df = (total + added) ** 2 / (total**2 / df + of_images**2 / image_df)
             total += added
     return Estimates(*np.array([[mean], [np.sqrt(total)], [df]]))

@@ -98,7 +98,7 @@ class Fitted:
         designs, asked = self.rows.designs.values(), self.structure.asked
         return [
             *map(self.refusal, asked),
-            f"The model is {self.formula}.",
+            f"The model is {self.formula}." * bool(self.structure.units),
             self._simplifying,
             *(note for design in designs for note in design.missing_notes),
             "This holds for the images shown, not for images in general." * (not self.images),
@@ -161,7 +161,7 @@ class Fitted:
             f"it (likelihood ratio, p < {WORSE_BELOW}; Matuschek et al., 2017)."
         )
         said = [f"The fullest model {found.fault}, so {' and '.join(steps)}."] * bool(steps)
-        return " ".join([*said, *[kept] * bool(self.model.singular)])
+        return " ".join([*said, *[kept] * any(term.effects[1:] for term in self.model.singular)])
 
     # In R
 

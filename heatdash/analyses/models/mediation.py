@@ -128,7 +128,8 @@ def mediation(
         notes=[
             caution,
             "Paths to the outcome are in log odds, which add up only roughly." * direct.is_logistic,
-            f"The models are {attention.formula} and {direct.formula}.",
+            f"The model of attention is {attention.formula}.",
+            f"That of the outcome is {direct.formula}." * bool(direct.structure.units),
             *(note for design in trials.designs.values() for note in design.missing_notes),
         ],
         methods=[

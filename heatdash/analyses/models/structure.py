@@ -242,9 +242,18 @@ def simplified(structure: Structure) -> Simplified:
             model = full
     uncorrelated = model.formula != fullest
     dropped: list[RandomTerm] = []
-    while zero := [term for term in model.singular if not term.effects[1:]]:
+    while zero := _needless(model):
         dropped += zero
         kept = tuple(term for term in model.formula.random if term not in zero)
         model = fit(replace(model.formula, random=kept))
     fault = "did not settle" if uncorrelated and not full else "was singular"
     return Simplified(model, fullest, uncorrelated, dropped, fault)
+
+
+def _needless(model: MixedModel) -> list[RandomTerm]:
+    """The variances of zero, but for the intercept of people or images whose slopes stay."""
+    zero = [term for term in model.singular if not term.effects[1:]]
+    staying = {term.group[:1] for term in model.formula.random if term not in zero}
+    return [
+        term for term in zero if term != RandomTerm(term.group[:1]) or term.group not in staying
+    ]

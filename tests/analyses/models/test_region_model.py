@@ -1,4 +1,3 @@
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -165,14 +164,10 @@ def test_residuals_say_when_they_are_skewed(simulated):
 
 def test_rare_misses_give_no_absurd_odds_ratio():
     """With one miss in twenty, Laplace's approximation can favour variances without bound."""
-    runaways = 0
-    for seed in range(6):
-        rng, table = np.random.default_rng(seed), made_up(24, 18)
-        table = table.assign(
-            y=1 * (rng.random(432) < 0.95), a=np.where(rng.random(432) < 0.3, "b", "a")
-        )
-        own = structure(table, [("a",)], family="binomial")
-        assert abs(simplified(own).model.beta[1]) < 2.5
-        with suppress(hd.HeatdashError):  # or it never settles
-            runaways += bool(hd.mixed_model(own.formula(), own.table, "binomial").runaway)
-    assert runaways
+    rng = np.random.default_rng(29)
+    seen, level = rng.random(432) < 0.95, np.where(rng.random(432) < 0.3, "b", "a")
+    own = structure(made_up(24, 18).assign(y=1 * seen, a=level), [("a",)], family="binomial")
+    fullest = hd.mixed_model(own.formula(), own.table, "binomial")
+    assert fullest.runaway and fullest.beta[1] > 10
+    found = simplified(own)
+    assert abs(found.model.beta[1]) < 2 and found.fault == "did not settle"

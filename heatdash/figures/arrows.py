@@ -1,4 +1,6 @@
-"""Arrows over images."""
+"""Arrows and outlines over images."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -6,6 +8,15 @@ from heatdash.core.arrays import Floats
 from heatdash.figures.figure import Json
 
 _LINE = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
+
+
+def joined_curves(curves: Sequence[Floats]) -> Json:
+    """The x and y of one trace that draws them all."""
+    x, y = (
+        [each for curve in curves for each in [*curve[:, a].round(2).tolist(), None]]
+        for a in (0, 1)
+    )
+    return {"x": x, "y": y}
 
 
 def curved_arrow(

@@ -111,7 +111,8 @@ def clusters(
     method = checked_method(points.metric, method)
     if number not in range(1, len(points) + 1):
         raise HeatdashError(
-            f"{points.counted(len(points))} make from 1 to {len(points)} clusters, not {number}."
+            f"There can be from 1 to {len(points)} clusters of {points.counted(len(points))}, "
+            f"not {number}."
         )
     found, colouring = clusters_of(points.metric, number, method), Colouring.by(points, colour)
     decided = ", so mean distance decided it" * (method == "complete")

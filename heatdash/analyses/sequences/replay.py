@@ -138,8 +138,8 @@ def _figure(design: Design, timeline: Timeline, found: Replay) -> Figure:
         tiles.append(Tile([image], title=title, motion=motion))
         now = (start[kept] <= found.opening) & ((end[kept] > found.opening) | (len(rows) == 1))
         stills.append((np.c_[x, y][now & timeline.on_image[kept]], colour))
-    columns = min(len(tiles), 2 if image.width > image.height and len(tiles) <= 4 else 3)
-    figure = grid("Replay of gaze", wrap(tiles, columns), width=min(360 + 400 * columns, 1280))
+    arranged = wrap(tiles)
+    figure = grid("Replay of gaze", arranged, width=min(360 + 400 * len(arranged[0]), 1280))
     for tile, (points, colour) in zip(figure.layout["meta"]["tiles"], stills, strict=True):
         across, down = (points * tile["box"][2:] + tile["box"][:2]).T
         marker = {"color": colour, "size": 12, "line": {"color": "white", "width": 1}}

@@ -20,7 +20,7 @@ _MOST_APART = 130  # rows with a gap between them
 _MOST_POINTED_AT = 400
 _STEPS = 1000  # of time
 _LONGEST_SACCADE_MS = 150
-_TITLE = 22  # pixels
+_GAP = 10  # pixels
 
 
 def scarf_figure(places: Places, design: Design, rows: Sequence[Integers], sorting: str) -> Figure:
@@ -28,7 +28,7 @@ def scarf_figure(places: Places, design: Design, rows: Sequence[Integers], sorti
     shown = [_spaced(its, -(-len(its) * MOST_ROWS // sum(sizes))) for its in rows]
     trials = np.concatenate(shown)
     tall = int(np.clip(16 * len(trials), 120, 560))
-    gap = int(np.ceil(_TITLE * len(trials) / tall)) * bool(design.column)
+    gap = int(np.ceil(_GAP * len(trials) / tall)) * bool(design.column)
     lines = np.concatenate([[*[-1] * gap, *its] for its in shown]).astype(int)
     is_trial = lines >= 0
 
@@ -55,21 +55,22 @@ def scarf_figure(places: Places, design: Design, rows: Sequence[Integers], sorti
     data = [picture, *map(_in_legend, places.names, places.colours)]
     if len(trials) <= _MOST_POINTED_AT:
         data.append(_targets(keys.to_numpy().tolist(), heights, left, right))
-    tops = np.cumsum([0, *(len(its) + gap for its in shown[:-1])]) + gap - 0.5
-    titles = [
-        {"text": f"<b>{escape(level)}</b> · {counted(size, 'trial')}", "x": left, "y": top}
-        | {"xanchor": "left", "yanchor": "bottom", "borderpad": 0}
-        for level, size, top in zip(design.levels, sizes, tops.tolist(), strict=True)
-    ]
+    ticks = dict(zip(heights, map(escape, keys["participant"]), strict=True)) if named else {}
+    tops = np.cumsum([0, *(len(its) + gap for its in shown[:-1])]).tolist()
+    for level, size, its, top in zip(design.levels, sizes, shown, tops, strict=True):
+        if gap and named:
+            ticks[top + gap - 1] = f"<b>{escape(level)}</b>"
+        elif gap:
+            ticks[top + gap + len(its) / 2] = f"<b>{escape(level)}</b><br>{counted(size, 'trial')}"
     axis = {"showgrid": False, "fixedrange": True}
     layout = {
         "xaxis": axis
         | {"range": [left, right], "title": {"text": "Fixation" if time.by_order else "Time (s)"}}
         | ({"tick0": 0, "dtick": np.ceil((end - start) / 15)} if time.by_order else {}),
         "yaxis": axis
-        | {"range": [len(lines) - 0.5, -0.5], "scaleanchor": False, "tickfont": {"size": 10}}
-        | {"tickvals": heights * named, "ticktext": [*map(escape, keys["participant"])] * named},
-        "annotations": titles * bool(gap),
+        | {"range": [len(lines) - 0.5, -0.5], "scaleanchor": False, "ticks": ""}
+        | {"tickvals": list(ticks), "ticktext": list(ticks.values())}
+        | {"tickfont": {"size": 10 if named else 12}},
         "legend": {"itemclick": False, "itemdoubleclick": False},
     }
     cut = ["cut where the longest run on"] * time.cuts_trials

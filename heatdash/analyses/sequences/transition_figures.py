@@ -11,7 +11,7 @@ from heatdash.analyses.sequences.moves import Moves
 from heatdash.analyses.sequences.places import Places
 from heatdash.core.arrays import Floats
 from heatdash.errors import require_choice
-from heatdash.figures.arrows import curved_arrow
+from heatdash.figures.arrows import curved_arrow, joined_curves
 from heatdash.figures.figure import Figure, Json, escape
 from heatdash.figures.mosaic import Tile, grid, wrap
 from heatdash.figures.theme import ACCENT, PALETTE, rgba
@@ -96,7 +96,7 @@ def matrix_figure(moves: Moves, clear: pd.DataFrame) -> Figure:
     }
     return Figure(
         "Where gaze goes next",
-        [cells, _joined(outlines) | {"line": {"color": ACCENT, "width": 2}}, numbers],
+        [cells, _LINE | joined_curves(outlines) | {"line": {"color": ACCENT, "width": 2}}, numbers],
         layout,
         "share of the moves out of each row" + " · outlined moves differ" * bool(marked),
         (int(np.clip(160 + 40 * shape[1], 560, 1200)), 120 + max(28 * shape[0], 120)),
@@ -119,12 +119,12 @@ def arrows_figure(moves: Moves, images: Sequence[str]) -> Figure:
         Tile([image], title=level * bool(design.column))
         for image, level in zip(stimuli, design.levels, strict=True)
     ]
-    columns = 2 if len(tiles) == 4 else min(len(tiles), 3)
+    rows = wrap(tiles)
     figure = grid(
         "Moves between regions",
-        wrap(tiles, columns),
+        rows,
         subtitle="wider arrows are made more often",
-        width=min(240 + 400 * columns, 1280),
+        width=min(240 + 400 * len(rows[0]), 1280),
     )
     pixel = figure.layout["xaxis"]["range"][1] / figure.size[0]
     rates = np.nan_to_num(moves.per_trial[:, 1:])
@@ -160,12 +160,13 @@ def arrows_figure(moves: Moves, images: Sequence[str]) -> Figure:
             for place, (x, y) in nodes.items()
         ]
     regions = [
-        _joined(curves)
+        _LINE
+        | joined_curves(curves)
         | {"line": {"color": colour, "width": 1}, "fill": "toself", "fillcolor": rgba(colour, 0.1)}
         for colour, curves in outlines.items()
     ]
     labels = [*figure.layout["annotations"], *names]
-    data = [_joined(veils) | _VEIL, *regions, *arrows, *heads]
+    data = [_LINE | joined_curves(veils) | _VEIL, *regions, *arrows, *heads]
     return replace(figure, data=data, layout=figure.layout | {"annotations": labels})
 
 
@@ -215,14 +216,6 @@ def _outline(shape: Region) -> Floats:
     box = (left, top), (right, top), (right, bottom), (left, bottom)
     corners = shape.points if shape.shape == "polygon" else box
     return np.array([*corners, corners[0]])
-
-
-def _joined(curves: Sequence[Floats]) -> Json:
-    x, y = (
-        [each for curve in curves for each in [*curve[:, a].round(2).tolist(), None]]
-        for a in (0, 1)
-    )
-    return _LINE | {"x": x, "y": y}
 
 
 def _short(name: str) -> str:

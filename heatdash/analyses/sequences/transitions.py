@@ -14,7 +14,7 @@ from heatdash.analyses.selection import Selection
 from heatdash.analyses.sequences import transition_figures as figures
 from heatdash.analyses.sequences.moves import Differences, Moves, differences_of
 from heatdash.analyses.sequences.places import Places
-from heatdash.analyses.wording import at_level, numeral
+from heatdash.analyses.wording import at_level, numeral, people
 from heatdash.core.arrays import Floats
 from heatdash.figures.table import Table
 from heatdash.inference.significance import ALPHA
@@ -193,8 +193,14 @@ def _tests_table(moves: Moves, found: Differences, named: pd.DataFrame, clear: i
         else f"Transitions that come nearest to differing by {design.name}",
         pd.DataFrame(columns),
         formats | dict.fromkeys(["Share", "Its share"], "{:.0%}"),
-        subtitle + "s" * (differing == 1),
+        subtitle + "s" * (differing == 1) if clear else _size(design),
     )
+
+
+def _size(design: Design) -> str:
+    """Of all the tests, where a row has that of one pair."""
+    images = design.sampled_images()
+    return people(design.people) + f" and {images:,} images" * bool(images)
 
 
 def _of_tests(design: Design, table: Table, start: str, elsewhere: str) -> str:
@@ -202,7 +208,7 @@ def _of_tests(design: Design, table: Table, start: str, elsewhere: str) -> str:
     if not main.is_clear:
         return (
             f"No transition clearly differs by {design.name} (smallest corrected {main.test}; "
-            f"{main.size})."
+            f"{table.subtitle})."
         )
     to = "elsewhere" if main[_TO] == elsewhere else f"to “{main[_TO]}”"
     move = {start: f"gaze goes first {to}", elsewhere: f"gaze from elsewhere goes {to}"}.get(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from heatdash.figures.arrows import curved_arrow, joined_curves
 from heatdash.figures.figure import Json
 from heatdash.figures.mosaic import MOST_POINTS, Box
 from heatdash.figures.theme import NEUTRAL, rgba
@@ -15,6 +16,7 @@ from heatdash.study.model import Stimulus
 _COLOURS = ("#ee3377", "#009988", "#7a4fe0", "#ee7733", "#0077bb", "#8f8f1f", "#cc3311", "#667085")
 _DEVIATIONS = 2
 LEAST_ARROW = 0.25
+_USUAL_SIDE, _CLEARANCE = 400, 14  # pixels of a tile, and round a state's number
 _LINE = {"type": "scatter", "mode": "lines", "hoverinfo": "skip"}
 
 
@@ -37,11 +39,6 @@ class Placed:
         return (inside * self.box.width / size[0] + self.box[:2]).round(1)
 
 
-def _joined(curves: Sequence[Floats]) -> Json:
-    x, y = ([each for curve in curves for each in [*curve[:, a].tolist(), None]] for a in (0, 1))
-    return {"x": x, "y": y}
-
-
 def ellipses(models: Sequence[Placed], *, small: bool = False) -> list[Json]:
     """A trace for each state number, because Plotly slows with every trace."""
     angles = np.linspace(0, 2 * np.pi, 25 if small else 73)
@@ -53,10 +50,10 @@ def ellipses(models: Sequence[Placed], *, small: bool = False) -> list[Json]:
             outline = model.hmm.means[region, :2] + (root @ circle).T
             outlines.setdefault(region, []).append(model.at(outline))
     width = 1.2 if small else 2.2
-    halo = _joined([curve for curves in outlines.values() for curve in curves])
+    halo = joined_curves([curve for curves in outlines.values() for curve in curves])
     return [_LINE | halo | {"line": {"color": "rgba(255,255,255,0.7)", "width": width * 1.9}}] + [
         _LINE
-        | _joined(curves)
+        | joined_curves(curves)
         | {"fill": "toself", "fillcolor": rgba(region_colour(region), 0.16 if small else 0.1)}
         | {"line": {"color": region_colour(region), "width": width}}
         for region, curves in outlines.items()
@@ -76,22 +73,17 @@ def fixations(model: Placed, points: Floats, regions: Integers) -> Json:
 
 def arrows(model: Placed) -> list[Json]:
     """The likelier moves between states, wider where more likely."""
-    centres, clearance = model.at(model.hmm.means), 0.035 * max(model.box[2:])
+    centres, pixel = model.at(model.hmm.means), max(model.box[2:]) / _USUAL_SIDE
     halos, traces = [], []
     for source, target in np.argwhere(model.hmm.transitions >= LEAST_ARROW):
-        start, way = centres[source], centres[target] - centres[source]
-        if (length := np.hypot(*way)) < 3 * clearance:
+        if np.hypot(*(centres[target] - centres[source])) < 3 * _CLEARANCE * pixel:
             continue
-        t = np.linspace(clearance / length, 1 - clearance / length, 16)[:, None]
-        curve = start + t * way + 0.6 * t * (1 - t) * [way[1], -way[0]]
         width, colour = 0.6 + 5 * model.hmm.transitions[source, target], region_colour(source)
-        x, y = curve.round(1).T.tolist()
-        shaft = _LINE | {"x": x[:-1], "y": y[:-1]}
-        head: Json = {"symbol": "arrow", "angleref": "previous", "size": [0, 8 + 1.8 * width]}
-        head |= {"color": colour, "opacity": 1, "line": {"color": "white", "width": 0.8}}
-        halos.append(shaft | {"line": {"color": "rgba(255,255,255,0.75)", "width": width + 2}})
-        traces.append(shaft | {"line": {"color": colour, "width": width}})
-        traces.append(_LINE | {"mode": "markers", "x": x[-2:], "y": y[-2:], "marker": head})
+        halo, *arrow = curved_arrow(
+            centres[source], centres[target], np.full(2, _CLEARANCE), pixel, width, colour
+        )
+        halos.append(halo)
+        traces += arrow
     return halos + traces
 
 
@@ -147,7 +139,7 @@ def probabilities(hmm: HMM, box: Box) -> list[Json]:
     corners = step * 0.46 * [[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]
     cells = [
         _LINE
-        | _joined([(middle + corners).round(1)])
+        | joined_curves([(middle + corners).round(1)])
         | {"fill": "toself", "line": {"width": 0}}
         | {"fillcolor": rgba(region_colour(column), 0.06 + 0.5 * chance)}
         for middle, column, chance in zip(middles, columns, chances.ravel(), strict=True)

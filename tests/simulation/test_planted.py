@@ -8,6 +8,8 @@ from scipy import stats
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
+from heatdash.analyses.selection import Selection
+from heatdash.api.study import OpenStudy
 from heatdash.gaze.regions.shapes import hits
 from heatdash.simulation import planted, simulate_with_truth
 from heatdash.simulation.design import LABEL_REGION
@@ -106,6 +108,11 @@ def test_the_other_attributes_have_no_effect(study, on_label):
         for attribute in ("gender", "race", "country_of_birth", "socioeconomic_status"):
             groups = [group for _, group in share.groupby(study.participants[attribute])]
             assert stats.kruskal(*groups).pvalue > 0.05 / 8, attribute
+
+
+def test_clusters_of_peoples_sequences_find_the_viewing_styles(study, truth):
+    found = OpenStudy(Selection(study)).clusters(2, measure="sequences", people=True)
+    assert adjusted_rand_score(truth.participants["style"], found.labels) > 0.7
 
 
 def test_an_hmm_tells_the_viewing_styles_apart(study, truth):

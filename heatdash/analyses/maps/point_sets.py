@@ -34,10 +34,10 @@ class Points:
     def of(cls, selection: Selection, measure: str = "maps", people: bool = False) -> "Points":
         require_choice("measure", measure, MEASURES)
         measured, of_map = MEASURES[measure](selection), np.full(len(selection), -1)
-        metric, own = measured.metric, np.arange(len(measured.maps))
+        metric = measured.metric
+        of_map[measured.maps] = np.arange(len(metric))
         if people:
-            metric, own = between_people(selection, measured)
-        of_map[measured.maps] = own
+            metric, of_map[measured.maps] = between_people(selection, measured)
         return cls(selection, measured, metric, of_map, people)
 
     def __len__(self) -> int:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from heatdash.analyses.aligning import in_own_pixels
 from heatdash.analyses.analysis import analysis
 from heatdash.analyses.effects import Effect
 from heatdash.analyses.finding import Finding
@@ -68,10 +69,11 @@ def scanpath(
         "y": timeline.y,
     }
     frame = pd.DataFrame(columns)
-    if has_regions or not timeline.on_image.all():
+    on_image = in_own_pixels(own, timeline).on_image
+    if has_regions or not on_image.all():
         places = Places.of(own) if has_regions else None
         names = np.array(places.names)[places.of_fixation] if places else "On the image"
-        frame["Where"] = np.where(timeline.on_image, names, "Off the image")
+        frame["Where"] = np.where(on_image, names, "Off the image")
     who = f"Participant {participant}" if participant.isdigit() else participant
     factors = own.trials[study.trial_factors].iloc[0].dropna().astype(str)
     which = " · ".join([image, f"trial {trial}", *factors])
@@ -91,7 +93,7 @@ def scanpath(
         table,
         notes=[
             "A circle’s area follows the fixation’s duration. " * timed + "The first is in red.",
-            "Hollow circles at the edge lie off the image." * (not timeline.on_image.all()),
+            "Hollow circles at the picture’s edge lie beyond it." * (not timeline.on_image.all()),
             clock_note(study),
         ],
         methods=counting_methods(own, "smallest") if has_regions else [fixation_source(study)],

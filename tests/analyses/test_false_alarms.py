@@ -7,17 +7,23 @@ from benchmarks.false_alarms import outcomes
 from heatdash.analyses import terms
 from tests.alarm_limit import MOST_ALARMS, STUDIES
 
-PAGES = ["Overall", "Share", "Share curve", "Moves", "Transitions"]
+PAGES = ["Overall", "Share", "Share curve", "Moves"]
 REGIONS = ["Looked", "Dwell", "Share", "Fixations", "Visits", "First look"]
 RUNS = {
     "The same, 25% of trials missing": [*REGIONS, "Share, any pair", "Linear", "Any contrast"],
     "The same, 25% missing": [*REGIONS, "Share curve", "Distance curve", "Moves"],
     "2 to 10 of 18 trials at one level": ["Looked", "First look", "Share curve", "Distance curve"],
-    "`faces`, unbalanced trial factor": [*PAGES, "Distance curve", "Plan"],
-    "`faces`, attribute missing in 6 of 32": [*PAGES, "Prediction"],
+    "`faces`, unbalanced trial factor": [*PAGES, "Distance curve", "Plan", "Transitions"],
+    "`faces`, attribute missing in 6 of 32": [*PAGES, "Prediction", "Transitions"],
     "`faces`, rare looks, within": ["Looked", "Share", "First look"],
-    "`scenes`, 12 by a coin, 20% missing": [*PAGES, "Spread", "Any cell", "Interaction"],
-    "`scenes`, counterbalanced images": PAGES,
+    "`scenes`, 12 by a coin, 20% missing": [
+        *PAGES,
+        "Spread",
+        "Any cell",
+        "Interaction",
+        "Transitions",
+    ],
+    "`scenes`, counterbalanced images": [*PAGES, "Transitions"],
     "`scenes`, 12 adverts in two versions": ["Dwell", "Linear", "Logistic"],
 }
 

@@ -1,5 +1,5 @@
 """Time and memory on two large simulated studies: each analysis from an empty cache in a process of
-its own, and each page's first card in a browser. It prints the table of docs/performance.md.
+its own, and each page's first card in a browser.
 
 `python -m benchmarks.large [WORD ...]` runs the lines that have all of the words, such as `pages`.
 """
@@ -18,8 +18,7 @@ from tests.browser import Dashboard, chromium, serving
 
 SIZES = [(60, 1000), (3000, 2)]
 MOST_SECONDS, MOST_GB, MOST_FIRST_CARD_SECONDS = 30, 2, 3
-PAGES = ["explore", "means", "modes", "compare", "regions", "time", "strategies", "plan", "data"]
-_WARM_UP = "difference of two images"  # so that no line waits for numba to compile
+PAGES = ["explore", "means", "modes", "compare", "regions", "time", "plan", "data", "strategies"]
 _DRAWN = '''() => document.querySelector("section.card[data-panel]")?.ariaBusy === "false"'''
 REGION = [(140, 90), (260, 210)]
 WORK = {
@@ -42,6 +41,8 @@ WORK = {
     "ranking by task": lambda study: study.rank("Label", "task"),
     "ranking of the images": lambda study: study.rank("Label", "stimulus"),
 }
+# Of two images, these repeat the lines of their factor.
+_OF_MANY_IMAGES = {"means by image", "test of the images", "difference of two images"}
 
 
 def prepare(name: str, folder: Path, people: int, images: int) -> None:
@@ -66,25 +67,24 @@ def first_cards(name: str, home: Path) -> None:
         for page in PAGES:
             tab.page.goto("about:blank")
             for file in (home / "cache").iterdir():
-                file.unlink()
+                file.unlink(missing_ok=True)
             start = time.perf_counter()
             tab.page.goto(f"{address}{page}{view}")
             tab.page.wait_for_function(_DRAWN, polling=50)
             took = time.perf_counter() - start
             over = "  OVER" * (took > MOST_FIRST_CARD_SECONDS)
             print(f"{name:<20}{f'first card of {page}':<34}{took:5.1f} s{over}", flush=True)
-            tab.settle()
 
 
 def main(words: list[str]) -> None:
+    run_python("-m", "heatdash.web.compiling")  # so that no line waits for numba
     with empty_home() as home:
         for people, images in SIZES:
             name = f"simulated-{people}x{images}"
-            lines = [*WORK, "pages"]
+            lines = [line for line in [*WORK, "pages"] if images > 2 or line not in _OF_MANY_IMAGES]
             chosen = [line for line in lines if all(word in f"{name} {line}" for word in words)]
             if chosen:
                 prepare(name, home / name, people, images)
-                run_python("-m", "benchmarks.large", "--run", name, _WARM_UP)
             for work in chosen:
                 shutil.rmtree(home / "cache", ignore_errors=True)
                 if work == "pages":

@@ -7,8 +7,11 @@ its own, and each page's first card in a browser.
 import shutil
 import sys
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+
+from playwright.sync_api import TimeoutError as PageTimeout
 
 import heatdash as hd
 from benchmarks.displays import write_displays
@@ -19,6 +22,7 @@ from tests.browser import Dashboard, chromium, serving
 SIZES = [(60, 1000), (3000, 2)]
 MOST_SECONDS, MOST_GB, MOST_FIRST_CARD_SECONDS = 30, 2, 3
 PAGES = ["explore", "means", "modes", "compare", "regions", "time", "plan", "data", "strategies"]
+_LONGEST_WAIT = 15  # seconds
 _DRAWN = '''() => document.querySelector("section.card[data-panel]")?.ariaBusy === "false"'''
 REGION = [(140, 90), (260, 210)]
 WORK = {
@@ -59,21 +63,30 @@ def run(name: str, work: str) -> None:
 
 
 def first_cards(name: str, home: Path) -> None:
-    """The server has opened the study and compiled its loops, but has no result in its cache."""
+    """The first line includes opening the study and choosing its kernel. For each of the others the
+    page is loaded anew, and the cache is empty."""
     with serving(home) as address, chromium() as browser:
         tab = Dashboard(browser, address)
-        tab.open("report", {"open": name})
+
+        def time_first_card(line: str, path: str) -> None:
+            tab.page.goto("about:blank")
+            start = time.perf_counter()
+            tab.page.goto(address + path)
+            with suppress(PageTimeout):
+                tab.page.wait_for_function(_DRAWN, polling=50, timeout=1000 * _LONGEST_WAIT)
+            took = time.perf_counter() - start
+            over = "  OVER" * (took > MOST_FIRST_CARD_SECONDS) + ", unfinished" * (
+                took > _LONGEST_WAIT
+            )
+            print(f"{name:<20}{line:<34}{took:5.1f} s{over}", flush=True)
+
+        time_first_card("opening, on the first visit", f"means#open={name}")
+        tab.settle()
         view = tab.page.evaluate("location.hash")
         for page in PAGES:
-            tab.page.goto("about:blank")
             for file in (home / "cache").iterdir():
                 file.unlink(missing_ok=True)
-            start = time.perf_counter()
-            tab.page.goto(f"{address}{page}{view}")
-            tab.page.wait_for_function(_DRAWN, polling=50)
-            took = time.perf_counter() - start
-            over = "  OVER" * (took > MOST_FIRST_CARD_SECONDS)
-            print(f"{name:<20}{f'first card of {page}':<34}{took:5.1f} s{over}", flush=True)
+            time_first_card(f"first card of {page}", page + view)
 
 
 def main(words: list[str]) -> None:

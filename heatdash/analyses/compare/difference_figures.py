@@ -91,7 +91,8 @@ def _numbers(tested: Difference, box: Box) -> list[Json]:
         rows, columns = np.nonzero(tested.labels == number)
         on_right = columns.max() < 0.9 * across
         edge = columns.max() if on_right else columns.min()
-        height = np.clip((rows[columns == edge].mean() + 0.5) / down, 0.04, 0.96)
+        margin = 0.04 * min(box.width / box.height, 1)
+        height = np.clip((rows[columns == edge].mean() + 0.5) / down, margin, 1 - margin)
         numbers.append(
             {
                 "text": f"<b>{number}</b>",

@@ -7,18 +7,24 @@ from PIL import Image
 from tests.browser import serving
 from tests.plain_study import look, write_study
 
+# A tall image is shown in pieces, so each canvas is measured against the image beneath it.
 _PAINTED_AT = """(name) => {
-  const canvas = document.querySelector(`[data-panel="${name}"] .tile canvas`);
-  const { width, height } = canvas;
-  const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
   let [x, y, total] = [0, 0, 0];
-  for (let i = 0; i < width * height; i++) {
-    const alpha = data[4 * i + 3];
-    x += alpha * ((i % width) + 0.5);
-    y += alpha * (Math.floor(i / width) + 0.5);
-    total += alpha;
+  for (const canvas of document.querySelectorAll(`[data-panel="${name}"] .tile canvas`)) {
+    if (canvas.hidden) continue;
+    const { width, height } = canvas;
+    const own = canvas.getBoundingClientRect();
+    const image = canvas.parentNode.querySelector("img").getBoundingClientRect();
+    const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
+    for (let i = 0; i < width * height; i++) {
+      const alpha = data[4 * i + 3];
+      const [across, down] = [((i % width) + 0.5) / width, (Math.floor(i / width) + 0.5) / height];
+      x += (alpha * (own.left + across * own.width - image.left)) / image.width;
+      y += (alpha * (own.top + down * own.height - image.top)) / image.height;
+      total += alpha;
+    }
   }
-  return [x / total / width, y / total / height];
+  return [x / total, y / total];
 }"""
 
 

@@ -17,7 +17,8 @@ import pandas as pd
 from benchmarks.null_studies import DESIGNS, REAL
 from benchmarks.timing import SHARED, empty_home
 from heatdash.analyses.correlation import correlation
-from heatdash.analyses.models.structure import Structure, held_and_units, simplified
+from heatdash.analyses.models.simplifying import simplified
+from heatdash.analyses.models.structure import Structure, held_and_units
 from heatdash.analyses.regions.conditions import restricted_waits
 from heatdash.analyses.terms import TrialCodes
 from heatdash.analyses.time.periods import surviving_runs

@@ -33,7 +33,8 @@ class Points:
     @classmethod
     def of(cls, selection: Selection, measure: str = "maps", people: bool = False) -> "Points":
         require_choice("measure", measure, MEASURES)
-        measured, of_map = MEASURES[measure](selection), np.full(len(selection), -1)
+        measured = MEASURES[measure](selection)
+        of_map: Integers = np.full(len(selection), -1)
         metric = measured.metric
         of_map[measured.maps] = np.arange(len(metric))
         if people:

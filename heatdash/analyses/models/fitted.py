@@ -9,7 +9,8 @@ import pandas as pd
 
 from heatdash.analyses.analysis import long_work
 from heatdash.analyses.models.rows import ModelRows
-from heatdash.analyses.models.structure import WORSE_BELOW, Simplified, Structure, simplified
+from heatdash.analyses.models.simplifying import WORSE_BELOW, Simplified, simplified
+from heatdash.analyses.models.structure import Structure
 from heatdash.analyses.regions.trials import counting_methods
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import heading, joined, spoken
@@ -153,14 +154,15 @@ class Fitted:
     def _simplifying(self) -> str:
         found = self._simplified
         steps = ["its correlations were removed"] * found.uncorrelated
-        if dropped := [str(term) for term in found.dropped]:
-            verb = "were" if dropped[1:] else "was"
-            steps.append(f"{joined(dropped)}, with a variance of zero, {verb} left out")
+        for terms, why in (found.unsettling, ""), (found.zero, ", with a variance of zero,"):
+            named = joined([str(term) for term in terms])
+            steps += [f"{named}{why} {'were' if terms[1:] else 'was'} left out"] * bool(terms)
+        fault = "was singular" if found.settled else "did not settle"
         kept = (
             "A singular covariance of slopes was kept, since the model fitted worse without "
             f"it (likelihood ratio, p < {WORSE_BELOW}; Matuschek et al., 2017)."
         )
-        said = [f"The fullest model {found.fault}, so {' and '.join(steps)}."] * bool(steps)
+        said = [f"The fullest model {fault}, so {', and '.join(steps)}."] * bool(steps)
         return " ".join([*said, *[kept] * any(term.effects[1:] for term in self.model.singular)])
 
     # In R

@@ -1,25 +1,21 @@
-"""The random effects that a design implies, and how a singular fit is simplified."""
+"""The random effects that a design implies."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
 
 from heatdash.analyses.terms import FEWEST_PICTURES
-from heatdash.errors import HeatdashError
 from heatdash.inference.grouping import Codes, combine, constant_within, distinct_per_group
 from heatdash.inference.mixed.formula import INTERCEPT, Columns, Formula, RandomTerm
-from heatdash.inference.mixed.model import MixedModel, mixed_model
 
-WORSE_BELOW = 0.2  # the p-value of a likelihood ratio (Matuschek et al., 2017)
 _MOST_FIXED_LEVELS = 12
 _MOST_CORRELATED = 6
-_REPLICATED = 1.2  # trials for each random effect, below which the residuals stand for them
+# Trials for each random slope, below which it cannot be told from noise.
+_REPLICATED = {"gaussian": 1.2, "binomial": 3}
 
 
 class Decided(Protocol):
@@ -71,7 +67,7 @@ class Structure:
             cells = self._cells(group)
             key = numbers, pd.factorize(cells)[0].tobytes()
             is_fixed = any(
-                self._numbers(term) == numbers and self._count((*term, *group)) == self._count(term)
+                self._numbers(term) == numbers and self.count((*term, *group)) == self.count(term)
                 for term in self.fixed
             )
             fresh = key not in taken and not is_fixed and self._replicated(group, 1 + len(numbers))
@@ -86,7 +82,7 @@ class Structure:
                 one for one in slopes if self._replicated((unit, *one[: self._is_factor(*one)]))
             ]
             width = 1 + sum(map(self._width, slopes))
-            fits = width <= min(_MOST_CORRELATED, self._count((unit,)) // 3)
+            fits = width <= min(_MOST_CORRELATED, self.count((unit,)) // 3)
             if is_new((unit,)):
                 joined = slopes if correlated and fits and self._replicated((unit,), width) else []
                 random.append(RandomTerm((unit,), (INTERCEPT, *joined)))
@@ -113,14 +109,14 @@ class Structure:
         dfs = [np.inf]
         for unit in self.units:
             between = sum(self._width(one) for one in self.fixed if not self.within(one, unit))
-            left = self._count((unit,)) - between
+            left = self.count((unit,)) - between
             dfs += [left * self._width(self.within(term, unit))] * (left > 0)
         return float(min(dfs))
 
     def never_varies(self, term: Columns) -> bool:
         """Whether a combination of the term's levels is missing, or is all yes or all no."""
         cells, factors = self._cells(term), [name for name in term if self._is_factor(name)]
-        if cells.max() + 1 < np.prod([self._count((name,)) for name in factors]):
+        if cells.max() + 1 < np.prod([self.count((name,)) for name in factors]):
             return True
         values = self._codes[self.response]
         return self.family == "binomial" and distinct_per_group(values, cells).min() < 2
@@ -147,7 +143,7 @@ class Structure:
         return [
             name
             for name in filter(self._is_factor, self.held)
-            if self._count((name,)) > _MOST_FIXED_LEVELS
+            if self.count((name,)) > _MOST_FIXED_LEVELS
             or self.never_varies((name,))
             or any(constant_within(one, self._codes[name]) for one in asked)
         ]
@@ -191,69 +187,14 @@ class Structure:
     def _known_cells(self) -> dict[Columns, Codes]:
         return {}
 
-    def _count(self, group: Columns) -> int:
+    def count(self, group: Columns) -> int:
+        """The combinations of these factors that occur."""
         return int(self._cells(group).max()) + 1
 
     def _width(self, term: Columns) -> int:
-        return int(np.prod([self._count((name,)) - 1 for name in term if self._is_factor(name)]))
+        return int(np.prod([self.count((name,)) - 1 for name in term if self._is_factor(name)]))
 
     def _replicated(self, group: Columns, effects: int = 1) -> bool:
-        return len(self.table) >= _REPLICATED * effects * self._count(group)
-
-
-@dataclass(frozen=True, eq=False)
-class Simplified:
-    """`fullest` is what the design implies. `dropped` are the variances that came out as zero."""
-
-    model: MixedModel
-    fullest: Formula
-    uncorrelated: bool
-    dropped: Sequence[RandomTerm]
-    fault: str
-
-
-def simplified(structure: Structure) -> Simplified:
-    """A singular fit loses its correlations, unless it then fits worse, and its variances of zero.
-
-    Without correlations, all of a factor's differences are taken to vary alike. Where the data say
-    otherwise, that would give false alarms, and the singular fit is the better one.
-    """
-
-    def fit(formula: Formula) -> MixedModel:
-        model = mixed_model(formula, structure.table, structure.family)
-        if model.runaway:
-            raise HeatdashError(
-                "Nearly all of a person’s, or an image’s, trials in a condition have the same "
-                "answer, so a logistic model cannot be trusted here. The ranking has a test "
-                "that can."
-            )
-        return model
-
-    fullest, plain = structure.formula(), structure.formula(correlated=False)
-    full = None
-    if fullest != plain:
-        with suppress(HeatdashError):  # the plainer model may settle, or else says why not
-            full = fit(fullest)
-    model = full or fit(plain)
-    if full and any(term.effects[1:] for term in full.singular):
-        model = fit(plain)
-        gained = max(full.variance_count - model.variance_count, 1)
-        if chdtrc(gained, max(model.deviance - full.deviance, 0)) < WORSE_BELOW:
-            model = full
-    uncorrelated = model.formula != fullest
-    dropped: list[RandomTerm] = []
-    while zero := _needless(model):
-        dropped += zero
-        kept = tuple(term for term in model.formula.random if term not in zero)
-        model = fit(replace(model.formula, random=kept))
-    fault = "did not settle" if uncorrelated and not full else "was singular"
-    return Simplified(model, fullest, uncorrelated, dropped, fault)
-
-
-def _needless(model: MixedModel) -> list[RandomTerm]:
-    """The variances of zero, but for the intercept of people or images whose slopes stay."""
-    zero = [term for term in model.singular if not term.effects[1:]]
-    staying = {term.group[:1] for term in model.formula.random if term not in zero}
-    return [
-        term for term in zero if term != RandomTerm(term.group[:1]) or term.group not in staying
-    ]
+        is_slope = effects > 1 or len(group) > 1
+        least = _REPLICATED[self.family if is_slope else "gaussian"]
+        return len(self.table) >= least * effects * self.count(group)

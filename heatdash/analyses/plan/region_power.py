@@ -116,7 +116,7 @@ def region_power(
         variances.images
     )
     aim = f"a difference of {gap(rows.measure, planned)}"
-    column = (
+    column: dict[str, Format] = (
         {unit.capitalize(): "{:,}".format}
         if plan.images
         else {"Difference": partial(gap, rows.measure)}

@@ -18,6 +18,10 @@ _STEP = 1e-5  # of a standard error, for differences of gradients
 _SURE = 20  # log odds beyond which a fitted chance is 0 or 1
 
 
+class UnsettledError(HeatdashError):
+    """A simpler model may do."""
+
+
 @dataclass(frozen=True, eq=False)
 class Fit:
     """`predictor` includes the random `effects`. A θ is in units of the root of `scale`.
@@ -218,7 +222,7 @@ def _minimum(
         elif np.abs(best.gradient @ units).max() < 0.02:
             curved = values > 1e-6
             return place, best, nearby, vectors[:, curved] / np.sqrt(values[curved])
-    raise HeatdashError(
+    raise UnsettledError(
         "The model’s fit did not settle: these data cannot tell its variances apart. Leave out "
         "a term."
     )

@@ -6,7 +6,8 @@ import pytest
 
 import heatdash as hd
 from benchmarks.mixed_designs import trials as made_up
-from heatdash.analyses.models.structure import Structure, simplified
+from heatdash.analyses.models.simplifying import simplified
+from heatdash.analyses.models.structure import Structure
 from tests.random_studies import everyone_sees, study_of
 
 
@@ -170,4 +171,4 @@ def test_rare_misses_give_no_absurd_odds_ratio():
     fullest = hd.mixed_model(own.formula(), own.table, "binomial")
     assert fullest.runaway and fullest.beta[1] > 10
     found = simplified(own)
-    assert abs(found.model.beta[1]) < 2 and found.fault == "did not settle"
+    assert abs(found.model.beta[1]) < 2 and not found.settled

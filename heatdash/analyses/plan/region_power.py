@@ -122,7 +122,10 @@ def region_power(
         else {"Difference": partial(gap, rows.measure)}
     )
     table = _table(
-        plan, f"Power for the {rows.looking}", f"{goal} · {aim} · pilot of {pilot}", column
+        plan,
+        f"Power for the {rows.looking}",
+        f"{goal} · {aim} between {first} and {second} · pilot of {pilot}",
+        column,
     )
     contrast = f"{aim} in the {rows.looking} between {first} and {second}"
     sentence = _sentence(plan, table, unit, f"{goal} to find {contrast}{fitted.scope}", pilot)

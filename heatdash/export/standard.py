@@ -20,6 +20,7 @@ from heatdash.analyses.models.attention import outcomes
 from heatdash.analyses.models.outcome import outcome_model
 from heatdash.analyses.models.region_model import region_model
 from heatdash.analyses.participants import participant_summary, usual_column
+from heatdash.analyses.regions.conditions import usual_measure
 from heatdash.analyses.regions.drawn import show_regions
 from heatdash.analyses.regions.first_look import first_look
 from heatdash.analyses.regions.pair import compare_regions
@@ -29,9 +30,7 @@ from heatdash.analyses.sequences import moves, scarves
 from heatdash.analyses.sequences.transitions import transitions
 from heatdash.analyses.wording import groupings, heading
 from heatdash.export.entries import Entry, collect
-from heatdash.gaze.regions.measure import measures_for
 from heatdash.study.regions import Regions, region_names, regions_of
-from heatdash.study.timeline import clock_of
 
 _MOST_GRIDS = 4
 _MOST_FACTORS_TESTED = 3
@@ -75,8 +74,7 @@ def standard_report(whole: Selection) -> Iterator[Planned]:
 def _of_regions(whole: Selection, drawn: Regions) -> Iterator[Planned]:
     """The models are of the first region that was drawn."""
     by, split = tuple(conditions(whole)[:2]), usual_column(whole)
-    timed = "dwell_ms" in measures_for(clock_of(whole.study))
-    amount = "dwell_ms" if timed else "share"
+    amount = usual_measure(whole)
 
     def model(one: Selection, factors: tuple[str, ...], measure: str = amount) -> Finding[Any]:
         return region_model(one, None, list(factors), measure)

@@ -16,7 +16,13 @@ from heatdash.web.view import FILTER, View
 Keys = dict[str, list[str]]
 
 _OF_MAPS = ("map", "a", "b")
-_OF_LEVELS = ("compare.first", "compare.second")  # of the factor `by`
+# A level, and the key that has its factor.
+_OF_LEVELS = {
+    f"{card}.{end}": factor
+    for card, factor in [("compare", "by"), ("plan", "by"), ("mediation", "mediation.by")]
+    for end in ("first", "second")
+}
+_OF_INTERACTIONS = "model.crossed"  # columns, joined by colons
 # These name other things, which may be spelled like a column.
 _NOT_COLUMNS = {
     *("page", "study", "tab", "tool", "part", "name", "image", "images", "person", "who"),
@@ -69,8 +75,10 @@ def _renamed(keys: Keys, renaming: Renaming) -> Keys:
         elif key in _OF_MAPS:
             new[key] = [_map(value, renaming) for value in values]
         elif key in _OF_LEVELS:
-            is_its = keys.get("by", [column]) == [column]
+            is_its = keys.get(_OF_LEVELS[key], [column]) == [column]
             new[key] = _levels(values, renaming)[:1] if is_its else values
+        elif key == _OF_INTERACTIONS:
+            new[key] = [":".join(_columns(value.split(":"), renaming)) for value in values]
         elif key.startswith(FILTER) or key.rpartition(".")[2] in _NOT_COLUMNS:
             new[key] = values
         else:

@@ -47,3 +47,16 @@ def test_a_filter_on_a_merged_level_keeps_its_trials_when_the_merge_is_undone(st
     when_pinned = renamings(study.study)
     study.undo_correction(merge.id)
     assert set(follow({"f.task": "rest"}, when_pinned, study)["f.task"]) == {"rate", "rest"}
+
+
+def test_a_models_terms_and_levels_follow_too(study):
+    study.rename_levels("task", {"rate": "judge"})
+    study.rename_column("task", "job")
+    keys = {"model.crossed": "age:task", "mediation.by": "task", "mediation.first": "rate"}
+    assert follow(keys | {"by": "age", "plan.first": "rate"}, [], study) == {
+        "model.crossed": ["age:job"],
+        "mediation.by": ["job"],
+        "mediation.first": ["judge"],
+        "by": ["age"],
+        "plan.first": ["rate"],
+    }

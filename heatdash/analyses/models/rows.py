@@ -9,15 +9,14 @@ import pandas as pd
 
 from heatdash.analyses.design import Design
 from heatdash.analyses.models.structure import held_and_units
-from heatdash.analyses.regions.conditions import available_measure, measured
+from heatdash.analyses.regions.conditions import available_measure, measured, usual_measure
 from heatdash.analyses.regions.long_table import variable_names
 from heatdash.analyses.regions.trials import region_trials, target_of
 from heatdash.analyses.sample import Sample
 from heatdash.analyses.selection import Selection
 from heatdash.analyses.wording import spoken
 from heatdash.errors import HeatdashError, require_choice
-from heatdash.gaze.regions.measure import Measure, measures_for
-from heatdash.study.timeline import clock_of
+from heatdash.gaze.regions.measure import Measure
 from heatdash.words import no_formula
 
 # `read.csv` adds a point to these names.
@@ -174,10 +173,6 @@ def model_rows(
         tuple(names[column] for column in units),
         lines,
     )
-
-
-def usual_measure(selection: Selection) -> str:
-    return "dwell_ms" if "dwell_ms" in measures_for(clock_of(selection.study)) else "share"
 
 
 def long_table_name(selection: Selection) -> str:

@@ -65,6 +65,10 @@ class Ranking:
         return all_measures()[self.measure_name]
 
 
+def usual_measure(selection: Selection) -> str:
+    return "dwell_ms" if "dwell_ms" in measures_for(clock_of(selection.study)) else "share"
+
+
 def available_measure(selection: Selection, name: str) -> Measure:
     require_choice("measure", name, all_measures())
     available = measures_for(clock_of(selection.study))

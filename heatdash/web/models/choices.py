@@ -3,7 +3,7 @@
 from typing import Any
 
 from heatdash.analyses.design import Design
-from heatdash.analyses.models.rows import usual_measure
+from heatdash.analyses.regions.conditions import usual_measure
 from heatdash.gaze.regions.measure import measures_for
 from heatdash.study.timeline import clock_of
 from heatdash.web import controls

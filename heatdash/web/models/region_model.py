@@ -135,7 +135,9 @@ def residuals(view: View) -> Content:
     "what varies from person to person, or from image to image.",
 )
 def coefficients(view: View) -> Content:
-    return Content.of(_found(view).estimates())
+    return Content.of(
+        _found(view).estimates(), lead="The model’s own terms, for a reviewer or an appendix."
+    )
 
 
 def cards(view: View) -> list[Any]:

@@ -134,7 +134,9 @@ def tree(view: View) -> Content:
     body = [controls.row("Show the centre of cluster", *centres)]
     if found.points.are_people and len(sizes) > 1 and view.may("edit"):
         body.append(keeping_form(view))
-    return Content.of(found, body=body)
+    return Content.of(
+        found, lead="The lower two branches join, the more alike their gaze.", body=body
+    )
 
 
 @panel(
@@ -146,7 +148,8 @@ def tree(view: View) -> Content:
 )
 def matrix(view: View) -> Content:
     return Content.of(
-        similarity.matrix(view.selection, clustering(view)[1], _colour(view), **compared(view))
+        similarity.matrix(view.selection, clustering(view)[1], _colour(view), **compared(view)),
+        lead="Dark squares are groups whose gaze is alike.",
     )
 
 
@@ -175,7 +178,9 @@ def agreement(view: View) -> Content:
     ]
     assert found.shown
     return Content.of(
-        found, table=replace(found.shown, on_click=filters if found.by else None, current=current)
+        found,
+        lead="An adjusted index of 0 is chance, and 1 a perfect match.",
+        table=replace(found.shown, on_click=filters if found.by else None, current=current),
     )
 
 
@@ -199,7 +204,10 @@ def smoothing(view: View) -> Content:
     "and tends to overfit, and one width treats all alike. Click one to use it everywhere.",
 )
 def bandwidths(view: View) -> Content:
-    return Content.of(single.bandwidths(view.selection, selected_map(view)))
+    return Content.of(
+        single.bandwidths(view.selection, selected_map(view)),
+        lead="One person’s gaze, smoothed in each of the ways on offer.",
+    )
 
 
 def _lower(view: View) -> list[Any]:

@@ -80,7 +80,10 @@ def _axis_controls(view: View) -> list[Any]:
     controls=_axis_controls,
 )
 def mean_grid(view: View) -> Content:
-    return Content.of(means.means(view.selection, _by(view), part=_part(view)))
+    return Content.of(
+        means.means(view.selection, _by(view), part=_part(view)),
+        lead="Where attention went on average, on one colour scale.",
+    )
 
 
 @panel(

@@ -95,6 +95,7 @@ def scores(view: View) -> Content:
     found = modes.mode_scores(selection, int(across) - 1, int(up) - 1, colour)
     return Content.of(
         found,
+        lead="Maps at opposite ends differ in that mode’s way.",
         body=[
             controls.row(
                 controls.select("x", "Across", numbers, across, 56),
@@ -113,7 +114,10 @@ def scores(view: View) -> Content:
 )
 def scree(view: View) -> Content:
     selection, pca = _sample(view)
-    return Content.of(modes.scree(selection, _mode(view, pca)))
+    return Content.of(
+        modes.scree(selection, _mode(view, pca)),
+        lead="The taller a bar, the more people differ in that way.",
+    )
 
 
 @panel(
@@ -128,6 +132,7 @@ def strip(view: View) -> Content:
     sds = round(0.1 * (len(selection) - 1) ** 0.5, 2) if reach == "paper" else float(reach)
     return Content.of(
         modes.modes(selection, show=k, reach=sds),
+        lead="From one extreme of this way of differing to the other.",
         controls=[
             controls.select("mode", "Mode", _numbers(pca), str(k + 1), 56),
             controls.segmented("reach", "How far the strip runs", _REACHES, reach),

@@ -154,7 +154,11 @@ def growing(view: View) -> Content:
     selection = view.selection.where({"stimulus": image}) if listed else view.selection
     choice = [controls.select("plan.image", "Image", listed, image, 180)] if listed else []
     another = controls.button("Another order", {"plan.order": seed + 1})
-    return Content.of(means.growing_mean(selection, seed), controls=[*choice, another])
+    return Content.of(
+        means.growing_mean(selection, seed),
+        lead="The average settles as more people take part.",
+        controls=[*choice, another],
+    )
 
 
 def _layout(view: View) -> list[Any]:

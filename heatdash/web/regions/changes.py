@@ -12,6 +12,7 @@ from heatdash.errors import HeatdashError, require_choice
 from heatdash.gaze.regions.shapes import Region
 from heatdash.study import regions as stored
 from heatdash.study.region_files import export_regions, import_regions
+from heatdash.web import aligning
 from heatdash.web.actions import Download, Outcome, action
 from heatdash.web.choices import image_names, own_factor
 from heatdash.web.regions import choices
@@ -75,7 +76,8 @@ def copy(view: View, values: dict[str, Any]) -> Outcome:
 def rename(view: View, values: dict[str, Any]) -> Outcome:
     name = " ".join(str(values.get("name", "")).split())
     stored.rename_region(view.study, str(values.get("region")), name)
-    return Outcome("Renamed on every image.", view={choices.REGION: name})
+    aligned = [name if one == values.get("region") else one for one in view.values(aligning.ON)]
+    return Outcome("Renamed on every image.", view={choices.REGION: name, aligning.ON: aligned})
 
 
 @action("regions.delete", needs="edit")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from heatdash.analyses.regions.conditions import usual_measure
 from heatdash.analyses.regions.pair import compare_regions, rivals
 from heatdash.analyses.terms import IMAGES_ARE
 from heatdash.web import controls
@@ -14,7 +15,7 @@ _RIVAL, _MEASURE = "regions.rival.name", "regions.rival.measure"
 
 def _measure(view: View) -> str:
     measures = choices.measures(view)
-    return view.choice(_MEASURE, measures, "dwell_ms" if "dwell_ms" in measures else "share")
+    return view.choice(_MEASURE, measures, usual_measure(view.selection))
 
 
 def _rivals(view: View) -> list[str]:

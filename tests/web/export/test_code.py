@@ -1,5 +1,6 @@
 """Every panel's Python, run as it is shown, gives the panel's numbers."""
 
+import re
 from base64 import b64decode
 from urllib.parse import urlencode
 
@@ -115,3 +116,12 @@ def test_other_settings_would_be_noticed():
     shown = PANELS["means.variances"].render(view_of(VIEW))
     with pytest.raises(AssertionError):
         assert_same_numbers(shown, run(view_of(VIEW | {"grid": 32}), "means.variances"))
+
+
+@pytest.mark.parametrize("panel", [name for name in ANALYSES if not name.startswith("data.")])
+def test_a_card_with_a_figure_leads_in_a_researchers_words(panel):
+    content = PANELS[panel].render(view_of(VIEW | OWN_KEYS.get(panel, {})))
+    assert content.lead or not content.finding or not content.figure
+    assert not re.search(
+        r"\b(stress|nats|virtual)\b", f"{PANELS[panel].title} {content.lead}", re.I
+    )

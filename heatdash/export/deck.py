@@ -37,6 +37,7 @@ _TITLE_TOP, _TITLE_HEIGHT, _BOTTOM = 0.28, 0.62, 7.05
 _COLUMN, _BESIDE_COLUMN = 4.3, 7.48  # of words beside an upright picture, and what that leaves it
 _UPRIGHT = 5.9  # a picture that can be this tall beside them is larger there than beneath a heading
 _MOST_SPARE_IN_ROW = 0.22
+_SPARE_ABOVE_TABLE = 0.4  # of the room that a short one leaves
 _MOST_TABLE_SLIDES = 4
 _MOST_ROWS, _MOST_COLUMNS = 100, 11
 _MOST_ROWS_AFTER_FIGURE = 14  # a row a person would run over several slides
@@ -131,6 +132,7 @@ class _Deck:
             spare = min((bottom - top - sum(heights)) / len(heights), _MOST_SPARE_IN_ROW)
             heights = [height + max(spare, 0) for height in heights]
             left, count = (_WIDTH - sum(widths)) / 2, len(heights) - 1
+            top += 0 if part else max(bottom - top - sum(heights), 0) * _SPARE_ABOVE_TABLE
             frame = map(Inches, (left, top, sum(widths), sum(heights)))
             grid = slide.shapes.add_table(len(heights), len(names), *frame).table
             for column, width in zip(grid.columns, widths, strict=True):

@@ -307,7 +307,8 @@ def _scale(top: float) -> Json:
 
 
 def _wrapped(text: str, letters: int) -> str:
-    return "\n".join(textwrap.fill(line, letters) or " " for line in text.splitlines())
+    parts = (line.split(" · ") if len(line) > letters else [line] for line in text.splitlines())
+    return "\n".join(textwrap.fill(part, letters) or " " for its in parts for part in its)
 
 
 def _label(text: str, x: float, y: float, **placing: object) -> Json:

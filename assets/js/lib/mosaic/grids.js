@@ -54,7 +54,8 @@ function measured(tiles, plan, [width, height], { ruler, mayCut, briefLabels }, 
   const across = (width - between(blocksAcross, left) + gap) / columns - gap;
   if (across < 12 && tiles.length > 1) return null;
   const titled = (texts, brief, weight) => {
-    if (!isShort) return texts.map((text) => ruler.wrapped(text, across, weight));
+    const breaksWord = texts.some((text) => (text ?? "").split(/\s/).some((word) => ruler.width(word, weight) > across));
+    if (!isShort) return texts.map((text, index) => ruler.wrapped(breaksWord ? text.replace(/.*/, () => brief[index]) : text, across, weight));
     const areWhole = texts.every((text) => ruler.width((text ?? "").split("\n")[0], weight) <= across);
     return (areWhole ? texts : brief).map((text) => ruler.shortened(text, across, weight));
   };

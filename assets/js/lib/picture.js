@@ -92,10 +92,10 @@ export class Picture {
 
   /** Each as large as it can come to be shown: a hundred at full size would exhaust the browser. */
   async #loadStimuli(dpi) {
-    const areas = new Map();
-    for (const { tile, image } of this.#tiles) for (const name of tile.images) areas.set(name, Math.max(areas.get(name) ?? 0, image[2] * image[3]));
-    const load = (name, area) => loadImage(imageAddress(this.#figure.study, name, sizeFor(area * ((dpi * this.inches) / this.width) ** 2)));
-    this.#stimuli = new Map(await Promise.all([...areas].map(async ([name, area]) => [name, await load(name, area)])));
+    const area = ({ image }) => image[2] * image[3] * ((dpi * this.inches) / this.width) ** 2;
+    const largestLast = this.#tiles.toSorted((a, b) => area(a) - area(b));
+    const sizes = new Map(largestLast.flatMap((frame) => frame.tile.images.map((name) => [name, sizeFor(area(frame), frame.tile.images.length)])));
+    this.#stimuli = new Map(await Promise.all([...sizes].map(async ([name, size]) => [name, await loadImage(imageAddress(this.#figure.study, name, size))])));
   }
 
   /** The square inches that its images take. */

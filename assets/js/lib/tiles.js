@@ -9,7 +9,8 @@ import { view } from "./view.js";
 
 const SIZES = { small: 360 ** 2, screen: 1600 ** 2, full: Infinity }; // as in heatdash/figures/stimuli.py
 
-export const sizeFor = (pixels) => Object.keys(SIZES).find((size) => pixels <= SIZES[size]);
+/** A blend of many images has no detail to show, and each long page at full size takes 60 MB. */
+export const sizeFor = (pixels, blended) => Object.keys(SIZES).find((size) => Math.min(pixels, blended > 2 ? SIZES.screen : pixels) <= SIZES[size]);
 
 export function imageAddress({ name: study, version }, name, size) {
   return `stimulus?${new URLSearchParams({ study, name, version, size })}`;
@@ -79,7 +80,7 @@ export class Tiles {
       const { clip, image } = frame;
       shown.node.style.cssText = placeOf(clip);
       shown.images.style.cssText = placeOf([image[0] - clip[0], image[1] - clip[1], ...image.slice(2)]);
-      this.#load(shown, arrangement.figure.study, sizeFor(image[2] * image[3] * devicePixelRatio ** 2));
+      this.#load(shown, arrangement.figure.study, sizeFor(image[2] * image[3] * devicePixelRatio ** 2, frame.tile.images.length));
     });
     if (gaze.length) paintGaze(penOf(this.node.appendChild(this.#gaze), arrangement.width, arrangement.height), gaze);
     else this.#gaze.remove();

@@ -155,6 +155,13 @@ function showViews(node, data) {
   [...rows.values()].forEach((row, at) => list.children[at] === row.node || list.insertBefore(row.node, list.children[at] ?? null));
 }
 
+let look = inPresentLook("");
+view.onChange((_, settled) => {
+  if (!settled || look === inPresentLook("")) return;
+  look = inPresentLook("");
+  for (const row of rows.values()) row.load();
+});
+
 let checklist = { texts: new Map() };
 
 function showChecklist(node, { items, editable, most }) {

@@ -84,6 +84,8 @@ def test_one_choice_holds_on_other_pages_in_the_python_and_for_older_pins(tab):
     tab.page.get_by_role("link", name="Report").click()
     thumbnail = Image.open(BytesIO(tab.page.locator(".pins canvas").first.screenshot()))
     assert np.mean(np.array(thumbnail.convert("RGB")).max(axis=-1) < 60) > 0.15
+    drawn = tab.page.locator(".pins canvas").first.element_handle()
+    tab.set({"grey": 1}).page.wait_for_function("(canvas) => !canvas.isConnected", arg=drawn)
     tab.page.get_by_role("button", name="Open in Means").click()
     assert "Clear where 80%" in tab.settle().panel(PANEL).inner_text()
 

@@ -16,10 +16,12 @@ from heatdash.analyses.models.marginal import RegionModelFinding
 from heatdash.analyses.models.region_fit import RegionModel, fit_region, usual_factors
 from heatdash.analyses.models.rows import ModelRows
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import heading, joined
+from heatdash.analyses.wording import at_level, heading, joined
 from heatdash.figures.figure import Figure
 from heatdash.figures.table import Table
 from heatdash.inference.significance import ALPHA
+
+_FEW_ANSWERS = 10  # of the rarer one, below which Wald's test has little power
 
 
 @analysis(TOPIC)
@@ -58,10 +60,23 @@ def region_model(
         partial(_figure, fitted, table.title),
         table,
         frame=lambda: fitted.tests,
-        notes=[*unfitted, *fitted.notes],
+        notes=[*unfitted, _sparse_note(fitted), *fitted.notes],
         methods=[*fitted.methods(_subject(rows)), centring, *unfitted],
         design=next(iter(rows.designs.values())),
     )
+
+
+def _sparse_note(fitted: RegionModel) -> str:
+    table = fitted.rows.table
+    for factor in fitted.factors * fitted.is_logistic:
+        counts = pd.crosstab(table[factor], table[fitted.structure.response]).min(axis=1)
+        if counts.min() < _FEW_ANSWERS:
+            return (
+                f"Nearly all trials have the same answer "
+                f"{at_level(fitted.rows.columns[factor], counts.idxmin())}, so this model can "
+                f"miss even a large effect. The ranking’s test misses fewer."
+            )
+    return ""
 
 
 def _subject(rows: ModelRows) -> str:

@@ -41,6 +41,7 @@ def test_the_planted_effects_of_label_and_placement_are_found_and_no_others(simu
         "Bowl",
         "Stem",
     ]
+    assert "same answer where placement is Stem" in " ".join(seen.notes)
     assert seen.contrasts().shown.frame["Odds ratio"][0] > 1  # of Bowl against Hose
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from heatdash.analyses.selection import Selection
-from heatdash.analyses.wording import describe_selection, heading, people
+from heatdash.analyses.wording import describe_selection, people
 from heatdash.core.arrays import Integers
 from heatdash.words import counted
 
@@ -64,7 +64,9 @@ class Sample:
         size = counted(self.maps, kind) if self.maps else counted(len(self.trials), "trial")
         whole = self.images == selected and self.people == selection.level_count("participant")
         which = describe_selection(selection, "the whole study" * whole)
-        parts = [heading(which), f"{size} of {people(self.people)} on {images}"]
+        if not which.startswith(selection.filters.get("stimulus", ())):  # a file keeps its name
+            which = which[:1].upper() + which[1:]
+        parts = [which, f"{size} of {people(self.people)} on {images}"]
         parts.append(f"{self.margin} margin" * bool(self.margin))
         return "; and ".join([" · ".join(filter(None, parts)), *(one.text for one in self.others)])
 

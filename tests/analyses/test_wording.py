@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
 from heatdash.analyses.wording import percent
+from tests.random_studies import everyone_sees, study_of
 
 
 @pytest.mark.parametrize(
@@ -9,3 +11,9 @@ from heatdash.analyses.wording import percent
 )
 def test_a_share_has_a_true_minus_sign_and_a_zero_has_none(share, text):
     assert percent(share) == text
+
+
+def test_an_images_name_stays_as_it_is_in_a_subtitle(tmp_path):
+    trials = everyone_sees(4, 2).replace("i0.png", "advert_01.png")
+    study = study_of(tmp_path, trials, 0.5, np.random.default_rng(0))
+    assert study.select(stimulus="advert_01.png").rank().sample.text.startswith("advert_01.png · ")

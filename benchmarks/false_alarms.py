@@ -270,7 +270,7 @@ def main(studies="1000", word=""):
                     test: f"{100 * null[test].mean():.1f}"
                     + (f" ({100 * power[test].mean():.0f})" if test in power else "")
                     + "*" * bool(null[test].isna().mean() > 0.05)
-                    for test in null
+                    for test in null.dropna(axis="columns", how="all")
                 }
                 print(design, cells[design], file=sys.stderr, flush=True)
     for tests in OF_MAPS, [*OF_REGIONS, *OTHERS], OF_MODELS:

@@ -90,7 +90,8 @@ def shared(view: View) -> Content:
     if uses_drawn(view):
         raise HeatdashError("Drawn regions are shown on the Regions page.")
     options = state.options(view).changed
-    return Content.of(shared_regions(view.selection, _factor(view), state.layout(view), **options))
+    found = shared_regions(view.selection, _factor(view), state.layout(view), **options)
+    return Content.of(found, lead="The places between which everyone’s gaze moves.")
 
 
 def cards(view: View) -> list[Any]:

@@ -118,8 +118,11 @@ def test_other_settings_would_be_noticed():
         assert_same_numbers(shown, run(view_of(VIEW | {"grid": 32}), "means.variances"))
 
 
-@pytest.mark.parametrize("panel", [name for name in ANALYSES if not name.startswith("data.")])
+@pytest.mark.parametrize(
+    "panel", [name for name in ANALYSES if not name.startswith(("data.", "regions.editor"))]
+)
 def test_a_card_with_a_figure_leads_in_a_researchers_words(panel):
+    """The data's lists and the surface for drawing show no result."""
     content = PANELS[panel].render(view_of(VIEW | OWN_KEYS.get(panel, {})))
     assert content.lead or not content.finding or not content.figure
     assert not re.search(

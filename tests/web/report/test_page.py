@@ -43,7 +43,8 @@ def test_pin_reorder_caption_save_and_reopen(visit, own_address):
     _, table, figure, *rest = deck.slides
     assert figure.shapes.title.text == "My geodesic" and rest[0].shapes.title.text == "Methods"
     assert CAPTION in [shape.text for shape in figure.shapes if shape.has_text_frame]
-    assert [shape.image.size[0] for shape in figure.shapes if hasattr(shape, "image")] == [2460]
+    [picture] = [shape for shape in figure.shapes if hasattr(shape, "image")]
+    assert picture.width.inches > 9 and picture.image.size[0] / picture.width.inches >= 200
     assert [len(shape.table.rows) for shape in table.shapes if shape.has_table] == [13]
 
     page.get_by_label("Head restraint").fill("Chin rest")

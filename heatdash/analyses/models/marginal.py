@@ -96,14 +96,15 @@ class RegionModelFinding(ModelFinding[RegionModel]):
         widest, own = Effect(table, row), found.iloc[row]
         verdict = f"{clear} of {len(frame)} contrasts {'is' if clear == 1 else 'are'} clear"
         verdict = (
-            f"{verdict if clear else 'No contrast is clear'}; the "
+            f"{verdict if clear else 'no contrast is clear'}; the "
             f"largest{' of those' * (0 < clear < len(frame))} is"
         )
         if len(frame) == 1:
-            verdict = f"The two levels {'clearly' if clear else 'do not clearly'} differ:"
+            verdict = f"the two levels {'clearly' if clear else 'do not clearly'} differ:"
         there = f" {at_level(within, own['within'])}" if within else ""
         sentence = (
-            f"{verdict} {own['first']} against {own['second']}{there}{fitted.scope}, with "
+            f"In the {rows.looking}, {verdict} {own['first']} against "
+            f"{own['second']}{there}{fitted.scope}, with "
             f"{'an odds ratio' if odds else 'a difference'} of {widest[name]}{widest.evidence}."
         )
         holms = (

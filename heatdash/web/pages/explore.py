@@ -179,7 +179,8 @@ def agreement(view: View) -> Content:
     assert found.shown
     return Content.of(
         found,
-        lead="An adjusted index of 0 is chance, and 1 a perfect match.",
+        lead=found.notes[0],
+        notes=[" ".join(found.notes[1:])],
         table=replace(found.shown, on_click=filters if found.by else None, current=current),
     )
 

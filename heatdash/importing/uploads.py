@@ -117,7 +117,7 @@ class Upload:
 
     def entries(self) -> list[Path]:
         """The files and folders as they were dropped."""
-        return sorted((self.folder / "files").iterdir())
+        return sorted((self.folder / "files").glob("*"))  # none, if it has just been saved
 
     def remove(self, name: str) -> None:
         for entry in self.entries():

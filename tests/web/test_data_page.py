@@ -51,6 +51,7 @@ def save(tab, name=None):
     tab.page.get_by_role("button", name="and show heat maps").click()
     tab.page.wait_for_url("**/means#*")
     assert tab.settle().problems() == []
+    assert tab.view("means.tab") == "gallery"
 
 
 def means_shown(tab):
@@ -58,18 +59,24 @@ def means_shown(tab):
     name = tab.page.locator(".page-means .card").first.get_attribute("data-panel")
     figure, found = tab.result(name)["figure"], {}
     for tile in figure["layout"]["meta"]["tiles"]:
-        root = np.frombuffer(b64decode(figure["data"][tile["trace"]]["z"]["bdata"]), "<f4")
-        found[tile["images"][0]] = root.reshape(100, 100) ** 2
+        packed = figure["data"][tile["trace"]]["z"]
+        root = np.frombuffer(b64decode(packed["bdata"]), "<f4")
+        found[tile["images"][0]] = root.reshape([*map(int, packed["shape"].split(","))]) ** 2
     return found
 
 
 def assert_means_lie_on_the_planted_places(tab, left, top, width, height):
     """With a narrow kernel, half of each mean lies within two cells of each planted place."""
-    means = means_shown(tab.set({"bandwidth": "fixed", "width": 2}))
+    means = means_shown(tab.set({"means.tab": "grid", "bandwidth": "fixed", "width": 2}))
     assert set(means) == set(PLACES)
     for image, density in means.items():
         for x, y in PLACES[image]:
-            column, row = int(100 * (x - left) / width), int(100 * (y - top) / height)
+            column, row = (
+                int(one)
+                for one in np.multiply(
+                    density.shape[::-1], [(x - left) / width, (y - top) / height]
+                )
+            )
             near = density[row - 2 : row + 3, column - 2 : column + 3]
             assert near.sum() / density.sum() == pytest.approx(0.5, abs=0.02)
 

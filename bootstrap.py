@@ -23,7 +23,9 @@ def install(extras: str = "") -> None:
         return
     print("Installing heatdash into .venv. This takes a few minutes, once.", flush=True)
     venv.create(ENVIRONMENT, with_pip=True)
-    subprocess.run([PYTHON, "-m", "pip", "install", "-e", f".{extras}"], cwd=ROOT, check=True)
+    # A library's newest release may have no wheel for an older system, and would need a compiler.
+    pip = [PYTHON, "-m", "pip", "install", "--prefer-binary"]
+    subprocess.run([*pip, "-e", f".{extras}"], cwd=ROOT, check=True)
     receipt.write_bytes(wanted)
 
 

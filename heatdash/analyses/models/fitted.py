@@ -18,7 +18,7 @@ from heatdash.core.arrays import Floats
 from heatdash.inference.mixed.formula import Columns
 from heatdash.inference.mixed.model import MixedModel
 
-_QUICK_TRIALS = 5000
+_QUICK_TRIALS = 10_000  # up to these a fit takes about a second, and should wait behind no job
 
 
 @long_work(_QUICK_TRIALS)

@@ -24,7 +24,7 @@ def install(extras: str = "") -> None:
     print("Installing heatdash into .venv. This takes a few minutes, once.", flush=True)
     venv.create(ENVIRONMENT, with_pip=True)
     # A library's newest release may have no wheel for an older system, and would need a compiler.
-    pip = [PYTHON, "-m", "pip", "install", "--prefer-binary"]
+    pip = [str(PYTHON), "-m", "pip", "install", "--prefer-binary"]
     subprocess.run([*pip, "-e", f".{extras}"], cwd=ROOT, check=True)
     receipt.write_bytes(wanted)
 

@@ -32,9 +32,9 @@ def _columns(view: View) -> list[str]:
     """Those that can change the outcome: for a person's one value, only what is the person's."""
     selection, outcome = view.selection, _outcome(view)
     names = [name for name in comparable(selection, MOST_LEVELS) if name != outcome]
-    return [
-        name for name in names if of_people(selection, name) or not of_people(selection, outcome)
-    ]
+    if of_people(selection, outcome):
+        return [name for name in names if of_people(selection, name)]
+    return names
 
 
 def _covariates(view: View) -> list[str]:

@@ -28,7 +28,8 @@ def _by(view: View) -> list[str]:
 
 
 def _others(view: View) -> list[str]:
-    return [name for name in _factors(view) if name not in _by(view)]
+    by = _by(view)
+    return [name for name in _factors(view) if name not in by]
 
 
 def _covariates(view: View) -> list[str]:

@@ -132,7 +132,7 @@ def _sentence(fitted: RegionModel, table: Table) -> str:
     clear, unclear, subject = listed(True), listed(False), _subject(fitted.rows)
     said = [f"{subject} depends on {joined(clear)}{fitted.scope}."] * bool(clear)
     if unclear:
-        either = " or ".join(filter(None, [", ".join(unclear[:-1]), unclear[-1]]))
+        either = joined(unclear, "or")
         said.append(f"{'It' if clear else subject} does not clearly depend on {either}.")
     for term, one in tested.items():
         if term[1:]:
